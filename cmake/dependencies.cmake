@@ -1,0 +1,22 @@
+# Finds what haloark::haloark links to. The installed package runs this file too.
+
+# haloark uses MPI's C interface. The old C++ bindings are gone from Open MPI 5.
+if(NOT TARGET MPI::MPI_CXX)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+  find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+endif()
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+  # Checked here, since a version given to find_package would exclude later major versions.
+  if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4.1)
+    message(FATAL_ERROR "haloark needs Kokkos 3.4.1 or later, and found ${Kokkos_VERSION}")
+  endif()
+endif()
+
+# Debian's Kokkos, a part of Trilinos, names an include folder that does not exist.
+if(EXISTS "${Kokkos_INCLUDE_DIRS}/Kokkos_Core.hpp" AND TARGET trilinos_kokkoscore)
+  get_filename_component(haloark_kokkos_headers "${Kokkos_INCLUDE_DIRS}" REALPATH)
+  set_target_properties(Kokkos::kokkos PROPERTIES
+                        INTERFACE_INCLUDE_DIRECTORIES "${haloark_kokkos_headers}")
+endif()

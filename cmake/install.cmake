@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/haloark")
+
+install(TARGETS haloark EXPORT haloark-targets)
+install(DIRECTORY src/haloark TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT haloark-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
+
+configure_file(cmake/haloark-config.cmake.in haloark-config.cmake @ONLY)
+write_basic_package_version_file(haloark-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/haloark-config.cmake"
+              "${PROJECT_BINARY_DIR}/haloark-config-version.cmake"
+              cmake/dependencies.cmake
+        DESTINATION "${package_dir}")

@@ -1,0 +1,58 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(xxHash REQUIRED)
+
+# These sources do not see Kokkos, so they compile quickly and bypass nvcc.
+add_library(haloark_objects OBJECT
+  haloark/core/checksum.cpp
+  haloark/core/element.cpp
+  haloark/plan/partition.cpp
+  haloark/plan/refill.cpp
+  haloark/plan/route.cpp
+  haloark/device/any_view.cpp
+  haloark/device/buffer.cpp
+  haloark/device/host_kernels.cpp
+  haloark/device/label.cpp
+  haloark/device/piece.cpp
+  haloark/device/transfer.cpp
+  haloark/comm/communicator.cpp
+  haloark/comm/discovery.cpp
+  haloark/comm/exchange.cpp
+  haloark/comm/gpu_support.cpp
+  haloark/comm/transport.cpp
+  haloark/archive/basic_archive.cpp
+  haloark/archive/messages.cpp
+  haloark/archive/packing.cpp
+  haloark/archive/storage.cpp
+  haloark/grid/courier.cpp
+  haloark/grid/decomposition.cpp
+  haloark/grid/halo.cpp
+  haloark/grid/schedule.cpp
+  haloark/particles/locator.cpp
+  haloark/particles/migration.cpp
+  haloark/particles/mover.cpp
+  haloark/particles/parcel.cpp
+  haloark/io/atomic_file.cpp
+  haloark/io/entry.cpp
+  haloark/io/file.cpp
+  haloark/checkpoint/conduit.cpp
+  haloark/checkpoint/format.cpp
+  haloark/checkpoint/load.cpp
+  haloark/checkpoint/save.cpp
+  haloark/checkpoint/share.cpp)
+target_compile_features(haloark_objects PUBLIC cxx_std_20)
+target_include_directories(haloark_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(haloark_objects PUBLIC MPI::MPI_CXX ${CMAKE_DL_LIBS}
+                                      PRIVATE nlohmann_json::nlohmann_json xxHash::xxhash)
+haloark_warnings(haloark_objects)
+
+add_library(haloark haloark/kokkos/backend.cpp $<TARGET_OBJECTS:haloark_objects>)
+add_library(haloark::haloark ALIAS haloark)
+target_compile_features(haloark PUBLIC cxx_std_20)
+target_include_directories(haloark PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"
+                                          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(haloark PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+haloark_warnings(haloark)
+
+# Solvers are often shared libraries or Python modules themselves.
+set_target_properties(haloark haloark_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(haloark_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)

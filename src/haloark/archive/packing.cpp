@@ -1,0 +1,248 @@
+#include "haloark/archive/packing.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "haloark/archive/storage.hpp"
+#include "haloark/core/fail.hpp"
+#include "haloark/device/device_kernels.hpp"
+
+namespace haloark::detail {
+namespace {
+
+constexpr const char* verb(Direction direction) {
+  return direction == Direction::pack ? "serialize" : "deserialize";
+}
+
+/// How much of a View a selection takes. The sizes are unchecked, so they are unsigned.
+struct Amount {
+  std::uint64_t rows;
+  std::uint64_t row_bytes;
+};
+
+// Each kind of selection has `measure`, which also checks it, and `piece`, which pairs the selected
+// elements with their dense image at `bytes`.
+
+template <Direction direction>
+Piece piece_between(const Descriptor& selected, std::byte* bytes, const RowLists& lists = {}) {
+  const Descriptor image = dense(selected, bytes);
+  return direction == Direction::pack ? copy_piece(image, selected, lists)
+                                      : copy_piece(selected, image, lists);
+}
+
+template <Direction direction>
+Amount measure(const RangeSelection& range, const ViewHandle& view, const Descriptor& array) {
+  const auto rows = static_cast<std::uint64_t>(array.extents[0]);
+  if (range.offset > rows || range.count > rows - range.offset) {
+    if (direction == Direction::pack || range.offset + range.count < range.count) {
+      fail("cannot ", verb(direction), ' ', range.count, " elements",
+           range.offset > 0 ? concat(" at offset ", range.offset) : "", " of ", view.name(),
+           ", which has ", rows);
+    }
+    if (range.count > 0) view.check_room(array, range.offset + range.count);
+  }
+  return {range.count, static_cast<std::uint64_t>(array.row_bytes())};
+}
+
+template <Direction direction>
+Piece piece(const RangeSelection& range, const Descriptor& array, std::byte* bytes) {
+  const auto offset = static_cast<std::int64_t>(range.offset);
+  const auto count = static_cast<std::int64_t>(range.count);
+  return piece_between<direction>(rows(array, offset, count), bytes);
+}
+
+template <Direction direction>
+Amount measure(const BoxSelection& selection, const ViewHandle& view, const Descriptor& array) {
+  if (selection.rank != array.rank) {
+    fail("cannot ", verb(direction), " a box of rank ", selection.rank, " of ", view.name(),
+         ", which has rank ", array.rank);
+  }
+  for (int axis = 0; axis < array.rank; ++axis) {
+    const std::int64_t lo = selection.box.lo[axis];
+    const std::int64_t hi = selection.box.hi[axis];
+    if (lo < 0 || hi < lo || hi > array.extents[axis]) {
+      fail("cannot ", verb(direction), " [", lo, ", ", hi, ") on axis ", axis, " of ", view.name(),
+           ", which has extent ", array.extents[axis]);
+    }
+  }
+  return {static_cast<std::uint64_t>(selection.box.size()),
+          static_cast<std::uint64_t>(array.element.bytes())};
+}
+
+template <Direction direction>
+Piece piece(const BoxSelection& selection, const Descriptor& array, std::byte* bytes) {
+  return piece_between<direction>(within(array, selection.box), bytes);
+}
+
+template <Direction direction>
+Amount measure(const ListSelection& list, const ViewHandle& /*view*/, const Descriptor& array) {
+  return {list.count, static_cast<std::uint64_t>(array.row_bytes())};
+}
+
+/// A 32-bit list is read as unsigned, so its negative entries start at 2^31.
+std::uint64_t row_limit(const Descriptor& indices, const Descriptor& array) {
+  const bool int32 = indices.element == element_type<std::int32_t>();
+  return int32 ? std::min<std::uint64_t>(array.extents[0], 1U << 31U) : array.extents[0];
+}
+
+template <Direction direction>
+Piece piece(const ListSelection& list, const Descriptor& array, std::byte* bytes) {
+  const Descriptor indices = list.indices.describe();
+  RowLists lists{.stride = indices.strides[0],
+                 .limit = row_limit(indices, array),
+                 .wide = indices.element.bytes() == 8};
+  (direction == Direction::pack ? lists.from : lists.to) = indices.data;
+  return piece_between<direction>(rows(array, 0, static_cast<std::int64_t>(list.count)), bytes,
+                                  lists);
+}
+
+template <class Entry>
+std::uint64_t largest_entry(const Descriptor& indices, std::size_t count) {
+  const auto* const entries = reinterpret_cast<const Entry*>(indices.data);
+  const std::size_t step = indices.strides[0] / sizeof(Entry);
+  Entry largest = 0;
+  for (std::size_t k = 0; k < count; ++k) largest = std::max(largest, entries[k * step]);
+  return largest;
+}
+
+std::string entry_text(const Descriptor& indices, std::uint64_t entry) {
+  if (indices.element.number != Number::signed_integer) return std::to_string(entry);
+  if (indices.element.bytes() == 4) return std::to_string(static_cast<std::int32_t>(entry));
+  return std::to_string(static_cast<std::int64_t>(entry));
+}
+
+void check_entry(Direction direction, std::span<const Attribute> views, const ListSelection& list,
+                 std::uint64_t entry) {
+  const Descriptor indices = list.indices.describe();
+  for (const Attribute& attribute : views) {
+    const Descriptor array = attribute.view().describe();
+    if (entry < row_limit(indices, array)) continue;
+    fail("cannot ", verb(direction), " index ", entry_text(indices, entry), " of ",
+         attribute.view().name(), ", which has ", array.extents[0], " elements");
+  }
+}
+
+/// A host checks the entries now. On a device the kernel does, and reports to the returned place.
+RowFault* check_list(ArchiveStorage& archive, const Device& device, Direction direction,
+                     std::span<const Attribute> views, const ListSelection& list) {
+  const Descriptor indices = list.indices.describe();
+  list.indices.check_access(device, indices, false);
+  if (indices.rank != 1) fail("the index list, ", list.indices.name(), ", must have rank 1");
+  if (list.count > static_cast<std::uint64_t>(indices.extents[0])) {
+    fail("cannot ", verb(direction), ' ', list.count, " elements by the index list ",
+         list.indices.name(), ", which has ", indices.extents[0]);
+  }
+  if (list.count == 0) return nullptr;
+  if (device.is_host()) {
+    check_entry(direction, views, list,
+                indices.element.bytes() == 8 ? largest_entry<std::uint64_t>(indices, list.count)
+                                             : largest_entry<std::uint32_t>(indices, list.count));
+    return nullptr;
+  }
+  if (archive.row_fault.make_room(device, device.staging_memory(), sizeof(RowFault))) {
+    new (archive.row_fault.data()) RowFault;
+  }
+  return archive.row_fault.as<RowFault>();
+}
+
+/// Checks one View, and returns `cursor` moved past it.
+template <Direction direction, class Selection>
+std::size_t cursor_after(const ArchiveStorage& archive, const Device& device,
+                         const ViewHandle& view, const Descriptor& array,
+                         const Selection& selection, std::size_t cursor) {
+  view.check_access(device, array, direction == Direction::unpack);
+  const Amount amount = measure<direction>(selection, view, array);
+  std::uint64_t bytes = 0;
+  if (__builtin_mul_overflow(amount.rows, amount.row_bytes, &bytes) ||
+      bytes > max_buffer_bytes - cursor) {
+    fail("cannot ", verb(direction), ' ', amount.rows, " elements of ", amount.row_bytes,
+         " bytes of ", view.name(), ": the size overflows");
+  }
+  if (direction == Direction::unpack && bytes > archive.written - cursor) {
+    fail("cannot deserialize ", amount.rows, " elements of ", view.name(), ": they take ", bytes,
+         " bytes and the Archive has ", archive.written - cursor, " left");
+  }
+  return cursor + bytes;
+}
+
+void grow_short_views(const Device& device, std::span<const Attribute> views,
+                      const RangeSelection& range) {
+  const auto offset = static_cast<std::int64_t>(range.offset);
+  const auto end = static_cast<std::int64_t>(range.offset + range.count);
+  for (const Attribute& attribute : views) {
+    const std::int64_t rows = attribute.view().describe().extents[0];
+    if (range.count == 0 || end <= rows) continue;
+    attribute.view().grow(device,
+                          {.rows = end, .keep = std::min(rows, offset), .zero_rest = offset > rows});
+  }
+}
+
+}  // namespace
+
+void report_row_fault(ArchiveStorage& archive) {
+  auto* const fault = archive.row_fault.as<RowFault>();
+  if (fault == nullptr || !fault->raised) return;
+  fail("an earlier gather or scatter on this Archive skipped an index that is outside its View: ",
+       std::exchange(*fault, {}).entry);
+}
+
+template <Direction direction, class Selection>
+void move_elements(ArchiveStorage& archive, const Device& device, std::span<const Attribute> views,
+                   const Selection& selection, Wait wait) {
+  constexpr bool packing = direction == Direction::pack;
+  packing ? archive.check_writable() : archive.check_readable();
+  archive.check_reachable(device);
+  report_row_fault(archive);
+
+  std::size_t& cursor = packing ? archive.written : archive.read;
+  std::size_t end = cursor;
+  for (const Attribute& attribute : views) {
+    const ViewHandle& view = attribute.view();
+    end = cursor_after<direction>(archive, device, view, view.describe(), selection, end);
+  }
+  RowFault* fault = nullptr;
+  if constexpr (std::is_same_v<Selection, ListSelection>) {
+    fault = check_list(archive, device, direction, views, selection);
+  }
+
+  if constexpr (packing) {
+    archive.grow_to_hold(device, end);
+  } else if constexpr (std::is_same_v<Selection, RangeSelection>) {
+    grow_short_views(device, views, selection);
+  }
+
+  archive.transfer.clear();
+  std::byte* bytes = archive.bytes.data() + cursor;
+  for (const Attribute& attribute : views) {
+    if (end == cursor) break;
+    const Piece next = piece<direction>(selection, attribute.view().describe(), bytes);
+    archive.transfer.add(next);
+    bytes += next.bytes();
+  }
+  archive.transfer.run(device, packing ? Label::pack : Label::unpack, fault);
+
+  if (wait == Wait::yes) {
+    device.fence();
+    if constexpr (std::is_same_v<Selection, ListSelection>) {
+      if (fault != nullptr && fault->raised) {
+        const RowFault found = std::exchange(*fault, {});
+        check_entry(direction, views, selection, found.entry);
+        *fault = found;  // it fits these Views, so it is an earlier call's
+      }
+    }
+    report_row_fault(archive);
+  }
+  cursor = end;
+}
+
+#define HALOARK_INSTANTIATE(Selection)                                                       \
+  template void move_elements<Direction::pack>(ArchiveStorage&, const Device&,               \
+                                               std::span<const Attribute>, const Selection&, \
+                                               Wait);                                        \
+  template void move_elements<Direction::unpack>(                                            \
+      ArchiveStorage&, const Device&, std::span<const Attribute>, const Selection&, Wait);
+HALOARK_INSTANTIATE(RangeSelection)
+HALOARK_INSTANTIATE(ListSelection)
+HALOARK_INSTANTIATE(BoxSelection)
+
+}  // namespace haloark::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "haloark/comm/exchange.hpp"
+#include "haloark/device/buffer.hpp"
+#include "haloark/device/transfer.hpp"
+
+namespace haloark::detail {
+
+/// What an Archive owns. Messages in flight share it, so the Archive itself may move or end.
+struct ArchiveStorage {
+  explicit ArchiveStorage(const Memory& space) : memory(space) {}
+
+  /// Keeps the contents. Growing fences `device`.
+  void reserve(const Device& device, std::size_t capacity);
+
+  /// The same, but at least doubling, so that appending takes amortised constant time.
+  void grow_to_hold(const Device& device, std::size_t needed) {
+    if (needed > bytes.size()) reserve(device, needed > 2 * bytes.size() ? needed : 2 * bytes.size());
+  }
+
+  void check_readable() const {
+    if (receiving) refuse_in_flight();
+  }
+  void check_writable() const {
+    if (receiving || sends > 0) refuse_in_flight();
+  }
+  void check_reachable(const Device& device) const;
+  [[noreturn]] void refuse_in_flight() const;
+
+  const Memory& memory;
+  Buffer bytes;
+  std::size_t written = 0;
+  std::size_t read = 0;
+
+  int sends = 0;
+  bool receiving = false;
+
+  // Scratch, kept so that a warm Archive allocates nothing.
+  Transfer transfer;
+  Buffer row_fault;
+  std::vector<Exchange> idle_exchanges;
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,72 @@
+#include "haloark/comm/communicator.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "haloark/core/fail.hpp"
+
+namespace haloark::detail {
+
+bool mpi_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+void check_usable(MPI_Comm comm) {
+  if (!mpi_running()) fail("MPI is not running: this call belongs between MPI_Init and MPI_Finalize");
+  if (comm == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL");
+  int inter = 0;
+  check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
+  if (inter != 0) fail("an intercommunicator cannot be used");
+}
+
+void check_mpi(int code, const char* call) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> reason{};
+  int length = 0;
+  MPI_Error_string(code, reason.data(), &length);
+  fail(call, " failed: ", reason.data());
+}
+
+Communicator::Communicator(MPI_Comm parent) {
+  check_usable(parent);
+  check_mpi(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+Communicator::~Communicator() {
+  if (mpi_running()) MPI_Comm_free(&comm_);
+}
+
+void Communicator::agree(const std::optional<std::string>& failure, std::uint64_t fingerprint,
+                         std::string_view subject) const {
+  // One reduction finds the lowest failing rank and the least and greatest fingerprint.
+  const auto print = static_cast<std::int64_t>(fingerprint >> 1U);
+  std::array<std::int64_t, 3> least{failure ? rank_ : size_, print, -print};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_),
+            "MPI_Allreduce");
+  if (least[0] < size_) {
+    std::string message = failure.value_or("");
+    broadcast(message, static_cast<int>(least[0]));
+    fail(message, size_ > 1 ? concat(" (on rank ", least[0], ")") : "");
+  }
+  if (least[1] != -least[2]) fail("the ranks disagree about ", subject);
+}
+
+void Communicator::broadcast(std::string& text, int root) const {
+  std::uint64_t size = text.size();
+  check_mpi(MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm_), "MPI_Bcast");
+  text.resize(size);
+  constexpr std::uint64_t step = 1U << 30U;
+  for (std::uint64_t sent = 0; sent < size; sent += step) {
+    const auto count = static_cast<int>(std::min(step, size - sent));
+    check_mpi(MPI_Bcast(text.data() + sent, count, MPI_BYTE, root, comm_), "MPI_Bcast");
+  }
+}
+
+}  // namespace haloark::detail

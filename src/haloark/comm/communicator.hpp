@@ -1,0 +1,67 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace haloark::detail {
+
+/// Whether MPI calls are allowed: after MPI_Init and before MPI_Finalize.
+bool mpi_running();
+
+/// Throws unless MPI is running and `comm` is an intracommunicator.
+void check_usable(MPI_Comm comm);
+
+/// Throws, with MPI's own explanation, unless `code` is MPI_SUCCESS.
+void check_mpi(int code, const char* call);
+
+/// Calls `work`, and returns the message of what it throws.
+template <class Work>
+std::optional<std::string> failure_of(const Work& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+/// A private duplicate of the user's communicator, so that no message of ours can meet one of
+/// theirs. Its MPI errors are returned, and become Errors.
+class Communicator {
+ public:
+  /// Collective.
+  explicit Communicator(MPI_Comm parent);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  MPI_Comm handle() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// Collective. If any rank has a failure, all throw that of the lowest. Otherwise, if the
+  /// fingerprints differ, all throw that the ranks disagree about `subject`.
+  void agree(const std::optional<std::string>& failure, std::uint64_t fingerprint = 0,
+             std::string_view subject = {}) const;
+
+  /// Collective. Calls `work`; if it throws on any rank, it throws on all.
+  template <class Work>
+  void together(const Work& work) const {
+    agree(failure_of(work));
+  }
+
+  /// Collective. Gives every rank the root's text.
+  void broadcast(std::string& text, int root) const;
+
+ private:
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace haloark::detail

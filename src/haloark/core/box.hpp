@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+
+#include "haloark/core/macros.hpp"
+#include "haloark/core/vector.hpp"
+
+namespace haloark {
+
+/// A position on a grid, or a number of cells along each axis.
+template <int Dim>
+using Index = Vector<std::int64_t, Dim>;
+
+/// The indices i with `lo[axis] <= i[axis] < hi[axis]` on every axis.
+template <int Dim>
+struct Box {
+  Index<Dim> lo{};
+  Index<Dim> hi{};
+
+  HALOARK_INLINE constexpr std::int64_t extent(int axis) const {
+    return hi[axis] > lo[axis] ? hi[axis] - lo[axis] : 0;
+  }
+
+  /// The number of indices in the box.
+  HALOARK_INLINE constexpr std::int64_t size() const {
+    std::int64_t product = 1;
+    for (int axis = 0; axis < Dim; ++axis) product *= extent(axis);
+    return product;
+  }
+
+  HALOARK_INLINE constexpr bool empty() const { return size() == 0; }
+
+  HALOARK_INLINE constexpr bool contains(const Index<Dim>& index) const {
+    for (int axis = 0; axis < Dim; ++axis) {
+      if (index[axis] < lo[axis] || index[axis] >= hi[axis]) return false;
+    }
+    return true;
+  }
+
+  friend HALOARK_INLINE constexpr bool operator==(const Box& a, const Box& b) {
+    return a.lo == b.lo && a.hi == b.hi;
+  }
+};
+
+namespace detail {
+
+// Compiled code knows only three dimensions; a smaller grid has one cell on the axes it lacks.
+using Index3 = Index<3>;
+using Box3 = Box<3>;
+
+/// The first components of `vector`, followed by `padding` where it has too few.
+template <int To, class T, int From>
+constexpr Vector<T, To> resized(const Vector<T, From>& vector, T padding = {}) {
+  auto result = Vector<T, To>::filled(padding);
+  for (int axis = 0; axis < To && axis < From; ++axis) result[axis] = vector[axis];
+  return result;
+}
+
+template <int To, int From>
+constexpr Box<To> resized(const Box<From>& box) {
+  return {resized<To>(box.lo), resized<To>(box.hi, std::int64_t{1})};
+}
+
+constexpr Box3 shifted(const Box3& box, const Index3& by) { return {box.lo + by, box.hi + by}; }
+
+constexpr Box3 intersection(Box3 a, const Box3& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (b.lo[axis] > a.lo[axis]) a.lo[axis] = b.lo[axis];
+    if (b.hi[axis] < a.hi[axis]) a.hi[axis] = b.hi[axis];
+  }
+  return a;
+}
+
+/// Calls `visit` for each index of the box, last axis fastest.
+template <class Visit>
+void for_each_index(const Box3& box, const Visit& visit) {
+  for (auto i = box.lo[0]; i < box.hi[0]; ++i) {
+    for (auto j = box.lo[1]; j < box.hi[1]; ++j) {
+      for (auto k = box.lo[2]; k < box.hi[2]; ++k) visit(Index3{i, j, k});
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace haloark

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace haloark {
+namespace detail {
+
+/// Whether a call may wait for other ranks.
+enum class Wait : bool { no, yes };
+
+/// Work that has been started. It is over once `advance` has returned true or has thrown.
+template <class Result>
+class Operation {
+ public:
+  virtual ~Operation() = default;
+  virtual bool advance(Wait wait) = 0;
+  virtual Result result() const = 0;
+};
+
+}  // namespace detail
+
+/// A started operation. It keeps alive what the operation needs, and waits in its destructor if
+/// nobody has finished it; an error found that late is printed, since it cannot be thrown.
+template <class Result = void>
+class [[nodiscard]] Pending {
+ public:
+  /// Nothing in flight.
+  Pending() = default;
+
+  explicit Pending(std::shared_ptr<detail::Operation<Result>> operation)
+      : operation_(std::move(operation)) {}
+
+  Pending(Pending&&) noexcept = default;
+
+  Pending& operator=(Pending&& other) noexcept {
+    if (this != &other) {
+      finish_or_report();
+      operation_ = std::move(other.operation_);
+      result_ = std::move(other.result_);
+    }
+    return *this;
+  }
+
+  ~Pending() { finish_or_report(); }
+
+  /// Makes progress without waiting for another rank. True means that the operation is finished.
+  bool test() { return advance(detail::Wait::no); }
+
+  /// Waits until the operation is finished. Calling it again gives the same result.
+  Result finish() {
+    advance(detail::Wait::yes);
+    if constexpr (has_result) return result_;
+  }
+
+ private:
+  static constexpr bool has_result = !std::is_void_v<Result>;
+  struct Nothing {};
+
+  bool advance(detail::Wait wait) {
+    auto operation = std::move(operation_);  // so that one which throws is not tried again
+    if (!operation) return true;
+    if (!operation->advance(wait)) {
+      operation_ = std::move(operation);
+      return false;
+    }
+    if constexpr (has_result) result_ = operation->result();
+    return true;
+  }
+
+  void finish_or_report() noexcept {
+    try {
+      advance(detail::Wait::yes);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "haloark: an operation was left unfinished: %s\n", error.what());
+    }
+  }
+
+  std::shared_ptr<detail::Operation<Result>> operation_;
+  std::conditional_t<has_result, Result, Nothing> result_{};
+};
+
+}  // namespace haloark

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "haloark/device/any_view.hpp"
+
+namespace haloark {
+
+/// A View whose first index counts elements or particles. Any View of rank 1 to 4 converts to it.
+///
+/// An Attribute refers to the caller's variable, which must outlive it, and looks at it afresh in
+/// each call. When a View grows, that variable is reassigned: other copies of the View, and the
+/// View that it was cut from, keep the old storage. A const variable or a temporary cannot grow.
+class Attribute {
+ public:
+  template <detail::AView View>
+  Attribute(View&& view)
+      : view_(std::in_place_type<detail::ViewHandleFor<View>>, std::forward<View>(view)) {}
+
+  /// For haloark's own use.
+  const detail::ViewHandle& view() const { return *view_; }
+
+ private:
+  detail::AnyView view_;
+};
+
+/// An argument that takes one View, several in braces (`{x, v, id}`), or a list of Attributes built
+/// at run time. Like std::span it owns nothing, so keep lists in a `std::vector<Attribute>`.
+class Attributes {
+ public:
+  template <detail::AView View>
+  Attributes(View&& view) : single_(std::forward<View>(view)), list_(&*single_, 1) {}
+  Attributes(const Attribute& attribute) : list_(&attribute, 1) {}
+  Attributes(std::initializer_list<Attribute> list) : list_(list) {}
+  Attributes(std::span<const Attribute> list) : list_(list) {}
+  Attributes(const std::vector<Attribute>& list) : list_(list) {}
+  Attributes(const Attributes&) = delete;
+  Attributes& operator=(const Attributes&) = delete;
+  ~Attributes() = default;
+
+  std::span<const Attribute> list() const { return list_; }
+
+ private:
+  std::optional<Attribute> single_;
+  std::span<const Attribute> list_;
+};
+
+}  // namespace haloark

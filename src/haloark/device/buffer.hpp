@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "haloark/device/device.hpp"
+
+namespace haloark::detail {
+
+/// No buffer is larger, which keeps every sum of two sizes from overflowing.
+inline constexpr std::size_t max_buffer_bytes = std::size_t{1} << 60U;
+
+/// Owns uninitialised bytes in one memory space.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Memory& memory, std::size_t bytes);
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer() {
+    if (data_ != nullptr) memory_->release(data_, size_);
+  }
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(data_);
+  }
+
+  /// Makes room for `bytes`, with `spare` more if it has to grow, and says whether it grew. Growing
+  /// drops the contents, once `device` has finished with them.
+  bool make_room(const Device& device, const Memory& memory, std::size_t bytes,
+                 std::size_t spare = 0);
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
+  const Memory* memory_ = nullptr;
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "haloark/core/descriptor.hpp"
+#include "haloark/device/label.hpp"
+
+// The seam: all that compiled code knows of memory spaces and execution spaces.
+namespace haloark {
+
+class Execution;
+
+namespace detail {
+
+struct Leavers;
+struct Piece;
+struct RowFault;
+
+enum class Gpu : std::uint8_t { none, cuda, hip, sycl };
+
+/// A memory space.
+class Memory {
+ public:
+  virtual const char* name() const = 0;
+  virtual Place place() const = 0;
+  /// Whose support an MPI needs to read this memory.
+  virtual Gpu gpu() const = 0;
+  /// Where work goes when the caller names no instance.
+  virtual Execution default_execution() const = 0;
+
+  virtual std::byte* allocate(std::size_t bytes) const = 0;
+  virtual void release(std::byte* data, std::size_t bytes) const noexcept = 0;
+
+ protected:
+  ~Memory() = default;
+};
+
+/// Pieces with disjoint targets, to be moved by one kernel.
+struct Launch {
+  Label label = Label::copy;
+  std::span<const Piece> pieces;
+  const Piece* resident = nullptr;  // the same in device memory, if they do not fit in a functor
+  RowFault* fault = nullptr;        // in staging memory; null if the row lists are trusted
+};
+
+/// An execution-space instance. Kernels and copies run in order, and are done only after `fence`.
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual Device* copy_into(void* storage) const = 0;
+  virtual bool runtime_alive() const = 0;
+
+  virtual const char* name() const = 0;
+  /// Host work is done when its launch returns, and its memory can be read directly.
+  virtual bool is_host() const = 0;
+  virtual bool reaches(Place place) const = 0;
+  virtual const Memory& memory() const = 0;
+  /// Pinned memory, which the host, the device and any MPI can all read.
+  virtual const Memory& staging_memory() const = 0;
+
+  virtual void transfer(const Launch& launch) const = 0;
+  virtual void find_leavers(const Leavers& job) const = 0;
+  virtual void wrap_leavers(const Leavers& job, std::int64_t count) const = 0;
+
+  virtual void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const = 0;
+  virtual void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const = 0;
+  virtual void fence() const = 0;
+
+  virtual void enter_region(Label label) const = 0;
+  virtual void leave_region() const = 0;
+};
+
+/// Names a stretch of work for profilers.
+class Region {
+ public:
+  Region(const Device& device, Label label) : device_(device) { device.enter_region(label); }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { device_.leave_region(); }
+
+ private:
+  const Device& device_;
+};
+
+}  // namespace detail
+}  // namespace haloark

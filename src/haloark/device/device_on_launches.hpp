@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+
+#include "haloark/device/device_kernels.hpp"
+#include "haloark/device/device_on.hpp"
+#include "haloark/device/host_kernels.hpp"
+#include "haloark/device/ownership.hpp"
+
+namespace haloark::detail {
+
+template <class Backend>
+void DeviceOn<Backend>::transfer(const Launch& launch) const {
+  const auto pieces = launch.pieces;
+  if constexpr (Backend::is_host) {
+    const int shares = host_shares(pieces, backend_.threads());
+    backend_.for_each(launch.label, shares, HostTransfer{pieces, shares});
+  } else {
+    const Piece& last = pieces.back();
+    const int count = static_cast<int>(pieces.size());
+    const std::int64_t threads = last.first_thread + flat_threads(last);
+    if (count == 1) {
+      const Index3 extents{last.run_bytes / last.word_bytes, last.extents[0],
+                           last.runs() / last.extents[0]};
+      backend_.for_each(launch.label, extents, MovePiece{last, launch.fault});
+    } else if (count <= max_inline_pieces) {
+      MovePieces<InlineTable> kernel{{}, count, launch.fault};
+      std::copy(pieces.begin(), pieces.end(), kernel.table.pieces);
+      backend_.for_each(launch.label, threads, kernel);
+    } else {
+      backend_.for_each(launch.label, threads,
+                        MovePieces<const Piece*>{launch.resident, count, launch.fault});
+    }
+  }
+}
+
+template <class Backend>
+void DeviceOn<Backend>::find_leavers(const Leavers& job) const {
+  if (job.positions.is_double) {
+    backend_.scan(Label::find_leavers, job.particles, FindLeavers<double>{job});
+  } else {
+    backend_.scan(Label::find_leavers, job.particles, FindLeavers<float>{job});
+  }
+}
+
+template <class Backend>
+void DeviceOn<Backend>::wrap_leavers(const Leavers& job, std::int64_t count) const {
+  if (job.positions.is_double) {
+    backend_.for_each(Label::wrap, count, WrapLeavers<double>{job});
+  } else {
+    backend_.for_each(Label::wrap, count, WrapLeavers<float>{job});
+  }
+}
+
+template <class Backend>
+void DeviceOn<Backend>::upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const {
+  if constexpr (Backend::is_host) {
+    std::copy_n(from_host, bytes, to);
+  } else {
+    backend_.upload(to, from_host, bytes);
+  }
+}
+
+template <class Backend>
+void DeviceOn<Backend>::download(std::byte* to_host, const std::byte* from,
+                                 std::size_t bytes) const {
+  if constexpr (Backend::is_host) {
+    std::copy_n(from, bytes, to_host);
+  } else {
+    backend_.download(to_host, from, bytes);
+  }
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,24 @@
+#include "haloark/device/transfer.hpp"
+
+#include <span>
+
+#include "haloark/device/device_kernels.hpp"
+
+namespace haloark::detail {
+
+void Transfer::prepare_for(const Device& device) {
+  std::int64_t threads = 0;
+  for (Piece& piece : pieces_) {
+    piece.first_thread = threads;
+    threads += flat_threads(piece);
+  }
+  if (pieces_.size() > max_inline_pieces) {
+    const auto table = std::as_bytes(std::span(pieces_));
+    resident_.make_room(device, device.memory(), table.size());
+    device.upload(resident_.data(), table.data(), table.size());
+    device.fence();  // the host's table may be rewritten as soon as we return
+  }
+  uploaded_ = true;
+}
+
+}  // namespace haloark::detail

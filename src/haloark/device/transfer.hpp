@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "haloark/device/buffer.hpp"
+#include "haloark/device/device.hpp"
+#include "haloark/device/piece.hpp"
+
+namespace haloark::detail {
+
+/// Pieces with disjoint targets that move in one launch. It can be run again and again, and keeps
+/// its storage when cleared.
+class Transfer {
+ public:
+  void clear() {
+    pieces_.clear();
+    uploaded_ = false;
+  }
+
+  void add(const Piece& piece) {
+    if (piece.bytes() == 0) return;
+    pieces_.push_back(piece);
+    uploaded_ = false;
+  }
+
+  /// Queues the launch. The first run of a table too long for a functor also fences.
+  void run(const Device& device, Label label, RowFault* fault = nullptr) {
+    if (pieces_.empty()) return;
+    if (!uploaded_ && !device.is_host()) prepare_for(device);
+    device.transfer({label, pieces_, resident_.as<const Piece>(), fault});
+  }
+
+ private:
+  void prepare_for(const Device& device);
+
+  std::vector<Piece> pieces_;
+  Buffer resident_;
+  bool uploaded_ = false;
+};
+
+/// Queues a launch of one piece.
+inline void transfer(const Device& device, Label label, const Piece& piece) {
+  if (piece.bytes() > 0) device.transfer({label, {&piece, 1}});
+}
+
+}  // namespace haloark::detail

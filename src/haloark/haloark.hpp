@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole public interface. Names in haloark::detail are not part of it.
+#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/core/box.hpp"
+#include "haloark/core/element.hpp"
+#include "haloark/core/error.hpp"
+#include "haloark/core/pending.hpp"
+#include "haloark/core/vector.hpp"
+#include "haloark/grid/decomposition.hpp"
+#include "haloark/grid/halo.hpp"
+#include "haloark/kokkos/archive.hpp"
+#include "haloark/particles/migration.hpp"

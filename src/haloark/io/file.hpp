@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <utility>
+
+namespace haloark::detail {
+
+/// An open file. Every call does all that it was asked, or throws an Error with the path and cause.
+class File {
+ public:
+  enum class Mode : std::uint8_t { read, write, create, folder };
+
+  File() = default;
+  /// Messages call the file `name`, which for a temporary file is the one it will get.
+  File(const std::filesystem::path& path, Mode mode, std::filesystem::path name);
+  File(File&& other) noexcept { swap(other); }
+  File& operator=(File&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~File();
+
+  const std::filesystem::path& name() const { return name_; }
+  std::uint64_t size() const;
+
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  /// Makes what was written durable, and closes the file.
+  void sync_and_close();
+
+ private:
+  void swap(File& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(name_, other.name_);
+  }
+  [[noreturn]] void fail_to(const char* action) const;
+
+  int descriptor_ = -1;
+  std::filesystem::path name_;
+};
+
+}  // namespace haloark::detail

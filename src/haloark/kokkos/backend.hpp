@@ -1,0 +1,137 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+
+#include "haloark/core/box.hpp"
+#include "haloark/core/error.hpp"
+#include "haloark/device/device_on.hpp"
+#include "haloark/device/execution.hpp"
+#include "haloark/kokkos/vendor.hpp"
+
+namespace haloark::detail {
+
+template <class Space>
+constexpr Place place_of() {
+  using Accessible = Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Space>;
+  if (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Space>::accessible) return Place::device;
+  return gpu_vendor != Gpu::none && Accessible::accessible ? Place::shared : Place::host;
+}
+
+template <class Space>
+class KokkosMemory final : public Memory {
+ public:
+  const char* name() const override { return Space::name(); }
+  Place place() const override { return place_of<Space>(); }
+  Gpu gpu() const override {
+    return place() == Place::host || std::is_same_v<Space, PinnedSpace> ? Gpu::none : gpu_vendor;
+  }
+
+  Execution default_execution() const override {
+    if (!Kokkos::is_initialized()) throw Error("Kokkos is not initialized");
+    return typename Space::execution_space();
+  }
+
+  std::byte* allocate(std::size_t bytes) const override {
+    return static_cast<std::byte*>(Allocation<Space>::allocate(bytes));
+  }
+
+  void release(std::byte* data, std::size_t bytes) const noexcept override {
+    if (Kokkos::is_initialized()) Allocation<Space>::release(data, bytes);
+  }
+};
+
+template <class Space>
+const Memory& memory_of() {
+  static constexpr KokkosMemory<Space> memory{};
+  return memory;
+}
+
+/// How DeviceOn launches on a Kokkos execution space.
+template <class Exec>
+struct KokkosBackend {
+  using Instance = Exec;
+  using Space = typename Exec::memory_space;
+  static constexpr bool is_host = std::is_same_v<Space, Kokkos::HostSpace>;
+
+  Exec exec;
+
+  static bool runtime_alive() { return Kokkos::is_initialized(); }
+  static const char* name() { return Exec::name(); }
+  static bool reaches(Place place) { return place != (is_host ? Place::device : Place::host); }
+  static const Memory& memory() { return memory_of<Space>(); }
+  static const Memory& staging_memory() {
+    return memory_of<std::conditional_t<is_host, Kokkos::HostSpace, PinnedSpace>>();
+  }
+  int threads() const { return exec.concurrency(); }
+
+  template <class Kernel>
+  void for_each(Label label, std::int64_t count, const Kernel& kernel) const {
+    Kokkos::parallel_for(text(label), light(Range(exec, 0, count)), kernel);
+  }
+
+  /// The first index varies fastest between threads.
+  template <class Kernel>
+  void for_each(Label label, const Index3& extents, const Kernel& kernel) const {
+    using Policy = Kokkos::MDRangePolicy<Exec, Kokkos::IndexType<std::int64_t>,
+                                         Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>>;
+    constexpr std::int64_t block = 256;
+    const std::int64_t words = std::min(extents[0], block);
+    const std::int64_t rows = std::min(extents[1], block / words);
+    const std::int64_t lines = std::min({extents[2], block / (words * rows), std::int64_t{64}});
+    const Policy policy(exec, {0, 0, 0}, {extents[0], extents[1], extents[2]}, {words, rows, lines});
+    Kokkos::parallel_for(text(label), policy, kernel);
+  }
+
+  template <class Kernel>
+  void scan(Label label, std::int64_t count, const Kernel& kernel) const {
+    Kokkos::parallel_scan(text(label), light(Range(exec, 0, count)), kernel);
+  }
+
+  void upload(std::byte* to, const std::byte* from, std::size_t bytes) const {
+    copy<Space, Kokkos::HostSpace>(to, from, bytes);
+  }
+  void download(std::byte* to, const std::byte* from, std::size_t bytes) const {
+    copy<Kokkos::HostSpace, Space>(to, from, bytes);
+  }
+
+  void fence() const {
+#if KOKKOS_VERSION >= 30500
+    exec.fence(text(Label::fence));
+#else
+    exec.fence();
+#endif
+  }
+
+  static void enter_region(Label label) { Kokkos::Profiling::pushRegion(text(label)); }
+  static void leave_region() { Kokkos::Profiling::popRegion(); }
+
+ private:
+  using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+
+  /// Without the hint, CUDA takes a slower launch for functors of 512 bytes or more.
+  static auto light(const Range& range) {
+    if constexpr (is_host) {
+      return range;
+    } else {
+      return Kokkos::Experimental::require(range,
+                                           Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+    }
+  }
+
+  template <class To, class From>
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) const {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    Kokkos::deep_copy(exec, Kokkos::View<char*, To, Unmanaged>(reinterpret_cast<char*>(to), bytes),
+                      Kokkos::View<const char*, From, Unmanaged>(reinterpret_cast<const char*>(from), bytes));
+  }
+};
+
+template <class Exec>
+  requires Kokkos::is_execution_space<Exec>::value
+struct DeviceFor<Exec> {
+  using type = DeviceOn<KokkosBackend<Exec>>;
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,36 @@
+#include "haloark/plan/refill.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace haloark::detail {
+
+Refill::Refill(std::int64_t count, std::span<const std::int64_t> leavers, std::int64_t arriving)
+    : old_count(count),
+      holes(leavers),
+      arrivals(arriving),
+      new_count(count - std::ssize(leavers) + arriving) {
+  const std::int64_t holes_kept = std::ranges::lower_bound(holes, new_count) - holes.begin();
+  moves = std::max<std::int64_t>(holes_kept - arrivals, 0);
+}
+
+void Refill::place_arrivals(std::int64_t* slots) const {
+  const std::int64_t into_holes = std::min<std::int64_t>(arrivals, std::ssize(holes));
+  std::copy_n(holes.begin(), into_holes, slots);
+  std::iota(slots + into_holes, slots + arrivals, old_count);
+}
+
+void Refill::place_fillers(std::int64_t* to, std::int64_t* from) const {
+  if (moves == 0) return;
+  std::copy_n(holes.begin() + arrivals, moves, to);
+  auto hole = holes.begin() + arrivals + moves;
+  for (std::int64_t i = new_count; i < old_count; ++i) {
+    if (hole != holes.end() && *hole == i) {
+      ++hole;
+    } else {
+      *from++ = i;
+    }
+  }
+}
+
+}  // namespace haloark::detail
