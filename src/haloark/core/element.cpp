@@ -1,5 +1,7 @@
 #include "haloark/core/element.hpp"
 
+#include "haloark/core/fail.hpp"
+
 namespace haloark::detail {
 
 std::string scalar_name(const ElementType& type) {
@@ -15,7 +17,7 @@ std::string scalar_name(const ElementType& type) {
 }
 
 std::string type_name(const ElementType& type) {
-  return scalar_name(type) + (type.components == 1 ? "" : "x" + std::to_string(type.components));
+  return type.components == 1 ? scalar_name(type) : concat(scalar_name(type), 'x', type.components);
 }
 
 }  // namespace haloark::detail

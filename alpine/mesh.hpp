@@ -1,0 +1,89 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <type_traits>
+
+#include <haloark/haloark.hpp>
+
+#include "ranks.hpp"
+
+namespace alpine {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Vec3 = haloark::Vector<double, 3>;
+using ScalarField = Kokkos::View<double***>;
+using VectorField = Kokkos::View<Vec3***>;
+
+/// Collective. A zeroed View, or a Refusal if any rank has no room for its own.
+template <class View, class... Extents>
+View allocate(const std::string& label, Extents... extents) {
+  View view;
+  together([&] {
+    try {
+      view = View(label, extents...);
+    } catch (const std::exception&) {
+      throw Refusal("there is not enough memory for the " + label +
+                    "; lower --grid or --particles, or use more nodes");
+    }
+  });
+  return view;
+}
+
+/// A periodic cube, cut among the ranks. Values lie at the cells' centres, and a field has one
+/// layer of ghosts, so its first owned cell is (1, 1, 1).
+struct Mesh {
+  Mesh(std::int64_t cells_an_axis, double side)
+      : length(side),
+        spacing(side / static_cast<double>(cells_an_axis)),
+        grid(haloark::Decomposition<3>::uniform(
+            MPI_COMM_WORLD, haloark::Index<3>::filled(cells_an_axis), haloark::periodic)),
+        halo(exec, grid, /*ghosts=*/1) {}
+
+  double cell_volume() const { return spacing * spacing * spacing; }
+  double cell_count() const { return static_cast<double>(haloark::Box<3>{{}, grid.cells()}.size()); }
+
+  template <class Field>
+  Field make_field(const std::string& label) const {
+    const haloark::Box<3> box = halo.ghosted();
+    return allocate<Field>(label, box.extent(0), box.extent(1), box.extent(2));
+  }
+
+  /// Calls `kernel(i, j, k)` for each owned cell.
+  template <class Kernel>
+  void for_each_cell(const std::string& label, const Kernel& kernel) const {
+    if (!grid.owned().empty()) Kokkos::parallel_for(label, owned_cells(), kernel);
+  }
+
+  /// Collective. Calls `kernel(i, j, k, sum)` for each cell of the grid.
+  template <class Kernel>
+  double sum_over_cells(const std::string& label, const Kernel& kernel) const {
+    double sum = 0;
+    if (!grid.owned().empty()) Kokkos::parallel_reduce(label, owned_cells(), kernel, sum);
+    return sum_over_ranks(sum);
+  }
+
+  Exec exec;
+  double length;
+  double spacing;
+  haloark::Decomposition<3> grid;
+  haloark::Halo<3> halo;
+
+ private:
+  using CellPolicy = Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3>, Kokkos::IndexType<int>>;
+
+  CellPolicy owned_cells() const {
+    const haloark::Index<3> n = grid.owned().hi - grid.owned().lo;
+    const CellPolicy::point_type first{{1, 1, 1}};
+    const CellPolicy::point_type end{{n[0] + 1, n[1] + 1, n[2] + 1}};
+    // A host runs whole planes several times faster than Kokkos' default tiles.
+    constexpr bool host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
+    return {exec, first, end, host ? CellPolicy::tile_type{{1, n[1], n[2]}} : CellPolicy::tile_type{}};
+  }
+};
+
+}  // namespace alpine

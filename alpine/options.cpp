@@ -1,0 +1,107 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+
+#include "number_text.hpp"
+#include "ranks.hpp"
+
+namespace alpine {
+namespace {
+
+constexpr std::int64_t max_grid = 1 << 16;
+constexpr std::int64_t max_count = std::int64_t{1} << 48;
+
+template <class Number>
+void require(bool holds, const std::string& flag, Number value, const std::string& rule) {
+  if (!holds) throw Refusal(flag + " is " + number_text(value) + "; it must be " + rule);
+}
+
+void require_within(const std::string& flag, std::int64_t value, std::int64_t lo, std::int64_t hi) {
+  require(value >= lo && value <= hi, flag, value,
+          "from " + number_text(lo) + " to " + number_text(hi));
+}
+
+void check(const Parameters& parameters) {
+  require_within("--grid", parameters.grid, 1, max_grid);
+  require_within("--particles", parameters.particles, 1, max_count);
+  require(std::isfinite(parameters.dt) && parameters.dt > 0, "--dt", parameters.dt,
+          "positive and finite");
+  require(std::abs(parameters.alpha) <= 1, "--alpha", parameters.alpha,
+          "from -1 to 1, or the density would be negative");
+}
+
+void add_flags(CLI::App& command, Options& options) {
+  const auto add = [&](const char* flag, auto& value, const char* meaning) {
+    // Without the check, CLI11 reads an empty argument as 0.
+    return command.add_option(flag, value, meaning)->check([](const std::string& text) {
+      return text.empty() ? "the value is empty" : "";
+    });
+  };
+  Parameters& parameters = options.parameters;
+  add("--grid", parameters.grid, "Cells along each axis")->capture_default_str();
+  add("--particles", parameters.particles, "Particles in all")->capture_default_str();
+  add("--steps", options.steps, "The number of the last step")->capture_default_str();
+  add("--dt", parameters.dt, "The time step")->capture_default_str();
+  add("--alpha", parameters.alpha, "The perturbation's amplitude")->capture_default_str();
+  add("--out", options.out, "The folder for diagnostics.csv and checkpoints")
+      ->type_name("DIR")
+      ->default_str(options.out.string());
+  add("--checkpoint-every", options.checkpoint_every, "Save DIR/step-NNNNNN.hark every N steps")
+      ->type_name("N");
+  add("--restart", options.restart, "Go on from this checkpoint, with its parameters")
+      ->type_name("FILE");
+}
+
+}  // namespace
+
+void Options::adopt(const Parameters& saved, std::int64_t saved_step) {
+  const std::string source = "the checkpoint " + restart.string();
+  if (saved.problem != parameters.problem) {
+    throw Refusal(source + " is of " + saved.problem + ", not " + parameters.problem);
+  }
+  const auto compare = [&](const std::string& flag, auto asked, auto stored) {
+    if (!given.contains(flag) || asked == stored) return;
+    throw Refusal(flag + " is " + number_text(asked) + ", but " + source + " has " +
+                  number_text(stored));
+  };
+  compare("--grid", parameters.grid, saved.grid);
+  compare("--particles", parameters.particles, saved.particles);
+  compare("--dt", parameters.dt, saved.dt);
+  compare("--alpha", parameters.alpha, saved.alpha);
+  require(steps >= saved_step, "--steps", steps,
+          "at least " + number_text(saved_step) + ", the step of " + source);
+  check(saved);
+  parameters = saved;
+}
+
+std::optional<Options> parse_options(std::vector<std::string> arguments) {
+  Options options;
+  options.out = "landau-output";
+  CLI::App app("Particle-in-cell problems on haloark. Run it under mpiexec.", "haloark-alpine");
+  app.footer("Arguments that start with --kokkos- go to Kokkos.");
+  CLI::App& landau = *app.add_subcommand("landau", "Landau damping of a Langmuir wave");
+  add_flags(landau, options);
+  try {
+    std::ranges::reverse(arguments);  // as CLI11 wants them
+    app.parse(arguments);
+  } catch (const CLI::Success& help) {
+    if (is_first_rank()) app.exit(help);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw Refusal(error.what());
+  }
+  if (!landau) throw Refusal("name a problem: landau (or ask for --help)");
+
+  options.parameters.problem = landau.get_name();
+  for (const CLI::Option* flag : landau.parse_order()) options.given.insert(flag->get_name());
+  check(options.parameters);
+  require_within("--steps", options.steps, 0, max_count);
+  if (options.given.contains("--checkpoint-every")) {
+    require_within("--checkpoint-every", options.checkpoint_every, 1, max_count);
+  }
+  return options;
+}
+
+}  // namespace alpine

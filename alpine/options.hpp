@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace alpine {
+
+/// What defines a problem. A checkpoint holds these, and none of the other options.
+struct Parameters {
+  std::string problem;
+  std::int64_t grid = 32;
+  std::int64_t particles = 1 << 20;
+  double dt = 0.05;
+  double alpha = 0.01;
+};
+
+struct Options {
+  Parameters parameters;
+  std::int64_t steps = 260;
+  std::int64_t checkpoint_every = 0;  // 0 for never
+  std::filesystem::path out;
+  std::filesystem::path restart;  // empty for a new start
+  std::set<std::string> given;    // the flags that were on the command line
+
+  /// Takes a checkpoint's parameters. Throws if a flag contradicts them.
+  void adopt(const Parameters& saved, std::int64_t saved_step);
+};
+
+/// Throws Refusal on a bad value. Gives nothing if only help was asked for, which rank 0 prints.
+std::optional<Options> parse_options(std::vector<std::string> arguments);
+
+}  // namespace alpine
