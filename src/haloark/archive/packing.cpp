@@ -1,6 +1,7 @@
 #include "haloark/archive/packing.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "haloark/archive/storage.hpp"
@@ -48,6 +49,12 @@ template <Direction direction>
 Piece piece(const RangeSelection& range, const Descriptor& array, std::byte* bytes) {
   const auto offset = static_cast<std::int64_t>(range.offset);
   const auto count = static_cast<std::int64_t>(range.count);
+  const std::int64_t stride = array.strides[0];
+  if (array.rank == 1 && stride == array.element.bytes()) {  // the usual case, and a quicker way
+    std::byte* const elements = array.data + offset * stride;
+    return direction == Direction::pack ? byte_piece(bytes, elements, count * stride)
+                                        : byte_piece(elements, bytes, count * stride);
+  }
   return piece_between<direction>(rows(array, offset, count), bytes);
 }
 
@@ -196,9 +203,11 @@ void move_elements(ArchiveStorage& archive, const Device& device, std::span<cons
 
   std::size_t& cursor = packing ? archive.written : archive.read;
   std::size_t end = cursor;
+  std::int64_t least_rows = std::numeric_limits<std::int64_t>::max();
   for (const Attribute& attribute : views) {
-    const ViewHandle& view = attribute.view();
-    end = cursor_after<direction>(archive, device, view, view.describe(), selection, end);
+    const Descriptor array = attribute.view().describe();
+    end = cursor_after<direction>(archive, device, attribute.view(), array, selection, end);
+    least_rows = std::min(least_rows, array.extents[0]);
   }
   RowFault* fault = nullptr;
   if constexpr (std::is_same_v<Selection, ListSelection>) {
@@ -208,7 +217,8 @@ void move_elements(ArchiveStorage& archive, const Device& device, std::span<cons
   if constexpr (packing) {
     archive.grow_to_hold(device, end);
   } else if constexpr (std::is_same_v<Selection, RangeSelection>) {
-    grow_short_views(device, views, selection);
+    const bool all_fit = selection.offset + selection.count <= static_cast<std::size_t>(least_rows);
+    if (!all_fit) grow_short_views(device, views, selection);
   }
 
   archive.transfer.clear();

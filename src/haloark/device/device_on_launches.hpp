@@ -14,7 +14,7 @@ void DeviceOn<Backend>::transfer(const Launch& launch) const {
   const auto pieces = launch.pieces;
   if constexpr (Backend::is_host) {
     const int shares = host_shares(pieces, backend_.threads());
-    backend_.for_each(launch.label, shares, HostTransfer{pieces, shares});
+    backend_.for_each_share(launch.label, shares, HostTransfer{pieces, shares});
   } else {
     const Piece& last = pieces.back();
     const int count = static_cast<int>(pieces.size());

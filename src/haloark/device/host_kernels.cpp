@@ -29,11 +29,14 @@ struct Add {
 };
 
 struct InOrder {
+  static constexpr bool predictable = true;
   std::int64_t operator()(std::int64_t k) const { return k; }
 };
 
 template <class Entry>
 struct Listed {
+  static constexpr bool predictable = false;
+
   const std::byte* list;
   std::int64_t stride;
 
@@ -56,7 +59,16 @@ void sweep(const Piece& piece, ToRow to_row = {}, FromRow from_row = {}) {
   for_each_index(lines, [=, &piece](const Index3& line) {
     std::byte* const to = piece.to + dot(line, to_strides);
     const std::byte* const from = piece.from + dot(line, from_strides);
-    for (std::int64_t k = 0; k < count; ++k) {
+    std::int64_t k = 0;
+    if constexpr (!ToRow::predictable || !FromRow::predictable) {
+      constexpr std::int64_t ahead = 48;
+      for (; k + ahead < count; ++k) {
+        if (!ToRow::predictable) __builtin_prefetch(to + to_row(k + ahead) * to_step, 1);
+        if (!FromRow::predictable) __builtin_prefetch(from + from_row(k + ahead) * from_step);
+        Run::run(to + to_row(k) * to_step, from + from_row(k) * from_step, bytes);
+      }
+    }
+    for (; k < count; ++k) {
       Run::run(to + to_row(k) * to_step, from + from_row(k) * from_step, bytes);
     }
   });

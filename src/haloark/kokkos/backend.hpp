@@ -71,6 +71,17 @@ struct KokkosBackend {
     Kokkos::parallel_for(text(label), light(Range(exec, 0, count)), kernel);
   }
 
+  /// On a host. A single share runs in the calling thread, since a Kokkos launch costs more than
+  /// packing a hundred particles, and wakes every OpenMP thread. Tools see a kernel either way.
+  template <class Kernel>
+  void for_each_share(Label label, int shares, const Kernel& kernel) const {
+    if (shares > 1) return for_each(label, shares, kernel);
+    std::uint64_t id = 0;
+    Kokkos::Profiling::beginParallelFor(text(label), Kokkos::Tools::Experimental::device_id(exec), &id);
+    kernel(0);
+    Kokkos::Profiling::endParallelFor(id);
+  }
+
   /// The first index varies fastest between threads.
   template <class Kernel>
   void for_each(Label label, const Index3& extents, const Kernel& kernel) const {

@@ -1,0 +1,28 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <stdexcept>
+#include <string>
+
+namespace bench {
+
+std::optional<Options> parse_options(int argc, char** argv, bool speak) {
+  Options options;
+  std::string filter;
+  CLI::App app("Times haloark beside hand-written code. Run it under mpiexec -n 2.", "haloark-bench");
+  app.add_flag("--csv", options.csv, "Print case,contender,median_seconds");
+  app.add_option("--filter", filter, "Run the cases whose name contains a match")->type_name("REGEX");
+  app.add_flag("--check", options.check_only, "Check every contender's result, and time nothing");
+  try {
+    app.parse(argc, argv);
+    options.filter = filter;
+  } catch (const CLI::Success& help) {
+    if (speak) app.exit(help);
+    return std::nullopt;
+  } catch (const std::regex_error& error) {
+    throw std::invalid_argument("--filter \"" + filter + "\" is not a regular expression: " + error.what());
+  }
+  return options;
+}
+
+}  // namespace bench
