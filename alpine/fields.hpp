@@ -13,9 +13,9 @@ inline void take_gradient(const Mesh& mesh, const ScalarField& phi, const Vector
   const double scale = -0.5 / mesh.spacing;
   mesh.for_each_cell(
       "alpine::gradient", KOKKOS_LAMBDA(int i, int j, int k) {
-        E(i, j, k) = scale * Vec3{phi(i + 1, j, k) - phi(i - 1, j, k),
-                                  phi(i, j + 1, k) - phi(i, j - 1, k),
-                                  phi(i, j, k + 1) - phi(i, j, k - 1)};
+        E(i, j, k) =
+            scale * Vec3{phi(i + 1, j, k) - phi(i - 1, j, k), phi(i, j + 1, k) - phi(i, j - 1, k),
+                         phi(i, j, k + 1) - phi(i, j, k - 1)};
       });
 }
 

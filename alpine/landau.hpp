@@ -27,7 +27,8 @@ struct Landau {
 
   KOKKOS_INLINE_FUNCTION static Vec3 velocity(std::int64_t id) {
     const Normal normal;
-    return {normal.sample(halton<3>(id)), normal.sample(halton<7>(id)), normal.sample(halton<13>(id))};
+    return {normal.sample(halton<3>(id)), normal.sample(halton<7>(id)),
+            normal.sample(halton<13>(id))};
   }
 };
 

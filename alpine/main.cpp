@@ -41,7 +41,8 @@ void simulate(Options options) {
   Simulation<Problem> simulation(options.parameters, timings);
   restarting ? simulation.load(options.restart) : simulation.create_particles();
   DiagnosticsFile diagnostics(options.out, simulation.history());
-  if (is_first_rank()) std::fprintf(stderr, "transport: %s\n", simulation.transport().text().c_str());
+  if (is_first_rank())
+    std::fprintf(stderr, "transport: %s\n", simulation.transport().text().c_str());
 
   while (simulation.step() < options.steps) {
     const Row& row = simulation.advance();

@@ -45,7 +45,9 @@ struct Mesh {
         halo(exec, grid, /*ghosts=*/1) {}
 
   double cell_volume() const { return spacing * spacing * spacing; }
-  double cell_count() const { return static_cast<double>(haloark::Box<3>{{}, grid.cells()}.size()); }
+  double cell_count() const {
+    return static_cast<double>(haloark::Box<3>{{}, grid.cells()}.size());
+  }
 
   template <class Field>
   Field make_field(const std::string& label) const {
@@ -82,7 +84,8 @@ struct Mesh {
     const CellPolicy::point_type end{{n[0] + 1, n[1] + 1, n[2] + 1}};
     // A host runs whole planes several times faster than Kokkos' default tiles.
     constexpr bool host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
-    return {exec, first, end, host ? CellPolicy::tile_type{{1, n[1], n[2]}} : CellPolicy::tile_type{}};
+    return {exec, first, end,
+            host ? CellPolicy::tile_type{{1, n[1], n[2]}} : CellPolicy::tile_type{}};
   }
 };
 

@@ -84,8 +84,8 @@ inline void deposit(const Mesh& mesh, const Particles& particles, double charge,
 
 /// Gathers the field and kicks the velocities, from `before` the field's time to `after` it.
 /// Returns this rank's sum of squared velocities at the field's time.
-inline double kick(const Mesh& mesh, const Particles& particles, const VectorField& E, double before,
-                   double after) {
+inline double kick(const Mesh& mesh, const Particles& particles, const VectorField& E,
+                   double before, double after) {
   const Cloud cloud(mesh);
   const auto x = particles.x;
   const auto v = particles.v;

@@ -37,7 +37,9 @@ KOKKOS_INLINE_FUNCTION double invert(const Distribution& distribution, double fr
 
 /// Mean 0 and standard deviation 1.
 struct Normal {
-  KOKKOS_INLINE_FUNCTION static double density(double x) { return ::exp(-x * x / 2) / ::sqrt(2 * M_PI); }
+  KOKKOS_INLINE_FUNCTION static double density(double x) {
+    return ::exp(-x * x / 2) / ::sqrt(2 * M_PI);
+  }
   KOKKOS_INLINE_FUNCTION static double cumulative(double x) { return ::erfc(-x * M_SQRT1_2) / 2; }
   KOKKOS_INLINE_FUNCTION double sample(double fraction) const {
     return invert(*this, fraction, 2.5 * (fraction - 0.5), -10, 10);

@@ -29,12 +29,10 @@ namespace alpine {
 
 /// What a restart must know before it can allocate anything.
 inline std::vector<haloark::Record> problem_records(Parameters& parameters, std::int64_t& step) {
-  return {haloark::value("problem", parameters.problem),
-          haloark::value("grid", parameters.grid),
-          haloark::value("particles", parameters.particles),
-          haloark::value("dt", parameters.dt),
-          haloark::value("alpha", parameters.alpha),
-          haloark::value("step", step)};
+  return {
+      haloark::value("problem", parameters.problem),     haloark::value("grid", parameters.grid),
+      haloark::value("particles", parameters.particles), haloark::value("dt", parameters.dt),
+      haloark::value("alpha", parameters.alpha),         haloark::value("step", step)};
 }
 
 /// Electrostatic particle-in-cell with a leapfrog step. Every call is collective.
@@ -133,7 +131,8 @@ class Simulation {
 
  private:
   void migrate() {
-    particles_.count = migration_.run(particles_.count, particles_.x, particles_.v, particles_.id).count;
+    particles_.count =
+        migration_.run(particles_.count, particles_.x, particles_.v, particles_.id).count;
   }
 
   /// The potential is the solver's next guess, so an exact restart needs it too.

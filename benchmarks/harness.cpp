@@ -41,7 +41,8 @@ std::vector<double> median_seconds(MPI_Comm comm, Workload& workload) {
     double seconds = 0;
     for (int warm_up = 0; warm_up < 3; ++warm_up) {
       seconds = sample(comm, workload, contenders[i], runs[i]);
-      if (workload.repeats()) runs[i] = 1 + static_cast<int>(least_sample_seconds / (seconds + 1e-9));
+      if (workload.repeats())
+        runs[i] = 1 + static_cast<int>(least_sample_seconds / (seconds + 1e-9));
     }
     round_seconds += std::max(seconds * runs[i], least_sample_seconds);
   }
@@ -132,9 +133,11 @@ bool run_cases(const std::vector<Case>& cases, const Options& options) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
   std::vector<Case> chosen;
-  std::ranges::copy_if(cases, std::back_inserter(chosen),
-                       [&](const Case& one) { return std::regex_search(one.name, options.filter); });
-  const std::size_t skipped = std::erase_if(chosen, [&](const Case& one) { return one.ranks > ranks; });
+  std::ranges::copy_if(cases, std::back_inserter(chosen), [&](const Case& one) {
+    return std::regex_search(one.name, options.filter);
+  });
+  const std::size_t skipped =
+      std::erase_if(chosen, [&](const Case& one) { return one.ranks > ranks; });
   if (chosen.empty()) {
     throw std::invalid_argument(skipped > 0 ? "these cases need 2 ranks: use mpiexec -n 2"
                                             : "--filter matches no case");

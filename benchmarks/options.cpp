@@ -9,9 +9,11 @@ namespace bench {
 std::optional<Options> parse_options(int argc, char** argv, bool speak) {
   Options options;
   std::string filter;
-  CLI::App app("Times haloark beside hand-written code. Run it under mpiexec -n 2.", "haloark-bench");
+  CLI::App app("Times haloark beside hand-written code. Run it under mpiexec -n 2.",
+               "haloark-bench");
   app.add_flag("--csv", options.csv, "Print case,contender,median_seconds");
-  app.add_option("--filter", filter, "Run the cases whose name contains a match")->type_name("REGEX");
+  app.add_option("--filter", filter, "Run the cases whose name contains a match")
+      ->type_name("REGEX");
   app.add_flag("--check", options.check_only, "Check every contender's result, and time nothing");
   try {
     app.parse(argc, argv);
@@ -20,7 +22,8 @@ std::optional<Options> parse_options(int argc, char** argv, bool speak) {
     if (speak) app.exit(help);
     return std::nullopt;
   } catch (const std::regex_error& error) {
-    throw std::invalid_argument("--filter \"" + filter + "\" is not a regular expression: " + error.what());
+    throw std::invalid_argument("--filter \"" + filter +
+                                "\" is not a regular expression: " + error.what());
   }
   return options;
 }

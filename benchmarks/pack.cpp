@@ -44,7 +44,8 @@ class Pack final : public Workload {
   void reset() override {
     const Particles source = source_;
     const Particles target = target_;
-    Kokkos::parallel_for("bench::source", source.id.extent(0), KOKKOS_LAMBDA(int i) { source.set(i, i); });
+    Kokkos::parallel_for(
+        "bench::source", source.id.extent(0), KOKKOS_LAMBDA(int i) { source.set(i, i); });
     Kokkos::parallel_for("bench::target", count_, KOKKOS_LAMBDA(int i) { target.set(i, -1); });
     Kokkos::deep_copy(buffer_, 0);
     Kokkos::fence();
@@ -100,8 +101,10 @@ class Pack final : public Workload {
     if (gathers_) {
       launch_each(false);
     } else {
-      for_each_attribute([&](auto* from, auto* packed, auto* /*to*/) { copy_on_device(packed, from); });
-      for_each_attribute([&](auto* /*from*/, auto* packed, auto* to) { copy_on_device(to, packed); });
+      for_each_attribute(
+          [&](auto* from, auto* packed, auto* /*to*/) { copy_on_device(packed, from); });
+      for_each_attribute(
+          [&](auto* /*from*/, auto* packed, auto* to) { copy_on_device(to, packed); });
     }
     exec_.fence();
   }
@@ -121,8 +124,10 @@ class Pack final : public Workload {
       if (fence_each) Kokkos::fence();
     };
     const int* const indices = gathers_ ? indices_.data() : nullptr;
-    for_each_attribute([&](auto* from, auto* packed, auto* /*to*/) { launch(packed, from, indices); });
-    for_each_attribute([&](auto* /*from*/, auto* packed, auto* to) { launch(to, packed, nullptr); });
+    for_each_attribute(
+        [&](auto* from, auto* packed, auto* /*to*/) { launch(packed, from, indices); });
+    for_each_attribute(
+        [&](auto* /*from*/, auto* packed, auto* to) { launch(to, packed, nullptr); });
   }
 
   void with_archive() {

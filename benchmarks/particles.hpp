@@ -31,7 +31,10 @@ struct Particles {
   static constexpr std::size_t bytes_each = 64;
 
   explicit Particles(std::size_t capacity)
-      : x("position", capacity), p("momentum", capacity), q("charge", capacity), id("id", capacity) {}
+      : x("position", capacity),
+        p("momentum", capacity),
+        q("charge", capacity),
+        id("id", capacity) {}
 
   KOKKOS_INLINE_FUNCTION static Vec3 vector_of(std::int64_t number, int first_part) {
     return {fraction(number, first_part), fraction(number, first_part + 1),

@@ -26,14 +26,16 @@ void check_address(const Address& address, bool wildcards) {
   check_usable(address.comm);
   int ranks = 0;
   MPI_Comm_size(address.comm, &ranks);
-  const bool special = address.rank == MPI_PROC_NULL || (wildcards && address.rank == MPI_ANY_SOURCE);
+  const bool special =
+      address.rank == MPI_PROC_NULL || (wildcards && address.rank == MPI_ANY_SOURCE);
   if (!special && (address.rank < 0 || address.rank >= ranks)) {
     fail("there is no rank ", address.rank, " in a communicator of ", ranks);
   }
   int* largest_tag = nullptr;
   int found = 0;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&largest_tag), &found);
-  if (!(wildcards && address.tag == MPI_ANY_TAG) && (address.tag < 0 || address.tag > *largest_tag)) {
+  if (!(wildcards && address.tag == MPI_ANY_TAG) &&
+      (address.tag < 0 || address.tag > *largest_tag)) {
     fail("the tag is ", address.tag, "; it must be from 0 to ", *largest_tag);
   }
 }
@@ -155,7 +157,8 @@ class Receive final : public Operation<Received>, Message {
       throw;
     }
     const Slice slice{source, 0, header.bytes};
-    exchange_.start(device, carrier_, {address_.comm, tag}, {}, {archive_->bytes.data(), {&slice, 1}});
+    exchange_.start(device, carrier_, {address_.comm, tag}, {},
+                    {archive_->bytes.data(), {&slice, 1}});
   }
 
   Header take_header(const MPI_Status& status) const {

@@ -179,8 +179,8 @@ void grow_short_views(const Device& device, std::span<const Attribute> views,
   for (const Attribute& attribute : views) {
     const std::int64_t rows = attribute.view().describe().extents[0];
     if (range.count == 0 || end <= rows) continue;
-    attribute.view().grow(device,
-                          {.rows = end, .keep = std::min(rows, offset), .zero_rest = offset > rows});
+    attribute.view().grow(
+        device, {.rows = end, .keep = std::min(rows, offset), .zero_rest = offset > rows});
   }
 }
 
@@ -245,11 +245,10 @@ void move_elements(ArchiveStorage& archive, const Device& device, std::span<cons
   cursor = end;
 }
 
-#define HALOARK_INSTANTIATE(Selection)                                                       \
-  template void move_elements<Direction::pack>(ArchiveStorage&, const Device&,               \
-                                               std::span<const Attribute>, const Selection&, \
-                                               Wait);                                        \
-  template void move_elements<Direction::unpack>(                                            \
+#define HALOARK_INSTANTIATE(Selection)                                                     \
+  template void move_elements<Direction::pack>(                                            \
+      ArchiveStorage&, const Device&, std::span<const Attribute>, const Selection&, Wait); \
+  template void move_elements<Direction::unpack>(                                          \
       ArchiveStorage&, const Device&, std::span<const Attribute>, const Selection&, Wait);
 HALOARK_INSTANTIATE(RangeSelection)
 HALOARK_INSTANTIATE(ListSelection)

@@ -19,7 +19,8 @@ struct ArchiveStorage {
 
   /// The same, but at least doubling, so that appending takes amortised constant time.
   void grow_to_hold(const Device& device, std::size_t needed) {
-    if (needed > bytes.size()) reserve(device, needed > 2 * bytes.size() ? needed : 2 * bytes.size());
+    if (needed > bytes.size())
+      reserve(device, needed > 2 * bytes.size() ? needed : 2 * bytes.size());
   }
 
   void check_readable() const {

@@ -17,10 +17,13 @@ using Json = nlohmann::json;
 
 constexpr std::array kind_names{"value", "text", "field", "particles"};
 
-std::uint64_t checksum_of(std::string_view bytes) { return checksum(std::as_bytes(std::span(bytes))); }
+std::uint64_t checksum_of(std::string_view bytes) {
+  return checksum(std::as_bytes(std::span(bytes)));
+}
 
 std::uint64_t checksum_of(const FileHeader& header) {
-  return checksum(std::as_bytes(std::span(&header, 1)).first(offsetof(FileHeader, header_checksum)));
+  return checksum(
+      std::as_bytes(std::span(&header, 1)).first(offsetof(FileHeader, header_checksum)));
 }
 
 template <class... Parts>
@@ -41,7 +44,8 @@ ElementType scalar_named(const std::string& name) {
 }
 
 std::int64_t count_in(const Json& number, std::int64_t limit) {
-  require(number.is_number_unsigned() && number.get<std::uint64_t>() <= static_cast<std::uint64_t>(limit),
+  require(number.is_number_unsigned() &&
+              number.get<std::uint64_t>() <= static_cast<std::uint64_t>(limit),
           "a record has an impossible size");
   return number.get<std::int64_t>();
 }
@@ -124,11 +128,13 @@ EncodedDirectory encode(const Directory& directory) {
   const auto& pieces = directory.pieces;
 
   EncodedDirectory encoded;
-  encoded.bytes.assign(reinterpret_cast<const char*>(pieces.data()), std::span(pieces).size_bytes());
+  encoded.bytes.assign(reinterpret_cast<const char*>(pieces.data()),
+                       std::span(pieces).size_bytes());
   encoded.bytes += json;
   FileHeader& header = encoded.header;
   header.writers = directory.writers;
-  header.directory_offset = pieces.empty() ? sizeof header : pieces.back().offset + pieces.back().bytes;
+  header.directory_offset =
+      pieces.empty() ? sizeof header : pieces.back().offset + pieces.back().bytes;
   header.pieces = pieces.size();
   header.json_bytes = json.size();
   header.directory_checksum = checksum_of(encoded.bytes);
@@ -138,7 +144,8 @@ EncodedDirectory encode(const Directory& directory) {
 
 FileHeader decode_header(std::string_view bytes, std::uint64_t file_bytes) {
   FileHeader header{.magic = 0};
-  std::copy_n(bytes.data(), std::min(bytes.size(), sizeof header), reinterpret_cast<char*>(&header));
+  std::copy_n(bytes.data(), std::min(bytes.size(), sizeof header),
+              reinterpret_cast<char*>(&header));
   if (header.magic != FileHeader::expected_magic) fail("is not a haloark checkpoint");
   if (bytes.size() < sizeof header) fail("is cut short: it has only ", file_bytes, " bytes");
   require(header.header_checksum == checksum_of(header), "its header fails its checksum");

@@ -69,7 +69,8 @@ class Loader {
     for (Share& share : shares_of(device_, comm_, records, Purpose::load)) {
       const auto found = record_named.find(share.entry.name);
       if (found == record_named.end()) {
-        fail(file_.name(), " has no record \"", share.entry.name, "\"; it has ", names_in(directory_));
+        fail(file_.name(), " has no record \"", share.entry.name, "\"; it has ",
+             names_in(directory_));
       }
       adopt(share, directory_.entries[found->second]);
       targets_.emplace(found->second, Target{std::move(share)});
@@ -111,7 +112,8 @@ class Loader {
   void adopt(Share& share, const Entry& stored) const {
     const Entry& wanted = share.entry;
     if (wanted.kind != stored.kind || wanted.element != stored.element ||
-        wanted.axes() != stored.axes() || (wanted.kind == Kind::field && wanted.shape != stored.shape)) {
+        wanted.axes() != stored.axes() ||
+        (wanted.kind == Kind::field && wanted.shape != stored.shape)) {
       fail("in ", file_.name(), ", \"", stored.name, "\" is ", stored.summary(), ", not ",
            wanted.summary());
     }
@@ -168,7 +170,8 @@ class Loader {
     if (wanted.empty()) return;
     const std::span<std::byte> bytes =
         share.value != nullptr
-            ? std::span(target.value_bytes).subspan(piece.box.lo[0] * share.entry.element.bytes(), piece.bytes)
+            ? std::span(target.value_bytes)
+                  .subspan(piece.box.lo[0] * share.entry.element.bytes(), piece.bytes)
             : conduit.inbox(piece.bytes);
     file_.read(piece.offset, bytes);
     if (checksum(bytes) != piece.checksum) {

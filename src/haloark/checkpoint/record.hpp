@@ -49,7 +49,8 @@ class Record {
   using Content = std::variant<detail::ValueRecord, detail::FieldRecord, detail::SpeciesRecord>;
 
   // For haloark's own use.
-  Record(std::string name, Content content) : name_(std::move(name)), content_(std::move(content)) {}
+  Record(std::string name, Content content)
+      : name_(std::move(name)), content_(std::move(content)) {}
   const Content& content() const { return content_; }
 
   const std::string& name() const { return name_; }

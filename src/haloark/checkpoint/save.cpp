@@ -30,7 +30,8 @@ void agree_on_contents(const Communicator& comm, const std::filesystem::path& pa
   for (const Share& share : shares) {
     // Opaque types and long double have padding, which differs between equal values.
     const ElementType& type = share.entry.element;
-    const bool padded = share.entry.kind != Kind::text && (type.number == Number::opaque || type.scalar_bytes > 8);
+    const bool padded =
+        share.entry.kind != Kind::text && (type.number == Number::opaque || type.scalar_bytes > 8);
     if (share.value == nullptr || padded) continue;
     comm.agree({}, checksum(share.value->bytes()),
                concat("the value \"", share.entry.name, "\", which must be the same on all"));
@@ -45,7 +46,8 @@ struct Sums {
 Sums sums_of(const Communicator& comm, std::int64_t own) {
   Sums sums;
   check_mpi(MPI_Scan(&own, &sums.before, 1, MPI_INT64_T, MPI_SUM, comm.handle()), "MPI_Scan");
-  check_mpi(MPI_Allreduce(&own, &sums.total, 1, MPI_INT64_T, MPI_SUM, comm.handle()), "MPI_Allreduce");
+  check_mpi(MPI_Allreduce(&own, &sums.total, 1, MPI_INT64_T, MPI_SUM, comm.handle()),
+            "MPI_Allreduce");
   sums.before -= own;
   return sums;
 }
@@ -110,9 +112,9 @@ void write_pieces(const Device& device, const File& file, std::span<const Share>
   for (StoredPiece& piece : pieces) {
     const Share& share = shares[piece.record];
     const std::span<const std::byte> bytes =
-        share.value != nullptr
-            ? share.value->bytes().subspan(piece.box.lo[0] * share.entry.element.bytes(), piece.bytes)
-            : conduit.pack(share.cells(piece.box), piece.order());
+        share.value != nullptr ? share.value->bytes().subspan(
+                                     piece.box.lo[0] * share.entry.element.bytes(), piece.bytes)
+                               : conduit.pack(share.cells(piece.box), piece.order());
     piece.checksum = checksum(bytes);
     file.write(piece.offset, bytes);
   }
@@ -128,7 +130,8 @@ std::vector<StoredPiece> gather(const Communicator& comm, std::span<const Stored
   const bool root = comm.rank() == 0;
   const int count = static_cast<int>(own.size()) * words;
   std::vector<int> counts(root ? comm.size() : 0);
-  check_mpi(MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm.handle()), "MPI_Gather");
+  check_mpi(MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm.handle()),
+            "MPI_Gather");
   std::vector<int> starts(counts.size());
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
   std::vector<StoredPiece> all(root ? total : 0);

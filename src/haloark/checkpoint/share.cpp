@@ -63,7 +63,8 @@ struct Collector {
     }
     for (const NamedAttribute& attribute : species.attributes) {
       check_name(attribute.name);
-      Share& share = add_view(attribute.attribute.view(), name + '/' + attribute.name, Kind::particles);
+      Share& share =
+          add_view(attribute.attribute.view(), name + '/' + attribute.name, Kind::particles);
       const Descriptor array = share.view->describe();
       if (array.row_bytes() == 0 || array.row_bytes() > max_piece_bytes) {
         fail("a particle takes ", array.row_bytes(), " bytes in ", share.view->name(),

@@ -13,7 +13,7 @@ struct Share {
   Entry entry;
   Box3 box;  // global indices
 
-  const ValueHandle* value = nullptr;      // for a value; the rest is for Views
+  const ValueHandle* value = nullptr;  // for a value; the rest is for Views
   const ViewHandle* view = nullptr;
   Index3 origin{};                         // the global index of the View's element 0
   const SpeciesRecord* species = nullptr;  // for particles, whose shape and box are left to fill in

@@ -16,7 +16,8 @@ bool mpi_running() {
 }
 
 void check_usable(MPI_Comm comm) {
-  if (!mpi_running()) fail("MPI is not running: this call belongs between MPI_Init and MPI_Finalize");
+  if (!mpi_running())
+    fail("MPI is not running: this call belongs between MPI_Init and MPI_Finalize");
   if (comm == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL");
   int inter = 0;
   check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");

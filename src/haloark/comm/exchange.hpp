@@ -24,7 +24,9 @@ struct Traffic {
   std::byte* data = nullptr;
   std::span<const Slice> slices;
 
-  std::size_t end() const { return slices.empty() ? 0 : slices.back().offset + slices.back().bytes; }
+  std::size_t end() const {
+    return slices.empty() ? 0 : slices.back().offset + slices.back().bytes;
+  }
 };
 
 struct Envelope {

@@ -35,12 +35,13 @@ bool is_cray_mpich() {
 }  // namespace
 
 GpuSupport ask_mpi_about(Gpu gpu) {
-  // Cray MPICH has already aborted in MPI_Init if the variable is set and its GPU library is absent.
+  // Cray MPICH has already aborted in MPI_Init if the variable is set and its GPU library is
+  // absent.
   if (is_cray_mpich()) {
     const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
     const bool supported = enabled != nullptr && std::string_view(enabled) == "1";
-    return {supported, concat("Cray MPICH ", supported ? "has" : "lacks",
-                              " MPICH_GPU_SUPPORT_ENABLED=1")};
+    return {supported,
+            concat("Cray MPICH ", supported ? "has" : "lacks", " MPICH_GPU_SUPPORT_ENABLED=1")};
   }
   // Looked up at run time, since the MPI that runs a program need not be the one it was built with.
   const Queries queries = queries_for(gpu);

@@ -29,7 +29,8 @@ Transport mode_from_environment() {
 TransportChoice choose(const Memory& memory, Transport wanted) {
   const Transport from_environment = mode_from_environment();
   if (wanted != Transport::automatic) return {wanted, "set in the options"};
-  if (from_environment != Transport::automatic) return {from_environment, "set by HALOARK_TRANSPORT"};
+  if (from_environment != Transport::automatic)
+    return {from_environment, "set by HALOARK_TRANSPORT"};
   if (memory.gpu() == Gpu::none) return {Transport::direct, "the buffers are in host memory"};
   const GpuSupport support = ask_mpi_about(memory.gpu());
   return {support.supported ? Transport::direct : Transport::staged, support.reason};

@@ -11,7 +11,8 @@ namespace haloark {
 
 /// How bytes get from device memory to MPI.
 enum class Transport : std::uint8_t {
-  automatic,  ///< as HALOARK_TRANSPORT says; without it, direct if MPI says that it can, else staged
+  automatic,  ///< as HALOARK_TRANSPORT says; without it, direct if MPI says that it can, else
+              ///< staged
   staged,     ///< through pinned host memory
   direct      ///< MPI is given the buffer itself
 };

@@ -15,7 +15,7 @@ class InPlace {
  public:
   template <class Derived, class... Arguments>
   explicit InPlace(std::in_place_type_t<Derived> /*type*/, Arguments&&... arguments)
-      : object_(new (storage_) Derived(std::forward<Arguments>(arguments)...)) {
+      : object_(new(storage_) Derived(std::forward<Arguments>(arguments)...)) {
     static_assert(sizeof(Derived) <= Bytes && alignof(Derived) <= alignof(std::max_align_t));
   }
 

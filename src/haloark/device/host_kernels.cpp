@@ -135,7 +135,8 @@ Piece share_of(Piece piece, int share, int shares) {
   int axis = piece.axes - 1;
   while (axis > 0 && piece.extents[axis] < std::int64_t{4} * shares) --axis;
   const std::int64_t words = piece.run_bytes / piece.word_bytes;
-  const bool cut_runs = axis < 0 || (axis == 0 && piece.extents[0] < std::min<std::int64_t>(shares, words));
+  const bool cut_runs =
+      axis < 0 || (axis == 0 && piece.extents[0] < std::min<std::int64_t>(shares, words));
 
   const std::int64_t total = cut_runs ? words : piece.extents[axis];
   const std::int64_t first = share_start(total, shares, share);

@@ -56,10 +56,9 @@ void Courier::start(Errand errand, std::span<const Field> fields) {
     throw;
   }
   Schedule& schedule = schedules_.front();
-  exchange_.start(device, carrier_,
-                  {comm_.handle(), stamp(schedule.signature(), schedule.order()), true},
-                  {send_buffer_.data(), schedule.sends()},
-                  {receive_buffer_.data(), schedule.receives()});
+  exchange_.start(
+      device, carrier_, {comm_.handle(), stamp(schedule.signature(), schedule.order()), true},
+      {send_buffer_.data(), schedule.sends()}, {receive_buffer_.data(), schedule.receives()});
   schedule.copy_locally(device);
   fields_.assign(fields.begin(), fields.end());
   errand_ = errand;
@@ -109,11 +108,13 @@ void Courier::prepare(Errand errand, std::span<const Field> fields) {
 void Courier::check(Errand errand, const ViewHandle& view, const Descriptor& array) const {
   view.check_access(exec_.device(), array, true);
   const Index3 expected = frame_.box.hi - frame_.box.lo;
-  const bool fits = array.rank == frame_.dimensions &&
-                    (frame_.idle || std::equal(expected.begin(), expected.end(), array.extents.begin()));
+  const bool fits =
+      array.rank == frame_.dimensions &&
+      (frame_.idle || std::equal(expected.begin(), expected.end(), array.extents.begin()));
   if (!fits) {
-    fail(view.name(), " is ", shape_text(array.extents, array.rank), ", but with their ghosts rank ",
-         comm_.rank(), "'s cells are ", shape_text(expected, frame_.dimensions));
+    fail(view.name(), " is ", shape_text(array.extents, array.rank),
+         ", but with their ghosts rank ", comm_.rank(), "'s cells are ",
+         shape_text(expected, frame_.dimensions));
   }
   if (errand != Errand::accumulate) return;
   if (!array.element.can_be_summed()) {

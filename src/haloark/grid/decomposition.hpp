@@ -67,7 +67,8 @@ class Decomposition {
                                const Periodicity<Dim>& periodicity,
                                const Index<Dim>& rank_grid = {}) {
     constexpr std::int64_t one = 1;
-    const detail::Grid grid{Dim, detail::resized<3>(cells, one), detail::resized<3>(periodicity.axes)};
+    const detail::Grid grid{Dim, detail::resized<3>(cells, one),
+                            detail::resized<3>(periodicity.axes)};
     return Decomposition(
         std::make_shared<const detail::Layout>(comm, grid, detail::resized<3>(rank_grid, one)));
   }

@@ -14,7 +14,8 @@ HaloCore::HaloCore(const Execution& exec, const Layout& layout, const Widths& wi
   Route route = fill_route(layout.partition(), comm.rank(), widths);
   ghosted_ = grown(layout.owned(), widths);
   const Frame frame{layout.grid().dimensions, ghosted_, layout.owned().empty()};
-  courier_ = std::make_shared<Courier>(exec, comm.handle(), std::move(route), frame, options.transport);
+  courier_ =
+      std::make_shared<Courier>(exec, comm.handle(), std::move(route), frame, options.transport);
 }
 
 Pending<> HaloCore::start_fill(std::span<const Field> fields) {

@@ -104,7 +104,8 @@ void Schedule::plan_unpack(std::byte* buffer) {
   for (const Route::Peer& peer : route_->receives) {
     targets.insert(targets.end(), peer.boxes.begin(), peer.boxes.end());
   }
-  const std::vector<int> wave_of = adding ? disjoint_waves(targets) : std::vector(targets.size(), 0);
+  const std::vector<int> wave_of =
+      adding ? disjoint_waves(targets) : std::vector(targets.size(), 0);
 
   waves_.resize(wave_of.empty() ? 1 : std::ranges::max(wave_of) + 1);
   for (Transfer& wave : waves_) wave.clear();

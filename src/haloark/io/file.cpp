@@ -35,7 +35,7 @@ File::~File() {
 }
 
 std::uint64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) fail_to("read");
   if (!S_ISREG(status.st_mode)) fail("cannot read ", name_, ": it is not a regular file");
   return status.st_size;
@@ -43,7 +43,8 @@ std::uint64_t File::size() const {
 
 void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t count =
+        ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail_to("read");
     if (count == 0) fail("cannot read ", name_, ": it ends at byte ", offset);
@@ -54,7 +55,8 @@ void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 
 void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t count =
+        ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail_to("write");
     if (count == 0) fail("cannot write ", name_, ": nothing is taken at byte ", offset);

@@ -77,7 +77,8 @@ struct KokkosBackend {
   void for_each_share(Label label, int shares, const Kernel& kernel) const {
     if (shares > 1) return for_each(label, shares, kernel);
     std::uint64_t id = 0;
-    Kokkos::Profiling::beginParallelFor(text(label), Kokkos::Tools::Experimental::device_id(exec), &id);
+    Kokkos::Profiling::beginParallelFor(text(label), Kokkos::Tools::Experimental::device_id(exec),
+                                        &id);
     kernel(0);
     Kokkos::Profiling::endParallelFor(id);
   }
@@ -85,13 +86,15 @@ struct KokkosBackend {
   /// The first index varies fastest between threads.
   template <class Kernel>
   void for_each(Label label, const Index3& extents, const Kernel& kernel) const {
-    using Policy = Kokkos::MDRangePolicy<Exec, Kokkos::IndexType<std::int64_t>,
-                                         Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>>;
+    using Policy =
+        Kokkos::MDRangePolicy<Exec, Kokkos::IndexType<std::int64_t>,
+                              Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>>;
     constexpr std::int64_t block = 256;
     const std::int64_t words = std::min(extents[0], block);
     const std::int64_t rows = std::min(extents[1], block / words);
     const std::int64_t lines = std::min({extents[2], block / (words * rows), std::int64_t{64}});
-    const Policy policy(exec, {0, 0, 0}, {extents[0], extents[1], extents[2]}, {words, rows, lines});
+    const Policy policy(exec, {0, 0, 0}, {extents[0], extents[1], extents[2]},
+                        {words, rows, lines});
     Kokkos::parallel_for(text(label), policy, kernel);
   }
 
@@ -134,8 +137,9 @@ struct KokkosBackend {
   template <class To, class From>
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) const {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-    Kokkos::deep_copy(exec, Kokkos::View<char*, To, Unmanaged>(reinterpret_cast<char*>(to), bytes),
-                      Kokkos::View<const char*, From, Unmanaged>(reinterpret_cast<const char*>(from), bytes));
+    Kokkos::deep_copy(
+        exec, Kokkos::View<char*, To, Unmanaged>(reinterpret_cast<char*>(to), bytes),
+        Kokkos::View<const char*, From, Unmanaged>(reinterpret_cast<const char*>(from), bytes));
   }
 };
 

@@ -41,11 +41,12 @@ struct ViewTraits<View> {
                 "haloark: a View of Kokkos::Array needs Kokkos 4.4; use haloark::Vector");
 
   static Descriptor describe(const View& view) {
-    Descriptor array{.data = const_cast<std::byte*>(reinterpret_cast<const std::byte*>(view.data())),
-                     .element = element_type<Element>(),
-                     .rank = rank,
-                     .place = place_of<typename View::memory_space>(),
-                     .writable = writable};
+    Descriptor array{
+        .data = const_cast<std::byte*>(reinterpret_cast<const std::byte*>(view.data())),
+        .element = element_type<Element>(),
+        .rank = rank,
+        .place = place_of<typename View::memory_space>(),
+        .writable = writable};
     for (int axis = 0; axis < rank; ++axis) {
       array.extents[axis] = static_cast<std::int64_t>(view.extent(axis));
       array.strides[axis] = static_cast<std::int64_t>(view.stride(axis) * sizeof(Element));
@@ -72,11 +73,13 @@ struct ViewTraits<View> {
 
  private:
   template <std::size_t... axis>
-  static View allocate(const View& view, const Growth& growth, std::index_sequence<axis...> /*rest*/) {
+  static View allocate(const View& view, const Growth& growth,
+                       std::index_sequence<axis...> /*rest*/) {
     const std::string name = view.label();
     const auto rows = static_cast<std::size_t>(growth.rows);
     if (growth.zero_rest) return View(name, rows, view.extent(axis + 1)...);
-    return View(Kokkos::view_alloc(name, Kokkos::WithoutInitializing), rows, view.extent(axis + 1)...);
+    return View(Kokkos::view_alloc(name, Kokkos::WithoutInitializing), rows,
+                view.extent(axis + 1)...);
   }
 };
 

@@ -13,7 +13,8 @@ namespace {
 double edge(const DomainAxis& axis, std::int64_t cell, std::int64_t cells) {
   if (cell == cells) return axis.hi;
   // Dividing last leaves nothing for a compiler to fuse, so every machine gets the same bits.
-  const double offset = (axis.hi - axis.lo) * static_cast<double>(cell) / static_cast<double>(cells);
+  const double offset =
+      (axis.hi - axis.lo) * static_cast<double>(cell) / static_cast<double>(cells);
   return std::min(axis.lo + offset, axis.hi);
 }
 

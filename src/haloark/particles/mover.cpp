@@ -44,7 +44,8 @@ Mover::Mover(const Execution& exec, const Layout& layout, const Domain<3>& domai
       comm_(layout.comm().handle()),
       carrier_(agree_on_carrier(comm_, exec.device().memory(), options)) {
   // Adding 0 turns -0 into 0.
-  const std::uint64_t print = fingerprint(0, domain.lo + Vector<double, 3>{}, domain.hi + Vector<double, 3>{});
+  const std::uint64_t print =
+      fingerprint(0, domain.lo + Vector<double, 3>{}, domain.hi + Vector<double, 3>{});
   comm_.agree(failure_of([&] { locator_ = Locator(exec.device(), layout, domain); }), print,
               "the domain");
 }
@@ -114,8 +115,8 @@ void Mover::make_room(const Refill& refill, std::span<const Attribute> attribute
   }
   for (const Attribute& attribute : attributes) {
     if (attribute.view().describe().extents[0] >= refill.new_count) continue;
-    attribute.view().grow(device, {.rows = refill.new_count + refill.new_count / 4,
-                                   .keep = refill.old_count});
+    attribute.view().grow(
+        device, {.rows = refill.new_count + refill.new_count / 4, .keep = refill.old_count});
   }
 
   const auto grow = [&](Buffer& buffer, const Memory& memory, std::size_t bytes) {

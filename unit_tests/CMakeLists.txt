@@ -1,0 +1,91 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+include(support/test_runs.cmake)
+
+# Tests that reach the device only through support/platform.hpp. They are compiled once, without
+# Kokkos, and linked to each platform.
+test_objects(support_objects
+  support/array.cpp
+  support/guarded_memory.cpp
+  support/mpi_shim.cpp
+  support/platform.cpp
+  support/property.cpp
+  support/ranks.cpp
+  support/run_tests.cpp
+  support/swarm.cpp)
+test_objects(local_objects
+  support/local_main.cpp
+  core/vector_test.cpp
+  plan/refill_test.cpp
+  archive/cursor_test.cpp
+  archive/packing_test.cpp
+  archive/refusal_test.cpp)
+test_objects(mpi_objects
+  support/mpi_main.cpp
+  archive/messages_test.cpp
+  comm/hazards_test.cpp
+  comm/large_test.cpp
+  comm/transport_test.cpp
+  grid/halo_test.cpp
+  particles/migration_test.cpp
+  checkpoint/checkpoint_test.cpp)
+
+test_objects(simulated_platform support/simulated_platform.cpp)
+# x86 forgives a misaligned word, and a GPU does not.
+target_compile_options(simulated_platform PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
+test_program(local_simulated support/harness_test.cpp LINK local_objects simulated_platform haloark_objects)
+test_program(mpi_simulated LINK mpi_objects simulated_platform haloark_objects)
+
+test_objects(kokkos_platform support/kokkos_platform.cpp)
+target_link_libraries(kokkos_platform PRIVATE haloark::haloark)
+test_program(local_kokkos kokkos/archive_views_test.cpp LINK local_objects kokkos_platform haloark::haloark)
+test_program(mpi_kokkos kokkos/solver_views_test.cpp LINK mpi_objects kokkos_platform haloark::haloark)
+
+add_executable(outlive_finalize kokkos/outlive_finalize.cpp)
+target_link_libraries(outlive_finalize PRIVATE haloark::haloark)
+haloark_warnings(outlive_finalize)
+
+set(usual "--gtest_filter=-Endurance.*:Large.*")
+set(endurance "--gtest_filter=Endurance.*")
+# Shared memory delivers too promptly to show ordering faults. These are Open MPI's and MPICH's ways.
+set(over_tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
+             MPIR_CVAR_NOLOCAL=1 FI_PROVIDER=tcp FI_TCP_IFACE=lo)
+
+test_run(simulated.local local_simulated)
+test_run(simulated.local.eager local_simulated MODE eager)
+test_run(simulated.host-only mpi_simulated ${usual} RANKS 1 2 3 4)
+test_run(simulated.gpu-aware mpi_simulated ${usual} RANKS 1 2 3 5 MODE gpu-aware)
+test_run(simulated.eager mpi_simulated ${usual} RANKS 2 MODE eager,gpu-aware)
+test_run(simulated.tcp mpi_simulated ${usual} RANKS 3 ENVIRONMENT ${over_tcp})
+test_run(simulated.endurance mpi_simulated ${endurance} RANKS 2)
+
+test_run(kokkos.local local_kokkos)
+test_run(kokkos.staged mpi_kokkos ${usual} RANKS 2 4 ENVIRONMENT HALOARK_TRANSPORT=staged)
+test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 3 ENVIRONMENT ${over_tcp})
+test_run(kokkos.endurance mpi_kokkos ${endurance} RANKS 2)
+if(on_gpu)
+  test_run(kokkos.mpi mpi_kokkos ${usual} RANKS 1 2 4)
+  test_run(kokkos.local.stream local_kokkos MODE stream)
+  test_run(kokkos.stream mpi_kokkos ${usual} RANKS 1 2 4 MODE stream)
+else()
+  test_run(kokkos.mpi mpi_kokkos ${usual} RANKS 1 2 3 4 5 6 7 8)
+endif()
+test_run(kokkos.large mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large)
+test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large
+         ENVIRONMENT HALOARK_TRANSPORT=staged)
+set_tests_properties(kokkos.large.2 kokkos.large.staged.2 PROPERTIES RUN_SERIAL ON)
+
+script_test(kokkos.finalize kokkos/finalize_test.py)
+script_test(project.sources project/sources_test.py)
+script_test(project.compile project/compile_test.py)
+if(HALOARK_BUILD_PROGRAMS)
+  script_test(programs.alpine programs/alpine_test.py)
+  script_test(programs.landau programs/landau_test.py)
+  script_test(programs.bench programs/bench_test.py)
+  script_test(project.install project/install_test.py)
+endif()
+
+add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
+target_link_libraries(unsupported_element PRIVATE haloark::haloark)
+target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)

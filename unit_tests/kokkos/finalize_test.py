@@ -1,0 +1,25 @@
+"""Objects that outlive Kokkos and MPI end quietly, or with one clear message."""
+
+import unittest
+
+from harness import BUILD, Test
+
+PROGRAM = BUILD / "unit_tests/outlive_finalize"
+
+
+class Finalize(Test):
+    def test_idle_objects_end_quietly(self):
+        for first in ("kokkos", "mpi"):
+            result = self.succeed(PROGRAM, first, "finished", ranks=2)
+            self.assertEqual(result.stderr, "")
+            self.assertEqual(result.stdout, "refused: Kokkos has been finalized\n" * 2)
+
+    def test_an_unfinished_exchange_gets_one_line(self):
+        for first in ("kokkos", "mpi"):
+            result = self.succeed(PROGRAM, first, "unfinished", ranks=1)
+            expected = "haloark: an operation was left unfinished: Kokkos has been finalized\n"
+            self.assertEqual(result.stderr, expected)
+
+
+if __name__ == "__main__":
+    unittest.main()

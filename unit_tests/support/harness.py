@@ -1,0 +1,45 @@
+"""What the Python tests share. ctest sets the variables."""
+
+import csv
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["HALOARK_BUILD"])
+CMAKE = os.environ["HALOARK_CMAKE"]
+IS_SERIAL = os.environ["HALOARK_DEVICES"] == "SERIAL"
+ON_GPU = any(gpu in os.environ["HALOARK_DEVICES"] for gpu in ("CUDA", "HIP", "SYCL"))
+
+
+def run(*command, ranks=None, **variables):
+    launcher = [os.environ["HALOARK_MPIEXEC"], "-n", ranks] if ranks else []
+    # Keeps Open MPI's own report of a non-zero exit out of standard error.
+    environment = os.environ | {"OMPI_MCA_orte_execute_quiet": "1"} | variables
+    words = [str(word) for word in [*launcher, *command]]
+    return subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
+
+
+def rows_in(folder):
+    with (folder / "diagnostics.csv").open(newline="") as file:
+        return [{name: float(text) for name, text in row.items()} for row in csv.DictReader(file)]
+
+
+class Test(unittest.TestCase):
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.folder = Path(temporary.name)
+
+    def succeed(self, *command, **options):
+        result = run(*command, **options)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result
+
+    def assert_refused(self, result, *phrases):
+        self.assertNotEqual(result.returncode, 0)
+        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, result.stderr)

@@ -1,0 +1,213 @@
+// A GPU's rules without a GPU. It runs the library's device functors through DeviceOn, in memory
+// that the host cannot touch; work waits for a fence of its own stream, and runs in shuffled order.
+//
+// HALOARK_TEST_MODE: "eager" runs work at once; "gpu-aware" lets MPI read device memory.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "haloark/device/device_on_launches.hpp"
+#include "support/guarded_memory.hpp"
+#include "support/mpi_shim.hpp"
+#include "support/platform.hpp"
+
+namespace support {
+namespace {
+
+using namespace haloark::detail;
+
+class Stream {
+ public:
+  void queue(std::function<void()> work) {
+    waiting_.push_back(std::move(work));
+    if (eager_) drain();
+  }
+
+  void drain() {
+    if (waiting_.empty()) return;
+    const GuardedMemory::Open open;
+    for (const auto& work : std::exchange(waiting_, {})) work();
+  }
+
+  bool is_idle() const { return waiting_.empty(); }
+
+ private:
+  bool eager_ = has_mode("eager");
+  std::vector<std::function<void()>> waiting_;
+};
+
+struct Simulation {
+  Stream default_stream;
+  Stream test_stream;
+  Costs costs;
+  std::mt19937 shuffler{1};
+};
+
+Simulation& simulation() {
+  static Simulation state;
+  return state;
+}
+
+std::vector<std::int64_t> shuffled(std::int64_t count) {
+  std::vector<std::int64_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, simulation().shuffler);
+  return order;
+}
+
+struct Backend {
+  using Instance = Stream*;
+  static constexpr bool is_host = false;
+
+  Stream* stream;
+
+  static bool runtime_alive() { return true; }
+  static const char* name() { return "Simulated"; }
+  static bool reaches(Place place) { return place != Place::host; }
+  static const Memory& memory();
+  static const Memory& staging_memory();
+
+  template <class Kernel>
+  void for_each(Label label, std::int64_t count, const Kernel& kernel) const {
+    launch<Kernel>(label, [=] {
+      for (const std::int64_t i : shuffled(count)) kernel(i);
+    });
+  }
+
+  template <class Kernel>
+  void for_each(Label label, const Index3& n, const Kernel& kernel) const {
+    launch<Kernel>(label, [=] {
+      for (const std::int64_t i : shuffled(n[0] * n[1] * n[2])) {
+        kernel(i % n[0], i / n[0] % n[1], i / n[0] / n[1]);
+      }
+    });
+  }
+
+  /// Two passes, as on a GPU.
+  template <class Kernel>
+  void scan(Label label, std::int64_t count, const Kernel& kernel) const {
+    launch<Kernel>(label, [=] {
+      std::vector<typename Kernel::value_type> sums(count + 1);
+      for (const std::int64_t i : shuffled(count)) kernel(i, sums[i + 1], false);
+      std::partial_sum(sums.begin(), sums.end(), sums.begin());
+      for (const std::int64_t i : shuffled(count)) kernel(i, sums[i], true);
+    });
+  }
+
+  void upload(std::byte* to, const std::byte* from, std::size_t bytes) const {
+    EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(to));
+    stream->queue([=, queued = std::vector(from, from + bytes)] {
+      EXPECT_TRUE(std::equal(queued.begin(), queued.end(), from)) << "a copy's source has changed";
+      std::copy_n(from, bytes, to);
+    });
+  }
+
+  void download(std::byte* to, const std::byte* from, std::size_t bytes) const {
+    EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(from));
+    std::fill_n(to, bytes, poison);
+    stream->queue([=] { std::copy_n(from, bytes, to); });
+  }
+
+  void fence() const {
+    ++simulation().costs.fences;
+    stream->drain();
+  }
+
+  static void enter_region(Label label) { simulation().costs.labels.insert(text(label)); }
+  static void leave_region() {}
+
+ private:
+  template <class Kernel>
+  void launch(Label label, std::function<void()> work) const {
+    static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= 4096 - 128,
+                  "a functor must fit among a CUDA kernel's arguments");
+    ++simulation().costs.launches;
+    simulation().costs.labels.insert(text(label));
+    stream->queue(std::move(work));
+  }
+};
+
+}  // namespace
+}  // namespace support
+
+template <>
+struct haloark::detail::DeviceFor<support::Stream*> {
+  using type = DeviceOn<support::Backend>;
+};
+
+namespace support {
+namespace {
+
+template <bool on_device>
+class SimulatedMemory final : public Memory {
+ public:
+  const char* name() const override { return on_device ? "Simulated" : "SimulatedPinned"; }
+  Place place() const override { return on_device ? Place::device : Place::shared; }
+  Gpu gpu() const override { return on_device ? Gpu::cuda : Gpu::none; }
+  haloark::Execution default_execution() const override { return &simulation().default_stream; }
+
+  std::byte* allocate(std::size_t bytes) const override {
+    ++simulation().costs.allocations;
+    simulation().costs.allocated_bytes += bytes;
+    if (std::byte* const data = pool().allocate(bytes)) return data;
+    throw std::bad_alloc();
+  }
+  void release(std::byte* data, std::size_t /*bytes*/) const noexcept override {
+    pool().release(data);
+  }
+
+ private:
+  static GuardedMemory& pool() {
+    return on_device ? GuardedMemory::device() : GuardedMemory::pinned();
+  }
+};
+
+const Memory& Backend::memory() {
+  static constexpr SimulatedMemory<true> memory{};
+  return memory;
+}
+
+const Memory& Backend::staging_memory() {
+  static constexpr SimulatedMemory<false> memory{};
+  return memory;
+}
+
+class SimulatedPlatform final : public Platform {
+ public:
+  haloark::Execution exec() const override { return &simulation().test_stream; }
+
+  /// Like cudaFree, letting a View go waits for the device. The library's own buffers do not.
+  std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
+    return {Backend::memory().allocate(bytes), [](std::byte* data) {
+              simulation().test_stream.drain();
+              GuardedMemory::device().release(data);
+            }};
+  }
+
+  void write(std::byte* to, std::vector<std::byte> bytes) const override {
+    simulation().test_stream.queue(
+        [to, bytes = std::move(bytes)] { std::ranges::copy(bytes, to); });
+  }
+
+  Costs measure(const std::function<void()>& work) const override {
+    simulation().costs = {};
+    work();
+    return simulation().costs;
+  }
+
+  bool is_idle() const override {
+    return simulation().default_stream.is_idle() && simulation().test_stream.is_idle();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Platform> start_platform(int& /*argc*/, char** /*argv*/) {
+  shim().role = has_mode("gpu-aware") ? MpiRole::gpu_aware : MpiRole::host_only;
+  return std::make_unique<SimulatedPlatform>();
+}
+
+}  // namespace support

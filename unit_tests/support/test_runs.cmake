@@ -1,0 +1,77 @@
+# How tests are built and run. A test's name starts with its label.
+
+if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(on_gpu "${CMAKE_CURRENT_LIST_DIR}/on_gpu" $<TARGET_FILE:local_kokkos>)
+endif()
+
+set(test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  # More ranks than cores, in Open MPI 4 and 5, and a waiting rank lets the others run.
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_odls_base_sigkill_timeout=0
+  OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
+  KOKKOS_MAP_DEVICE_ID_BY=mpi_rank KOKKOS_DISABLE_WARNINGS=1
+  # MPI libraries never free some of their memory. The local tests do look for leaks.
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
+
+function(test_settings target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE GTest::gtest rapidcheck MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  target_compile_options(${target} PRIVATE -O1)  # builds twice as fast
+  haloark_warnings(${target})
+endfunction()
+
+function(test_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  test_settings(${name})
+endfunction()
+
+# test_program(NAME [SOURCES...] LINK TARGETS...)
+function(test_program name)
+  cmake_parse_arguments(arg "" "" LINK ${ARGN})
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS} $<TARGET_OBJECTS:support_objects>)
+  test_settings(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)  # so that dlsym finds the shim
+endfunction()
+
+# register_test(NAME CORES LABEL ENVIRONMENT COMMAND...). What starts Kokkos needs a GPU in a GPU build.
+function(register_test name cores label environment)
+  string(REGEX MATCH "^[a-z]+" group ${name})
+  set(labels ${group} ${label})
+  set(guard "")
+  if(on_gpu AND name MATCHES "^kokkos|^programs")
+    set(guard ${on_gpu})
+    if(NOT label)
+      list(APPEND labels gpu)
+    endif()
+  endif()
+  add_test(NAME ${name} COMMAND ${guard} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" PROCESSORS ${cores} TIMEOUT 600
+                       SKIP_RETURN_CODE 77 ENVIRONMENT "${test_environment};${environment}")
+endfunction()
+
+# test_run(NAME PROGRAM [ARGUMENTS...] [RANKS N...] [MODE WORDS] [LABEL L] [ENVIRONMENT A=B...])
+function(test_run name program)
+  cmake_parse_arguments(arg "" "MODE;LABEL" "RANKS;ENVIRONMENT" ${ARGN})
+  set(environment HALOARK_TEST_MODE=${arg_MODE} ${arg_ENVIRONMENT})
+  set(command $<TARGET_FILE:${program}> --gtest_brief=1 ${arg_UNPARSED_ARGUMENTS})
+  if(NOT arg_RANKS)
+    register_test(${name} 1 "${arg_LABEL}" "${environment};ASAN_OPTIONS=detect_leaks=1" ${command})
+  endif()
+  foreach(ranks IN LISTS arg_RANKS)
+    register_test(${name}.${ranks} ${ranks} "${arg_LABEL}" "${environment}" "${MPIEXEC_EXECUTABLE}"
+                  ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS} ${command})
+  endforeach()
+endfunction()
+
+# A Python unittest file. support/harness.py reads these variables.
+function(script_test name script)
+  set(environment
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support" PYTHONDONTWRITEBYTECODE=1
+    "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
+    "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
+  register_test(${name} 2 "" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+endfunction()
