@@ -1,5 +1,5 @@
 # What scripts/demo, scripts/test and .ci/run share.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 jobs=$(getconf _NPROCESSORS_ONLN)

@@ -31,7 +31,7 @@ def first_failure(build: Path) -> str | None:
     )
     if tests.returncode == 0:
         return None
-    return re.findall(r"\d+ - (\S+)", tests.stdout)[-1]
+    return str(re.findall(r"\d+ - (\S+)", tests.stdout)[-1])
 
 
 def unnoticed_removals(source: Path, build: Path) -> int:

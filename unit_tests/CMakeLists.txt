@@ -30,6 +30,9 @@ test_objects(mpi_objects
   grid/halo_test.cpp
   particles/migration_test.cpp
   checkpoint/checkpoint_test.cpp)
+foreach(objects IN ITEMS local_objects mpi_objects)
+  target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
+endforeach()
 
 test_objects(simulated_platform support/simulated_platform.cpp)
 # x86 forgives a misaligned word, and a GPU does not.

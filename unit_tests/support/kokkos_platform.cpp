@@ -1,7 +1,7 @@
 // Kokkos' default execution space. With "stream" in HALOARK_TEST_MODE, on an instance of its own.
 #include "support/kokkos_platform.hpp"
 
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "haloark/kokkos/backend.hpp"
@@ -14,7 +14,7 @@ using Exec = Kokkos::DefaultExecutionSpace;
 namespace tools = Kokkos::Tools::Experimental;
 
 Costs costs;
-std::optional<Exec> test_instance;
+std::unique_ptr<Exec> test_instance;
 
 void on_launch(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
   ++costs.launches;
@@ -44,7 +44,9 @@ Exec new_instance() {
 
 class KokkosPlatform final : public Platform {
  public:
-  KokkosPlatform(int& argc, char** argv) : kokkos_(argc, argv) { test_instance = new_instance(); }
+  KokkosPlatform(int& argc, char** argv) : kokkos_(argc, argv) {
+    test_instance = std::make_unique<Exec>(new_instance());
+  }
   ~KokkosPlatform() override { test_instance.reset(); }
 
   haloark::Execution exec() const override { return instance(); }
@@ -81,7 +83,7 @@ class KokkosPlatform final : public Platform {
 
 }  // namespace
 
-Exec instance() { return test_instance.value_or(Exec()); }
+Exec instance() { return *test_instance; }
 
 std::unique_ptr<Platform> start_platform(int& argc, char** argv) {
   return std::make_unique<KokkosPlatform>(argc, argv);

@@ -19,7 +19,6 @@ function(test_settings target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PRIVATE GTest::gtest rapidcheck MPI::MPI_CXX ${CMAKE_DL_LIBS})
-  target_compile_options(${target} PRIVATE -O1)  # builds twice as fast
   haloark_warnings(${target})
 endfunction()
 

@@ -128,11 +128,12 @@ class BasicArchive {
   }
 
   /// Until the send is finished, the Archive can be read and sent again, but not changed.
-  Pending<> start_send(MPI_Comm comm, int rank, int tag = 0, const TransportOptions& options = {}) {
+  [[nodiscard]] Pending<> start_send(MPI_Comm comm, int rank, int tag = 0,
+                                     const TransportOptions& options = {}) {
     return start_send(default_execution(), comm, rank, tag, options);
   }
-  Pending<> start_send(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
-                       const TransportOptions& options = {});
+  [[nodiscard]] Pending<> start_send(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
+                                     const TransportOptions& options = {});
 
   /// Replaces the contents with what `rank` sends, whatever its size, and rewinds. MPI_ANY_SOURCE
   /// and MPI_ANY_TAG work.
@@ -146,12 +147,12 @@ class BasicArchive {
 
   /// Until the receive is finished, the Archive cannot be used. It makes progress while this
   /// process tests or waits for any Archive's message, and not during other MPI calls.
-  Pending<Received> start_receive(MPI_Comm comm, int rank, int tag = 0,
-                                  const TransportOptions& options = {}) {
+  [[nodiscard]] Pending<Received> start_receive(MPI_Comm comm, int rank, int tag = 0,
+                                                const TransportOptions& options = {}) {
     return start_receive(default_execution(), comm, rank, tag, options);
   }
-  Pending<Received> start_receive(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
-                                  const TransportOptions& options = {});
+  [[nodiscard]] Pending<Received> start_receive(const Execution& exec, MPI_Comm comm, int rank,
+                                                int tag = 0, const TransportOptions& options = {});
 
   /// The transport that a send or receive with these options would use. Needs MPI to be running.
   TransportChoice transport(const TransportOptions& options = {}) const;

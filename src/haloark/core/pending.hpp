@@ -26,7 +26,7 @@ class Operation {
 /// A started operation. It keeps alive what the operation needs, and waits in its destructor if
 /// nobody has finished it; an error found that late is printed, since it cannot be thrown.
 template <class Result = void>
-class [[nodiscard]] Pending {
+class Pending {
  public:
   /// Nothing in flight.
   Pending() = default;

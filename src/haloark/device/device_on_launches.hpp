@@ -13,7 +13,8 @@ template <class Backend>
 void DeviceOn<Backend>::transfer(const Launch& launch) const {
   const auto pieces = launch.pieces;
   if constexpr (Backend::is_host) {
-    const int shares = host_shares(pieces, backend_.threads());
+    const int worthwhile = worthwhile_shares(pieces);
+    const int shares = worthwhile > 1 ? std::min(worthwhile, backend_.threads()) : 1;
     backend_.for_each_share(launch.label, shares, HostTransfer{pieces, shares});
   } else {
     const Piece& last = pieces.back();

@@ -180,12 +180,11 @@ void move_on_host(std::span<const Piece> pieces, int share, int shares) {
   }
 }
 
-int host_shares(std::span<const Piece> pieces, int threads) {
-  if (threads == 1) return 1;
+int worthwhile_shares(std::span<const Piece> pieces) {
   constexpr std::int64_t least_share_bytes = 16 << 10;
   std::int64_t bytes = 0;
   for (const Piece& piece : pieces) bytes += piece.bytes();
-  return static_cast<int>(std::clamp<std::int64_t>(bytes / least_share_bytes, 1, threads));
+  return static_cast<int>(std::clamp<std::int64_t>(bytes / least_share_bytes, 1, 1 << 16));
 }
 
 }  // namespace haloark::detail

@@ -11,7 +11,7 @@ namespace haloark::detail {
 void move_on_host(std::span<const Piece> pieces, int share, int shares);
 
 /// How many of a host's threads are worth waking for these pieces.
-int host_shares(std::span<const Piece> pieces, int threads);
+int worthwhile_shares(std::span<const Piece> pieces);
 
 struct HostTransfer {
   std::span<const Piece> pieces;

@@ -44,8 +44,8 @@ class HaloCore {
   HaloCore& operator=(HaloCore&&) noexcept = default;
   ~HaloCore() = default;
 
-  Pending<> start_fill(std::span<const Field> fields);
-  Pending<> start_accumulate(std::span<const Field> fields);
+  [[nodiscard]] Pending<> start_fill(std::span<const Field> fields);
+  [[nodiscard]] Pending<> start_accumulate(std::span<const Field> fields);
   const TransportChoice& transport() const;
   const Box3& ghosted() const { return ghosted_; }
 
@@ -99,17 +99,19 @@ class Halo {
   /// Until it is finished, the owned cells may be read and the ghosts must be left alone. A Halo
   /// has one exchange in flight at a time.
   template <std::convertible_to<Field>... Fields>
-  Pending<> start_fill(const Fields&... fields) {
+  [[nodiscard]] Pending<> start_fill(const Fields&... fields) {
     return start_fill(std::array<Field, sizeof...(Fields)>{fields...});
   }
-  Pending<> start_fill(std::span<const Field> fields) { return core_.start_fill(fields); }
+  [[nodiscard]] Pending<> start_fill(std::span<const Field> fields) {
+    return core_.start_fill(fields);
+  }
 
   /// Until it is finished, the ghosts and the owned cells within their reach must be left alone.
   template <std::convertible_to<Field>... Fields>
-  Pending<> start_accumulate(const Fields&... fields) {
+  [[nodiscard]] Pending<> start_accumulate(const Fields&... fields) {
     return start_accumulate(std::array<Field, sizeof...(Fields)>{fields...});
   }
-  Pending<> start_accumulate(std::span<const Field> fields) {
+  [[nodiscard]] Pending<> start_accumulate(std::span<const Field> fields) {
     return core_.start_accumulate(fields);
   }
 

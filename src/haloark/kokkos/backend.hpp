@@ -19,6 +19,17 @@ constexpr Place place_of() {
   return gpu_vendor != Gpu::none && Accessible::accessible ? Place::shared : Place::host;
 }
 
+/// Kept until Kokkos ends, since constructing an instance allocates in Kokkos 4.
+template <class Exec>
+const Exec& default_instance() {
+  static const Exec* const instance = [] {
+    const auto* const made = new Exec();
+    Kokkos::push_finalize_hook([made] { delete made; });
+    return made;
+  }();
+  return *instance;
+}
+
 template <class Space>
 class KokkosMemory final : public Memory {
  public:
@@ -30,7 +41,7 @@ class KokkosMemory final : public Memory {
 
   Execution default_execution() const override {
     if (!Kokkos::is_initialized()) throw Error("Kokkos is not initialized");
-    return typename Space::execution_space();
+    return default_instance<typename Space::execution_space>();
   }
 
   std::byte* allocate(std::size_t bytes) const override {
