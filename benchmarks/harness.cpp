@@ -16,12 +16,6 @@ constexpr int most_samples = 301;
 constexpr double seconds_a_case = 1.5;
 constexpr double least_sample_seconds = 1e-3;  // shorter runs are timed in batches
 
-int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  return rank;
-}
-
 /// The slowest rank's time for one of `runs` runs.
 double sample(MPI_Comm comm, Workload& workload, const Contender& contender, int runs) {
   workload.prepare();
@@ -116,6 +110,12 @@ bool all_agree_quietly(bool holds) {
 }
 
 }  // namespace
+
+int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
 
 void pin_to_core() {
   cpu_set_t allowed;

@@ -38,6 +38,8 @@ struct Case {
   std::function<std::unique_ptr<Workload>(MPI_Comm)> make;
 };
 
+int rank_in(MPI_Comm comm);
+
 /// Keeps this process on one core, unless the launcher has already done so.
 void pin_to_core();
 

@@ -26,12 +26,11 @@ def first_failure(build: Path) -> str | None:
     built = run("cmake", "--build", build, "--target", "local_simulated", "mpi_simulated")
     if built.returncode != 0:
         sys.exit(built.stdout + built.stderr)
-    tests = run(
-        "ctest", "--test-dir", build, "-L", "simulated", "-E", "endurance", "--stop-on-failure"
-    )
+    chosen = ["-L", "simulated", "-E", "endurance", "--stop-on-failure", "--parallel", "2"]
+    tests = run("timeout", "120", "ctest", "--test-dir", build, *chosen)
     if tests.returncode == 0:
         return None
-    return str(re.findall(r"\d+ - (\S+)", tests.stdout)[-1])
+    return str([*re.findall(r"\d+ - (\S+)", tests.stdout), "a test that never ends"][0])
 
 
 def unnoticed_removals(source: Path, build: Path) -> int:

@@ -5,9 +5,14 @@ find_package(xxHash REQUIRED)
 add_library(haloark_objects OBJECT
   haloark/core/checksum.cpp
   haloark/core/element.cpp
-  haloark/plan/partition.cpp
+  haloark/plan/grid.cpp
+  haloark/plan/grid_route.cpp
+  haloark/plan/listed_partition.cpp
   haloark/plan/refill.cpp
+  haloark/plan/regions.cpp
   haloark/plan/route.cpp
+  haloark/plan/row_route.cpp
+  haloark/plan/uniform_partition.cpp
   haloark/device/any_view.cpp
   haloark/device/buffer.cpp
   haloark/device/host_kernels.cpp
@@ -18,14 +23,24 @@ add_library(haloark_objects OBJECT
   haloark/comm/discovery.cpp
   haloark/comm/exchange.cpp
   haloark/comm/gpu_support.cpp
+  haloark/comm/mailroom.cpp
+  haloark/comm/patience.cpp
+  haloark/comm/records.cpp
   haloark/comm/transport.cpp
+  haloark/comm/window.cpp
   haloark/archive/basic_archive.cpp
   haloark/archive/messages.cpp
   haloark/archive/packing.cpp
   haloark/archive/storage.cpp
+  haloark/grid/basic_halo.cpp
+  haloark/grid/cargo.cpp
   haloark/grid/courier.cpp
-  haloark/grid/decomposition.cpp
   haloark/grid/halo.cpp
+  haloark/grid/index_halo.cpp
+  haloark/grid/layout.cpp
+  haloark/grid/pass.cpp
+  haloark/grid/patch.cpp
+  haloark/grid/redistribution.cpp
   haloark/grid/schedule.cpp
   haloark/particles/locator.cpp
   haloark/particles/migration.cpp

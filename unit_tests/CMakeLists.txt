@@ -7,6 +7,8 @@ include(support/test_runs.cmake)
 # Kokkos, and linked to each platform.
 test_objects(support_objects
   support/array.cpp
+  support/block_field.cpp
+  support/drawn_grid.cpp
   support/guarded_memory.cpp
   support/mpi_shim.cpp
   support/platform.cpp
@@ -17,7 +19,9 @@ test_objects(support_objects
 test_objects(local_objects
   support/local_main.cpp
   core/vector_test.cpp
+  plan/partition_test.cpp
   plan/refill_test.cpp
+  plan/route_test.cpp
   archive/cursor_test.cpp
   archive/packing_test.cpp
   archive/refusal_test.cpp)
@@ -27,7 +31,13 @@ test_objects(mpi_objects
   comm/hazards_test.cpp
   comm/large_test.cpp
   comm/transport_test.cpp
+  grid/decomposition_test.cpp
+  grid/field_test.cpp
+  grid/halo_cost_test.cpp
+  grid/halo_property_test.cpp
   grid/halo_test.cpp
+  grid/index_halo_test.cpp
+  grid/redistribution_test.cpp
   particles/migration_test.cpp
   checkpoint/checkpoint_test.cpp)
 foreach(objects IN ITEMS local_objects mpi_objects)
@@ -65,14 +75,18 @@ test_run(simulated.endurance mpi_simulated ${endurance} RANKS 2)
 
 test_run(kokkos.local local_kokkos)
 test_run(kokkos.staged mpi_kokkos ${usual} RANKS 2 4 ENVIRONMENT HALOARK_TRANSPORT=staged)
-test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 3 ENVIRONMENT ${over_tcp})
 test_run(kokkos.endurance mpi_kokkos ${endurance} RANKS 2)
 if(on_gpu)
   test_run(kokkos.mpi mpi_kokkos ${usual} RANKS 1 2 4)
+  test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 2 ENVIRONMENT ${over_tcp})
   test_run(kokkos.local.stream local_kokkos MODE stream)
   test_run(kokkos.stream mpi_kokkos ${usual} RANKS 1 2 4 MODE stream)
 else()
   test_run(kokkos.mpi mpi_kokkos ${usual} RANKS 1 2 3 4 5 6 7 8)
+  # Asking for a transport keeps the bytes out of shared windows.
+  test_run(kokkos.direct mpi_kokkos ${usual} RANKS 2 5 ENVIRONMENT HALOARK_TRANSPORT=direct)
+  test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 3 ENVIRONMENT HALOARK_TRANSPORT=direct ${over_tcp})
+  test_run(kokkos.many mpi_kokkos --gtest_filter=HaloProperty.* RANKS 27)
 endif()
 test_run(kokkos.large mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large)
 test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large

@@ -9,5 +9,7 @@
 #include "haloark/core/vector.hpp"
 #include "haloark/grid/decomposition.hpp"
 #include "haloark/grid/halo.hpp"
+#include "haloark/grid/index_halo.hpp"
+#include "haloark/grid/redistribution.hpp"
 #include "haloark/kokkos/archive.hpp"
 #include "haloark/particles/migration.hpp"

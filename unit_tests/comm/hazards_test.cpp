@@ -121,6 +121,15 @@ TEST(Buffers, OutliveAHaloThatEndsInFlight) {
   EXPECT_TRUE(field.is_filled());
 }
 
+TEST(Buffers, OutliveAMigrationThatEndsBeforeItsKernelsHaveRun) {
+  Swarm swarm(50 * rank(), 50, scattered);
+  {
+    Migration migration(exec(), uneven_grid(), {{}, {1, 1, 1}});
+    swarm.migrate(migration);
+  }
+  EXPECT_TRUE(swarm.is_complete(50 * ranks()));
+}
+
 TEST(Buffers, MayGrowBetweenExchangesFromAKibibyteUp) {
   const auto grid = ring(128);
   Halo halo(exec(), grid, 128);
@@ -151,6 +160,8 @@ TEST(Fences, EachExchangeCarriesWhatWasWrittenJustBeforeIt) {
   std::vector<NumberedField<int, 3>> fields;
   for (std::int64_t step = 0; step < 40; ++step) {
     halo.fill(fields.emplace_back(grid, halo.ghosted(), Layout::right, 1000 * step).array);
+    for (std::size_t again = 0; step == 31 && again < fields.size(); ++again)
+      halo.fill(fields[again].array);
   }
   for (const auto& field : fields) EXPECT_TRUE(field.is_filled());
 }

@@ -22,7 +22,8 @@ TEST(Transport, FollowsWhatMpiReports) {
   const ScopedVariable automatic(variable, "auto");
   const haloark::TransportChoice choice = Halo(exec(), uneven_grid(), 1).transport();
   if (on_host()) {
-    EXPECT_EQ(choice.text(), "direct (the buffers are in host memory)");
+    EXPECT_TRUE(choice.text().starts_with("direct (the buffers are in host memory"))
+        << choice.text();
   } else if (shim().role == MpiRole::host_only) {
     EXPECT_EQ(choice.text(), "staged (MPI reports no CUDA support)");
   } else if (shim().role == MpiRole::gpu_aware) {
@@ -88,7 +89,7 @@ TEST(Transport, OnlyDirectGivesMpiTheArchivesOwnBytes) {
 TEST(Transport, StagedAndSplitMessagesGiveTheSameBits) {
   const auto grid = uneven_grid();
   const auto run = [&](const haloark::TransportOptions& options) {
-    Halo halo(exec(), grid, 1, {options});
+    Halo halo(exec(), grid, 1, {.transport = options});
     Migration migration(exec(), grid, {{}, {1, 1, 1}}, {options});
     std::vector<double> values;
     for (std::int64_t i = 0; i < halo.ghosted().size(); ++i)

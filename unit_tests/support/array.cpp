@@ -26,6 +26,10 @@ AnyArray::AnyArray(std::string label, const haloark::detail::ElementType& elemen
   assign_bytes({});
 }
 
+AnyArray::Storage::~Storage() {
+  if (!outgrown) fence();
+}
+
 void AnyArray::allocate(State state) {
   Descriptor& array = state.descriptor;
   std::int64_t stride = array.element.bytes() * (state.layout == Layout::strided ? 2 : 1);
@@ -35,13 +39,15 @@ void AnyArray::allocate(State state) {
     stride *= array.extents[axis] + (state.layout == Layout::strided ? 1 : 0);
   }
   state.span = stride;
-  state.storage = stride > 0 ? platform().allocate(stride) : nullptr;
-  array.data = state.storage.get();
+  state.storage = std::make_shared<Storage>();
+  if (stride > 0) state.storage->bytes = platform().allocate(stride);
+  array.data = state.storage->bytes.get();
   state_ = std::make_shared<const State>(std::move(state));
 }
 
 AnyArray AnyArray::grown(const haloark::detail::Growth& growth) const {
   State state = *state_;
+  state.storage->outgrown = true;
   state.descriptor.extents[0] = growth.rows;
   AnyArray larger;
   larger.allocate(std::move(state));

@@ -37,12 +37,19 @@ class AnyArray {
   std::vector<std::byte> bytes() const;
 
  private:
+  /// Waits for the device when a test lets it go. When the library outgrows it, that must have.
+  struct Storage {
+    ~Storage();
+
+    std::shared_ptr<std::byte> bytes;
+    bool outgrown = false;
+  };
   struct State {
     std::string label;
     Layout layout = Layout::right;
     haloark::detail::Descriptor descriptor;
     std::size_t span = 0;
-    std::shared_ptr<std::byte> storage;
+    std::shared_ptr<Storage> storage;
   };
 
   AnyArray() = default;
@@ -90,6 +97,8 @@ Array<T> array_of(std::string label, const std::vector<T>& elements,
 
 template <std::derived_from<support::AnyArray> View>
 struct haloark::detail::ViewTraits<View> {
+  static constexpr int rank = 1;  // as far as is known at compile time
+
   static Descriptor describe(const View& view) { return view.descriptor(); }
   static std::string label(const View& view) { return view.label(); }
   static bool runtime_alive() { return true; }

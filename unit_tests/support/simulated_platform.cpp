@@ -179,12 +179,9 @@ class SimulatedPlatform final : public Platform {
  public:
   haloark::Execution exec() const override { return &simulation().test_stream; }
 
-  /// Like cudaFree, letting a View go waits for the device. The library's own buffers do not.
   std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
-    return {Backend::memory().allocate(bytes), [](std::byte* data) {
-              simulation().test_stream.drain();
-              GuardedMemory::device().release(data);
-            }};
+    return {Backend::memory().allocate(bytes),
+            [](std::byte* data) { GuardedMemory::device().release(data); }};
   }
 
   void write(std::byte* to, std::vector<std::byte> bytes) const override {

@@ -181,7 +181,7 @@ class Receive final : public Operation<Received>, Message {
     if (failure_) fail(*failure_);
     if (!exchange_.advance(exec_.device(), Wait::no)) return false;
     if (carrier_.staged()) exec_.device().fence();  // completes the copy out of the staging buffer
-    if (!exchange_.arrivals().front().whole) {
+    if (exchange_.arrivals().front().bytes != received_.bytes) {
       fail("another message from rank ", received_.source, " with tag ", received_.tag,
            " came between the parts of an Archive");
     }

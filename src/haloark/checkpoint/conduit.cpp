@@ -15,26 +15,32 @@ std::byte* Conduit::on_device(std::size_t bytes) {
   return device_buffer_.data();
 }
 
-std::span<const std::byte> Conduit::pack(const Descriptor& array, Order order) {
-  const std::span<std::byte> bytes = inbox(array.bytes());
-  std::byte* const packed = on_device(bytes.size());
-  transfer(device_, Label::pack, copy_piece(dense(array, packed, order), array));
-  if (!device_.is_host()) device_.download(bytes.data(), packed, bytes.size());
+void Conduit::move(const Share& share, const StoredPiece& piece, std::byte* packed,
+                   Label label) const {
+  for (const Share::Part& part : share.parts) {
+    const Box3 common = intersection(piece.box, part.box);
+    if (common.empty()) continue;
+    const Descriptor cells = share.cells(part, common);
+    const Descriptor stored =
+        share.in_piece(cells, packed, piece.box, piece.first_fastest != 0, common);
+    transfer(device_, label,
+             label == Label::pack ? copy_piece(stored, cells) : copy_piece(cells, stored));
+  }
+}
+
+std::span<const std::byte> Conduit::pack(const Share& share, const StoredPiece& piece) {
+  const std::span<std::byte> bytes = inbox(piece.bytes);
+  std::byte* const packed = on_device(piece.bytes);
+  move(share, piece, packed, Label::pack);
+  if (!device_.is_host()) device_.download(bytes.data(), packed, piece.bytes);
   device_.fence();  // the host reads the bytes next
   return bytes;
 }
 
-void Conduit::unpack(const Share& share, const Box3& stored, Order order) {
-  const Box3 wanted = intersection(stored, share.box);
-  const Descriptor to = share.cells(wanted);
-  Descriptor whole = to;
-  for (int axis = 0; axis < share.entry.axes(); ++axis) whole.extents[axis] = stored.extent(axis);
-
-  std::byte* const packed = on_device(whole.bytes());
-  if (!device_.is_host()) device_.upload(packed, host_buffer_.data(), whole.bytes());
-  const Descriptor from =
-      within(dense(whole, packed, order), shifted(wanted, -stored.lo), share.entry.axes());
-  transfer(device_, Label::unpack, copy_piece(to, from));
+void Conduit::unpack(const Share& share, const StoredPiece& piece) {
+  std::byte* const packed = on_device(piece.bytes);
+  if (!device_.is_host()) device_.upload(packed, host_buffer_.data(), piece.bytes);
+  move(share, piece, packed, Label::unpack);
   device_.fence();  // the next piece is read into the same inbox
 }
 

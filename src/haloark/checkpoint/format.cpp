@@ -8,7 +8,7 @@
 
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
-#include "haloark/plan/partition.hpp"
+#include "haloark/plan/grid.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -64,7 +64,7 @@ Entry decode_entry(const Json& record) {
   entry.element.components = static_cast<std::uint32_t>(
       count_in(record.at("components"), max_piece_bytes / entry.element.scalar_bytes));
 
-  std::int64_t room = Partition::max_cells;
+  std::int64_t room = 8 * max_cells;
   for (const Json& extent : record.at("shape")) {
     entry.shape.push_back(count_in(extent, room));
     room /= std::max<std::int64_t>(entry.shape.back(), 1);
@@ -73,6 +73,9 @@ Entry decode_entry(const Json& record) {
   const int most_axes = entry.kind == Kind::field ? 3 : 1;
   require(entry.element.components > 0 && entry.axes() >= least_axes && entry.axes() <= most_axes,
           "the record \"", entry.name, "\" has an impossible shape");
+  for (int axis = 0; entry.kind == Kind::field && axis < entry.axes(); ++axis) {
+    entry.centring.nodal[axis] = record.at("nodal").at(axis).get<bool>();
+  }
   return entry;
 }
 
@@ -123,6 +126,9 @@ EncodedDirectory encode(const Directory& directory) {
                        {"type", scalar_name(entry.element)},
                        {"components", entry.element.components},
                        {"shape", entry.shape}});
+    const bool* const nodal = entry.centring.nodal.begin();
+    if (entry.kind == Kind::field)
+      records.back()["nodal"] = std::vector(nodal, nodal + entry.axes());
   }
   const std::string json = Json{{"records", records}}.dump();
   const auto& pieces = directory.pieces;

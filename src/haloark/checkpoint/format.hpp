@@ -42,8 +42,6 @@ struct StoredPiece {
   std::uint64_t bytes = 0;
   std::uint64_t checksum = 0;
   Box3 box;
-
-  Order order() const { return first_fastest != 0 ? Order::first_fastest : Order::last_fastest; }
 };
 
 static_assert(sizeof(FileHeader) == 64 && sizeof(StoredPiece) == 96);

@@ -86,7 +86,7 @@ class Loader {
       if (found != targets_.end()) read(piece, found->second, conduit);
     }
     for (const auto& [record, target] : targets_) {
-      if (target.cells_read != target.share.box.size()) {
+      if (target.cells_read != target.share.size()) {
         fail(file_.name(), " is damaged: the record \"", target.share.entry.name, "\" has a gap");
       }
     }
@@ -97,7 +97,7 @@ class Loader {
     for (const auto& [record, target] : targets_) {
       const Share& share = target.share;
       if (share.value != nullptr) share.value->assign(target.value_bytes);
-      if (share.species != nullptr) share.species->set_count(share.box.size());
+      if (share.species != nullptr) share.species->set_count(share.size());
     }
   }
 
@@ -111,14 +111,15 @@ class Loader {
   /// Only a field's shape is the caller's to give.
   void adopt(Share& share, const Entry& stored) const {
     const Entry& wanted = share.entry;
-    if (wanted.kind != stored.kind || wanted.element != stored.element ||
+    const bool same_type = wanted.element == stored.element || wanted.element.components == 0;
+    if (wanted.kind != stored.kind || !same_type || wanted.centring != stored.centring ||
         wanted.axes() != stored.axes() ||
         (wanted.kind == Kind::field && wanted.shape != stored.shape)) {
       fail("in ", file_.name(), ", \"", stored.name, "\" is ", stored.summary(), ", not ",
            wanted.summary());
     }
     share.entry = stored;
-    if (share.value != nullptr) share.box = stored.box();
+    if (share.value != nullptr) share.parts = {{stored.box()}};
   }
 
   void choose_particles() {
@@ -128,14 +129,15 @@ class Loader {
       if (share.species == nullptr) continue;
       const auto [first, count] = particles_for_this_rank(record);
       share.set_particles(first, count);
-      if (chosen.emplace(share.species, share.box).first->second != share.box) {
+      if (const Box3& box = share.parts.front().box;
+          chosen.emplace(share.species, box).first->second != box) {
         fail("in ", file_.name(), ", \"", share.entry.name,
              "\" was saved with another count than the other attributes");
       }
       if (static_cast<std::uint64_t>(count) > share.species->max_count) {
         fail("the count of \"", share.entry.name, "\" is ", count, ", too large for its variable");
       }
-      share.view->check_room(share.view->describe(), count);
+      share.attribute->check_room(share.attribute->describe(), count);
     }
   }
 
@@ -158,16 +160,17 @@ class Loader {
   void make_room(Target& target) const {
     const Share& share = target.share;
     if (share.value != nullptr) {
-      target.value_bytes.resize(share.box.size() * share.entry.element.bytes());
-    } else if (share.species != nullptr && share.view->describe().extents[0] < share.box.size()) {
-      share.view->grow(device_, {.rows = share.box.size()});
+      target.value_bytes.resize(share.size() * share.entry.element.bytes());
+    } else if (share.species != nullptr && share.attribute->describe().extents[0] < share.size()) {
+      share.attribute->grow(device_, {.rows = share.size()});
     }
   }
 
   void read(const StoredPiece& piece, Target& target, Conduit& conduit) const {
     const Share& share = target.share;
-    const Box3 wanted = intersection(piece.box, share.box);
-    if (wanted.empty()) return;
+    std::int64_t wanted = 0;
+    for (const Share::Part& part : share.parts) wanted += intersection(piece.box, part.box).size();
+    if (wanted == 0) return;
     const std::span<std::byte> bytes =
         share.value != nullptr
             ? std::span(target.value_bytes)
@@ -178,8 +181,8 @@ class Loader {
       fail(file_.name(), " is damaged: the piece of \"", share.entry.name, "\" at byte ",
            piece.offset, " fails its checksum");
     }
-    if (share.value == nullptr) conduit.unpack(share, piece.box, piece.order());
-    target.cells_read += wanted.size();
+    if (share.value == nullptr) conduit.unpack(share, piece);
+    target.cells_read += wanted;
   }
 
   const Device& device_;

@@ -67,8 +67,8 @@ Record value(std::string name, T&& data) {
   return {std::move(name), detail::ValueRecord{detail::hold_value(std::forward<T>(data))}};
 }
 
-/// The owned cells of a field. Along each axis the View may have any number of ghost layers, the
-/// same on both sides; they are neither saved nor loaded.
+/// A field's own points; its ghosts are neither saved nor loaded. Unless its options give the first
+/// owned index, a View may have any number of ghost layers, as many below as above.
 template <int Dim>
 Record field(std::string name, const Decomposition<Dim>& grid, const Field& data) {
   return {std::move(name), detail::FieldRecord{grid.layout(), data}};

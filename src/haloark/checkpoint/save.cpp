@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <climits>
-#include <numeric>
+#include <array>
 
 #include "haloark/checkpoint/checkpoint.hpp"
 #include "haloark/checkpoint/conduit.hpp"
 #include "haloark/checkpoint/format.hpp"
+#include "haloark/comm/records.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/io/atomic_file.hpp"
@@ -20,6 +20,25 @@ std::vector<Entry> entries_of(std::span<const Share> shares) {
   std::vector<Entry> entries;
   for (const Share& share : shares) entries.push_back(share.entry);
   return entries;
+}
+
+/// A rank that holds none of a field learns its type from the others.
+void complete_field_types(const Communicator& comm, std::span<Share> shares) {
+  comm.agree({}, fingerprint(0, shares.size()), "how many records to save");
+  std::vector<std::array<std::uint32_t, 3>> types;
+  for (const Share& share : shares) {
+    const ElementType& type = share.entry.element;
+    types.push_back({static_cast<std::uint32_t>(type.number), type.scalar_bytes, type.components});
+  }
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, types.data(), static_cast<int>(3 * types.size()),
+                          MPI_UINT32_T, MPI_MAX, comm.handle()),
+            "MPI_Allreduce");
+  for (std::size_t i = 0; Share & share : shares) {
+    const auto [number, scalar_bytes, components] = types[i++];
+    if (share.entry.element.components > 0) continue;
+    share.entry.element = {static_cast<Number>(number), static_cast<std::uint8_t>(scalar_bytes),
+                           components};
+  }
 }
 
 void agree_on_contents(const Communicator& comm, const std::filesystem::path& path,
@@ -62,26 +81,23 @@ void number_particles(const Communicator& comm, std::span<Share> shares) {
   }
 }
 
-/// A field is stored as it lies in memory.
-Order order_of(const Share& share) {
-  return share.entry.kind == Kind::field ? share.view->describe().order() : Order::last_fastest;
-}
-
-/// Cuts a share into boxes of about `piece_bytes`, keeping the fastest axes whole.
-void cut(const Share& share, StoredPiece piece, std::vector<StoredPiece>& pieces) {
-  if (share.box.empty()) return;
-  piece.first_fastest = order_of(share) == Order::first_fastest ? 1 : 0;
+/// Cuts a part into boxes of about `piece_bytes`, keeping the fastest axes whole. A field is stored
+/// as it lies in memory.
+void cut(const Share& share, const Share::Part& part, StoredPiece piece,
+         std::vector<StoredPiece>& pieces) {
+  if (part.box.empty()) return;
+  piece.first_fastest = part.patch.order().first_fastest ? 1 : 0;
   std::int64_t room = std::max<std::int64_t>(piece_bytes / share.entry.element.bytes(), 1);
   Index3 tile{};
   Box3 tiles;
   for (int step = 0; step < 3; ++step) {
     const int axis = piece.first_fastest != 0 ? step : 2 - step;
-    tile[axis] = std::min(room, share.box.extent(axis));
-    tiles.hi[axis] = (share.box.extent(axis) + tile[axis] - 1) / tile[axis];
+    tile[axis] = std::min(room, part.box.extent(axis));
+    tiles.hi[axis] = (part.box.extent(axis) + tile[axis] - 1) / tile[axis];
     room /= tile[axis];
   }
   for_each_index(tiles, [&](const Index3& position) {
-    piece.box = intersection(shifted({{}, tile}, share.box.lo + position * tile), share.box);
+    piece.box = intersection(shifted({{}, tile}, part.box.lo + position * tile), part.box);
     piece.bytes = piece.box.size() * share.entry.element.bytes();
     pieces.push_back(piece);
   });
@@ -93,7 +109,7 @@ std::vector<StoredPiece> plan_pieces(const Communicator& comm, std::span<const S
   StoredPiece common;
   common.writer = comm.rank();
   for (const Share& share : shares) {
-    cut(share, common, pieces);
+    for (const Share::Part& part : share.parts) cut(share, part, common, pieces);
     ++common.record;
   }
   std::int64_t bytes = 0;
@@ -114,31 +130,10 @@ void write_pieces(const Device& device, const File& file, std::span<const Share>
     const std::span<const std::byte> bytes =
         share.value != nullptr ? share.value->bytes().subspan(
                                      piece.box.lo[0] * share.entry.element.bytes(), piece.bytes)
-                               : conduit.pack(share.cells(piece.box), piece.order());
+                               : conduit.pack(share, piece);
     piece.checksum = checksum(bytes);
     file.write(piece.offset, bytes);
   }
-}
-
-/// Rank 0 gets every rank's pieces.
-std::vector<StoredPiece> gather(const Communicator& comm, std::span<const StoredPiece> own) {
-  constexpr int words = sizeof(StoredPiece) / sizeof(std::uint64_t);
-  const std::int64_t total = sums_of(comm, std::ssize(own)).total;
-  if (total > INT_MAX / words) {
-    fail("a checkpoint has at most ", INT_MAX / words, " pieces, and this one needs ", total);
-  }
-  const bool root = comm.rank() == 0;
-  const int count = static_cast<int>(own.size()) * words;
-  std::vector<int> counts(root ? comm.size() : 0);
-  check_mpi(MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm.handle()),
-            "MPI_Gather");
-  std::vector<int> starts(counts.size());
-  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  std::vector<StoredPiece> all(root ? total : 0);
-  check_mpi(MPI_Gatherv(own.data(), count, MPI_UINT64_T, all.data(), counts.data(), starts.data(),
-                        MPI_UINT64_T, 0, comm.handle()),
-            "MPI_Gatherv");
-  return all;
 }
 
 }  // namespace
@@ -153,13 +148,14 @@ void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& pat
 
   std::vector<Share> shares;
   ranks.together([&] { shares = shares_of(device, ranks, records, Purpose::save); });
+  complete_field_types(ranks, shares);
   agree_on_contents(ranks, path, shares);
   number_particles(ranks, shares);
   std::vector<StoredPiece> pieces = plan_pieces(ranks, shares);
 
   AtomicFile output(ranks, path);
   ranks.together([&] { write_pieces(device, output.file(), shares, pieces); });
-  const Directory directory{ranks.size(), entries_of(shares), gather(ranks, pieces)};
+  const Directory directory{ranks.size(), entries_of(shares), gather_on_first(ranks, pieces)};
   ranks.together([&] {
     if (ranks.rank() != 0) return;
     const auto [header, bytes] = encode(directory);

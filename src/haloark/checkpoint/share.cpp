@@ -24,7 +24,8 @@ struct Collector {
     share.value = record.value.get();
     share.entry = record.value->entry();
     share.entry.name = name;
-    if (comm.rank() == 0) share.box = share.entry.box();
+    share.entry.element = side_by_side(share.entry.element, 1);
+    if (comm.rank() == 0) share.parts = {{share.entry.box()}};
   }
 
   void operator()(const FieldRecord& record) const {
@@ -34,25 +35,44 @@ struct Collector {
     if (likeness == MPI_UNEQUAL) {
       fail("the field \"", name, "\" is decomposed over other ranks than the communicator's");
     }
-    Share& share = add_view(record.field.view(), name, Kind::field);
-    const Descriptor array = share.view->describe();
-    const int dimensions = layout.grid().dimensions;
-    share.box = layout.owned();
-    share.entry.element = array.element;
-    share.entry.shape.assign(layout.grid().cells.begin(), layout.grid().cells.begin() + dimensions);
+    const Grid& grid = layout.grid();
+    const Centring& centring = record.field.options().centring;
+    std::vector<Patch> patches;
+    locate(record.field, {grid, layout.blocks()}, device, purpose == Purpose::load, patches);
 
-    bool fits = array.rank == dimensions;
-    for (int axis = 0; axis < dimensions && !share.box.empty(); ++axis) {
-      const std::int64_t ghosts = array.extents[axis] - share.box.extent(axis);
-      fits &= ghosts >= 0 && ghosts % 2 == 0;
-      share.origin[axis] = share.box.lo[axis] - ghosts / 2;
+    Share& share = shares.emplace_back();
+    const Box3 all = grid.all_points(centring);
+    share.entry = {.name = name,
+                   .kind = Kind::field,
+                   .element = {.components = 0},
+                   .shape = {all.hi.begin(), all.hi.begin() + grid.dimensions}};
+    for (int axis = 0; axis < grid.dimensions; ++axis)
+      share.entry.centring.nodal[axis] = centring.nodal[axis];
+    for (std::size_t block = 0; block < patches.size(); ++block) {
+      const Patch& patch = patches[block];
+      if (patch.empty()) continue;
+      share.entry.element = side_by_side(patch.array.element, patch.components());
+      if (purpose == Purpose::save) {
+        share.parts.push_back({grid.owned_points(layout.blocks()[block], centring), patch});
+        continue;
+      }
+      // The last points along a periodic nodal axis are copies of the first.
+      const Box3 held = grid.held_points(layout.blocks()[block], centring);
+      for_each_index({{}, {2, 2, 2}}, [&](const Index3& image) {
+        const Index3 shift = -image * all.hi;
+        const Box3 box = intersection(shifted(held, shift), all);
+        if (!box.empty()) share.parts.push_back({box, {patch.array, patch.origin + shift}});
+      });
     }
-    if (!fits) {
-      fail("the field \"", name, "\" is in ", share.view->name(), ", which is ",
-           shape_text(array.extents, array.rank), "; it must hold ",
-           shape_text(share.box.hi - share.box.lo, dimensions),
-           " cells, with as many ghost layers below as above");
+  }
+
+  ElementType side_by_side(ElementType element, std::int64_t count) const {
+    if (count > max_piece_bytes / element.bytes()) {
+      fail("an element of \"", name, "\" takes ", count * element.bytes(), " bytes; the limit is ",
+           max_piece_bytes);
     }
+    element.components *= static_cast<std::uint32_t>(count);
+    return element;
   }
 
   void operator()(const SpeciesRecord& species) const {
@@ -63,32 +83,21 @@ struct Collector {
     }
     for (const NamedAttribute& attribute : species.attributes) {
       check_name(attribute.name);
-      Share& share =
-          add_view(attribute.attribute.view(), name + '/' + attribute.name, Kind::particles);
-      const Descriptor array = share.view->describe();
-      if (array.row_bytes() == 0 || array.row_bytes() > max_piece_bytes) {
-        fail("a particle takes ", array.row_bytes(), " bytes in ", share.view->name(),
-             "; it must take from 1 to ", max_piece_bytes);
-      }
+      const ViewHandle& view = attribute.attribute.view();
+      const Descriptor array = view.describe();
+      view.check_access(device, array, purpose == Purpose::load);
+      if (array.row_bytes() == 0) fail("a particle has no element in ", view.name());
       if (purpose == Purpose::save && (species.count() < 0 || species.count() > array.extents[0])) {
-        fail("cannot save ", species.count(), " particles: ", share.view->name(), " has ",
+        fail("cannot save ", species.count(), " particles: ", view.name(), " has ",
              array.extents[0]);
       }
-      share.species = &species;
-      share.entry.element = array.element;
-      share.entry.element.components =
-          static_cast<std::uint32_t>(array.row_bytes() / array.element.scalar_bytes);
-      share.entry.shape = {0};
+      const ElementType element =
+          side_by_side(array.element, array.row_bytes() / array.element.bytes());
+      shares.push_back({.entry = {name + '/' + attribute.name, Kind::particles, element, {0}},
+                        .parts = {},
+                        .attribute = &view,
+                        .species = &species});
     }
-  }
-
-  Share& add_view(const ViewHandle& view, const std::string& entry_name, Kind kind) const {
-    view.check_access(device, view.describe(), purpose == Purpose::load);
-    Share& share = shares.emplace_back();
-    share.view = &view;
-    share.entry.name = entry_name;
-    share.entry.kind = kind;
-    return share;
   }
 };
 
@@ -96,19 +105,27 @@ const std::string& name_of(const Share& share) { return share.entry.name; }
 
 }  // namespace
 
+Descriptor Share::in_piece(Descriptor cells, std::byte* data, const Box3& stored,
+                           bool first_fastest, const Box3& box) const {
+  const Box3 local = shifted(box, -stored.lo);
+  if (attribute != nullptr) return rows(dense(cells, data), local.lo[0], local.extent(0));
+  for (int axis = 0; axis < 3; ++axis) cells.extents[axis] = stored.extent(axis);
+  return within(dense_cells(cells, data, {first_fastest}), local);
+}
+
+std::int64_t Share::size() const {
+  std::int64_t elements = 0;
+  for (const Part& part : parts) elements += part.box.size();
+  return elements;
+}
+
 std::vector<Share> shares_of(const Device& device, const Communicator& comm,
                              std::span<const Record> records, Purpose purpose) {
   std::vector<Share> shares;
   for (const Record& record : records) {
     std::visit(Collector{device, comm, purpose, record.name(), shares}, record.content());
   }
-  for (const Share& share : shares) {
-    check_name(share.entry.name);
-    if (share.entry.element.bytes() > max_piece_bytes) {
-      fail("an element of \"", share.entry.name, "\" takes ", share.entry.element.bytes(),
-           " bytes; the limit is ", max_piece_bytes);
-    }
-  }
+  for (const Share& share : shares) check_name(share.entry.name);
   std::ranges::sort(shares, {}, name_of);
   const auto twin = std::ranges::adjacent_find(shares, {}, name_of);
   if (twin != shares.end()) fail("two records are named \"", twin->entry.name, '"');

@@ -7,36 +7,33 @@
 namespace haloark::detail {
 namespace {
 
-// A stamped tag also says whether more parts follow, so that ranks which disagree about a length
-// still consume exactly each other's messages.
+// A stamped tag also says whether more parts follow, so that a message which nobody expected can
+// be thrown away whole.
 int stamped_tag(int stamp, bool last) { return 2 * stamp + (last ? 0 : 1); }
 int stamp_of(int tag) { return tag / 2; }
 bool is_last(int tag) { return tag % 2 == 0; }
 
-void discard_stamped(MPI_Comm comm, int source) {
-  while (!is_last(discard_message(comm, source, MPI_ANY_TAG))) {
+void discard_stamped(MPI_Comm comm, int source, Patience& patience) {
+  for (bool done = false; !done; patience.waiting_for(source)) {
+    int arrived = 0;
+    check_mpi(MPI_Iprobe(source, MPI_ANY_TAG, comm, &arrived, MPI_STATUS_IGNORE), "MPI_Iprobe");
+    done = arrived != 0 && is_last(discard_message(comm, source, MPI_ANY_TAG));
   }
 }
 
-struct Completion {
-  bool done = true;
-  bool truncated = false;
-  MPI_Status status{};
-};
+bool is_complete(MPI_Request& request, MPI_Status& status) {
+  int done = 0;
+  check_mpi(MPI_Test(&request, &done, &status), "a message");
+  return done != 0;
+}
 
-Completion complete(MPI_Request& request, Wait wait) {
-  Completion result;
-  int done = 1;
-  const int code = wait == Wait::yes ? MPI_Wait(&request, &result.status)
-                                     : MPI_Test(&request, &done, &result.status);
-  if (code != MPI_SUCCESS) {
-    int kind = 0;
-    MPI_Error_class(code, &kind);
-    if (kind != MPI_ERR_TRUNCATE) check_mpi(code, "a message");
-    result.truncated = true;
-  }
-  result.done = done != 0 || result.truncated;
-  return result;
+/// False if the receive had already been matched, in which case it has now completed.
+bool cancel(MPI_Request& request, MPI_Status& status) {
+  check_mpi(MPI_Cancel(&request), "MPI_Cancel");
+  check_mpi(MPI_Wait(&request, &status), "a message");
+  int cancelled = 0;
+  MPI_Test_cancelled(&status, &cancelled);
+  return cancelled != 0;
 }
 
 std::size_t length_of(const MPI_Status& status) {
@@ -71,9 +68,9 @@ void Exchange::reserve(const Device& device, const Carrier& carrier, std::size_t
 
 void Exchange::start(const Device& device, const Carrier& carrier, const Envelope& envelope,
                      const Traffic& sends, const Traffic& receives) {
-  if (out_of_step_) fail("an earlier error left this object out of step with its peers");
   reserve(device, carrier, sends.end(), receives.end());
   envelope_ = envelope;
+  patience_ = Patience(carrier.warn_after_seconds);
   staged_ = carrier.staged();
   receive_data_ = receives.data;
   split(sends.slices, carrier.part_bytes, sends_);
@@ -81,7 +78,7 @@ void Exchange::start(const Device& device, const Carrier& carrier, const Envelop
   sent_ = 0;
   received_ = 0;
   uploaded_bytes_ = 0;
-  arrivals_.assign(receives.slices.size(), {});
+  arrivals_.assign(receives.slices.size(), {.stamp = envelope.tag});
   if (sends_.empty() && receives_.empty()) return;
 
   // Staged parts leave batch by batch, each travelling while the next is copied.
@@ -104,45 +101,72 @@ bool Exchange::advance(const Device& device, Wait wait) {
   for (; received_ < receives_.size(); ++received_) {
     Part& part = receives_[received_];
     if (part.request == MPI_REQUEST_NULL) continue;
-    const Completion completion = complete(part.request, wait);
-    if (!completion.done) return false;
-    accept(device, part, completion.status, completion.truncated);
+    MPI_Status status;
+    Outcome outcome = Outcome::pending;
+    for (unsigned turn = 1; outcome == Outcome::pending; ++turn) {
+      outcome = test(part, status, envelope_.stamped && (wait == Wait::no || turn % 64 == 0));
+      if (outcome == Outcome::pending && wait == Wait::no) return false;
+      patience_.waiting_for(part.rank);
+    }
+    if (outcome == Outcome::arrived) accept(device, part, length_of(status));
   }
   return advance_sends(wait, sends_.size());
 }
 
+// Messages from one rank keep their order. So if another is there while this receive is unmatched,
+// the peer has sent something else in its place.
+Exchange::Outcome Exchange::test(Part& part, MPI_Status& status, bool look_for_stranger) {
+  if (is_complete(part.request, status)) return Outcome::arrived;
+  if (!look_for_stranger) return Outcome::pending;
+  int found = 0;
+  MPI_Status stranger;
+  check_mpi(MPI_Iprobe(part.rank, MPI_ANY_TAG, envelope_.comm, &found, &stranger), "MPI_Iprobe");
+  if (found == 0) return Outcome::pending;
+  if (!cancel(part.request, status)) return Outcome::arrived;
+
+  for (Part& later : receives_) {
+    if (later.slice == part.slice && later.request != MPI_REQUEST_NULL)
+      cancel(later.request, status);
+  }
+  discard_stamped(envelope_.comm, part.rank, patience_);
+  arrivals_[part.slice] = {.stamp = stamp_of(stranger.MPI_TAG)};
+  return Outcome::replaced;
+}
+
 bool Exchange::advance_sends(Wait wait, std::size_t end) {
-  for (; sent_ < end; ++sent_) {
-    if (!complete(sends_[sent_].request, wait).done) return false;
+  for (MPI_Status status; sent_ < end; ++sent_) {
+    while (!is_complete(sends_[sent_].request, status)) {
+      if (wait == Wait::no) return false;
+      patience_.waiting_for(sends_[sent_].rank);
+    }
   }
   return true;
 }
 
-void Exchange::decline(const Envelope& envelope, std::span<const int> to,
-                       std::span<const int> from) {
+void Exchange::decline(const Carrier& carrier, const Envelope& envelope, std::span<const int> to,
+                       std::span<const int> from, std::string_view cause) {
+  patience_ = Patience(carrier.warn_after_seconds, cause);
   envelope_ = envelope;
   sends_.clear();
   for (const int rank : to) sends_.push_back({.rank = rank});
   sent_ = 0;
   post_sends(nullptr, 0, sends_.size());
-  for (const int rank : from) discard_stamped(envelope.comm, rank);
+  for (const int rank : from) discard_stamped(envelope.comm, rank, patience_);
   advance_sends(Wait::yes, sends_.size());
 }
 
 void Exchange::split(std::span<const Slice> slices, std::size_t part_bytes,
-                     std::vector<Part>& parts) const {
+                     std::vector<Part>& parts) {
   parts.clear();
   for (std::size_t i = 0; i < slices.size(); ++i) {
     const Slice& slice = slices[i];
-    // An empty stamped slice is sent too: its peer may disagree, and must not be left waiting.
-    const std::size_t end = envelope_.stamped ? std::max<std::size_t>(slice.bytes, 1) : slice.bytes;
-    for (std::size_t done = 0; done < end; done += part_bytes) {
-      const std::size_t left = slice.bytes - done;
+    const std::size_t used = slice.bytes - slice.unused;
+    for (std::size_t done = 0; done < slice.bytes; done += part_bytes) {
       parts.push_back({.slice = i,
                        .rank = slice.rank,
-                       .offset = slice.offset + done,
-                       .bytes = std::min(left, part_bytes),
-                       .last = left <= part_bytes});
+                       .offset = slice.offset + std::min(done, used),
+                       .bytes = std::min(used - std::min(done, used), part_bytes),
+                       .last = slice.bytes - done <= part_bytes});
     }
   }
 }
@@ -160,36 +184,29 @@ std::size_t Exchange::stage_sends(const Device& device, const std::byte* data, s
   return end;
 }
 
+int Exchange::tag_of(const Part& part) const {
+  return envelope_.stamped ? stamped_tag(envelope_.tag, part.last) : envelope_.tag;
+}
+
 void Exchange::post_receives() {
   std::byte* const data = staged_ ? receive_stage_.data() : receive_data_;
-  const int tag = envelope_.stamped ? MPI_ANY_TAG : envelope_.tag;
   for (Part& part : receives_) {
-    check_mpi(MPI_Irecv(data + part.offset, static_cast<int>(part.bytes), MPI_BYTE, part.rank, tag,
-                        envelope_.comm, &part.request),
+    check_mpi(MPI_Irecv(data + part.offset, static_cast<int>(part.bytes), MPI_BYTE, part.rank,
+                        tag_of(part), envelope_.comm, &part.request),
               "MPI_Irecv");
   }
 }
 
 void Exchange::post_sends(const std::byte* data, std::size_t first, std::size_t end) {
   for (Part& part : std::span(sends_).subspan(first, end - first)) {
-    const int tag = envelope_.stamped ? stamped_tag(envelope_.tag, part.last) : envelope_.tag;
-    check_mpi(MPI_Isend(data + part.offset, static_cast<int>(part.bytes), MPI_BYTE, part.rank, tag,
-                        envelope_.comm, &part.request),
+    check_mpi(MPI_Isend(data + part.offset, static_cast<int>(part.bytes), MPI_BYTE, part.rank,
+                        tag_of(part), envelope_.comm, &part.request),
               "MPI_Isend");
   }
 }
 
-void Exchange::accept(const Device& device, const Part& part, const MPI_Status& status,
-                      bool truncated) {
-  Arrival& arrival = arrivals_[part.slice];
-  if (truncated || length_of(status) != part.bytes) arrival.whole = false;
-  if (envelope_.stamped) {
-    arrival.stamp = stamp_of(status.MPI_TAG);
-    if (is_last(status.MPI_TAG) != part.last) {
-      arrival.whole = false;
-      part.last ? discard_stamped(envelope_.comm, part.rank) : cancel_rest_of(part.slice);
-    }
-  }
+void Exchange::accept(const Device& device, const Part& part, std::size_t length) {
+  arrivals_[part.slice].bytes += length;
   if (!staged_) return;
 
   // Small parts from many peers share one copy.
@@ -198,17 +215,6 @@ void Exchange::accept(const Device& device, const Part& part, const MPI_Status& 
     device.upload(receive_data_ + uploaded_bytes_, receive_stage_.data() + uploaded_bytes_,
                   end - uploaded_bytes_);
     uploaded_bytes_ = end;
-  }
-}
-
-void Exchange::cancel_rest_of(std::size_t slice) {
-  for (Part& part : receives_) {
-    if (part.slice != slice || part.request == MPI_REQUEST_NULL) continue;
-    MPI_Cancel(&part.request);
-    const Completion completion = complete(part.request, Wait::yes);
-    int cancelled = 0;
-    MPI_Test_cancelled(&completion.status, &cancelled);
-    out_of_step_ |= cancelled == 0;  // it has swallowed a message of the peer's next exchange
   }
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "haloark/comm/patience.hpp"
 #include "haloark/comm/transport.hpp"
 #include "haloark/core/pending.hpp"
 #include "haloark/device/buffer.hpp"
@@ -17,6 +18,7 @@ struct Slice {
   int rank = 0;
   std::size_t offset = 0;
   std::size_t bytes = 0;
+  std::size_t unused = 0;  // a send may leave out this many at the end
 };
 
 /// Slices of one device buffer, by rising offset.
@@ -35,8 +37,9 @@ struct Envelope {
 
   MPI_Comm comm = MPI_COMM_NULL;
   int tag = 0;
-  /// A stamped message is received whatever its tag and length, and the receiver judges them.
-  /// That checks the peers' arguments at no cost, but needs a communicator of its own.
+  /// If a peer sends under another stamp, its message is thrown away and reported. That checks the
+  /// peers' arguments at no cost, but needs a communicator of its own. Receiving under any tag
+  /// would be simpler, but Open MPI 4 writes past the end of a buffer that proves too short.
   bool stamped = false;
 };
 
@@ -45,7 +48,7 @@ class Exchange {
  public:
   struct Arrival {
     int stamp = 0;
-    bool whole = true;  // as long as was expected
+    std::size_t bytes = 0;
   };
 
   /// Makes room in the staging buffers ahead of `start`, which would otherwise do so.
@@ -65,7 +68,8 @@ class Exchange {
 
   /// Takes part in a stamped exchange with nothing to offer: sends each of `to` an empty message,
   /// and throws away one message from each of `from`.
-  void decline(const Envelope& envelope, std::span<const int> to, std::span<const int> from);
+  void decline(const Carrier& carrier, const Envelope& envelope, std::span<const int> to,
+               std::span<const int> from, std::string_view cause);
 
  private:
   struct Part {
@@ -77,17 +81,21 @@ class Exchange {
     bool last = true;  // of its slice
   };
 
-  void split(std::span<const Slice> slices, std::size_t part_bytes, std::vector<Part>& parts) const;
+  enum class Outcome : std::uint8_t { pending, arrived, replaced };
+
+  static void split(std::span<const Slice> slices, std::size_t part_bytes,
+                    std::vector<Part>& parts);
+  int tag_of(const Part& part) const;
   std::size_t stage_sends(const Device& device, const std::byte* data, std::size_t first);
   bool advance_sends(Wait wait, std::size_t end);
   void post_receives();
   void post_sends(const std::byte* data, std::size_t first, std::size_t end);
-  void accept(const Device& device, const Part& part, const MPI_Status& status, bool truncated);
-  void cancel_rest_of(std::size_t slice);
+  Outcome test(Part& part, MPI_Status& status, bool look_for_stranger);
+  void accept(const Device& device, const Part& part, std::size_t length);
 
   Envelope envelope_;
+  Patience patience_{0};
   bool staged_ = false;
-  bool out_of_step_ = false;
   std::byte* receive_data_ = nullptr;
   Buffer send_stage_;
   Buffer receive_stage_;

@@ -43,7 +43,10 @@ Carrier choose_carrier(const Memory& memory, const TransportOptions& options) {
       options.max_message_bytes > TransportOptions{}.max_message_bytes) {
     fail("max_message_bytes is ", options.max_message_bytes, "; it must be from 1 to 2^30");
   }
-  Carrier carrier{choose(memory, options.mode), options.max_message_bytes};
+  const bool automatic =
+      options.mode == Transport::automatic && mode_from_environment() == Transport::automatic;
+  Carrier carrier{choose(memory, options.mode), options.max_message_bytes,
+                  options.warn_after_seconds, automatic};
   if (carrier.staged()) carrier.part_bytes = std::min(carrier.part_bytes, staged_part_bytes);
   return carrier;
 }
@@ -61,6 +64,7 @@ Carrier agree_on_carrier(const Communicator& comm, const Memory& memory,
     carrier.choice = {Transport::staged, concat("rank ", least[0], " stages")};
   }
   carrier.part_bytes = least[1];
+  carrier.may_bypass_mpi &= !carrier.staged();
   return carrier;
 }
 

@@ -21,6 +21,8 @@ struct TransportOptions {
   Transport mode = Transport::automatic;
   /// Longer messages are split. From 1 byte to 1 GiB.
   std::size_t max_message_bytes = std::size_t{1} << 30U;
+  /// A halo exchange or redistribution that waits this long says so on standard error, once.
+  double warn_after_seconds = 60;
 };
 
 /// What `Transport::automatic` became, and why.
@@ -40,6 +42,8 @@ inline constexpr std::size_t staged_part_bytes = 4U << 20U;
 struct Carrier {
   TransportChoice choice;
   std::size_t part_bytes = 0;  // the longest single MPI message
+  double warn_after_seconds = 0;
+  bool may_bypass_mpi = false;  // nobody has asked for a particular transport
 
   bool staged() const { return choice.mode == Transport::staged; }
 };

@@ -71,6 +71,15 @@ constexpr Box3 intersection(Box3 a, const Box3& b) {
   return a;
 }
 
+/// The least box that holds both.
+constexpr Box3 hull(Box3 a, const Box3& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (b.lo[axis] < a.lo[axis]) a.lo[axis] = b.lo[axis];
+    if (b.hi[axis] > a.hi[axis]) a.hi[axis] = b.hi[axis];
+  }
+  return a;
+}
+
 /// Calls `visit` for each index of the box, last axis fastest.
 template <class Visit>
 void for_each_index(const Box3& box, const Visit& visit) {

@@ -10,31 +10,27 @@
 namespace haloark::detail {
 
 inline constexpr int max_rank = 4;
+/// A field's View may have an index for its blocks too, which no kernel sees.
+inline constexpr int max_view_rank = 5;
 
 /// Who can read a piece of memory.
 enum class Place : std::uint8_t { host, device, shared };
 
-/// Which index of a dense array varies fastest.
-enum class Order : std::uint8_t { last_fastest, first_fastest };
-
 /// What a View becomes at a public call. Everything beneath is compiled once, for all Views.
 struct Descriptor {
   std::byte* data = nullptr;
-  std::array<std::int64_t, max_rank> extents{1, 1, 1, 1};
-  std::array<std::int64_t, max_rank> strides{};  // in bytes
+  std::array<std::int64_t, max_view_rank> extents{1, 1, 1, 1, 1};
+  std::array<std::int64_t, max_view_rank> strides{};  // in bytes
   ElementType element;
   int rank = 1;
   Place place = Place::host;
   bool writable = true;
 
   /// A row is all the elements that share a first index: one particle's share of an attribute.
-  std::int64_t row_bytes() const { return element.bytes() * extents[1] * extents[2] * extents[3]; }
-  std::int64_t bytes() const { return extents[0] * row_bytes(); }
-
-  /// The order in which a dense copy follows the memory most closely.
-  Order order() const {
-    return strides[0] < strides[rank - 1] ? Order::first_fastest : Order::last_fastest;
+  std::int64_t row_bytes() const {
+    return element.bytes() * extents[1] * extents[2] * extents[3] * extents[4];
   }
+  std::int64_t bytes() const { return extents[0] * row_bytes(); }
 
   /// Keeps `count` indices of one axis, from `first` on.
   void narrow(int axis, std::int64_t first, std::int64_t count) {
@@ -50,19 +46,18 @@ inline Descriptor rows(Descriptor array, std::int64_t first, std::int64_t count)
   return array;
 }
 
-/// The part of `array` that `box` names on its first `axes` axes.
+/// The part of `array` that `box` names on its first axes.
 template <int Dim>
-Descriptor within(Descriptor array, const Box<Dim>& box, int axes = Dim) {
-  for (int axis = 0; axis < axes; ++axis) array.narrow(axis, box.lo[axis], box.extent(axis));
+Descriptor within(Descriptor array, const Box<Dim>& box) {
+  for (int axis = 0; axis < Dim; ++axis) array.narrow(axis, box.lo[axis], box.extent(axis));
   return array;
 }
 
-/// An array of the same shape, without gaps, at `data`.
-inline Descriptor dense(Descriptor shape, std::byte* data, Order order = Order::last_fastest) {
+/// An array of the same shape, without gaps and last index fastest, at `data`.
+inline Descriptor dense(Descriptor shape, std::byte* data) {
   shape.data = data;
   std::int64_t stride = shape.element.bytes();
-  for (int step = 0; step < shape.rank; ++step) {
-    const int axis = order == Order::first_fastest ? step : shape.rank - 1 - step;
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
     shape.strides[axis] = stride;
     stride *= shape.extents[axis];
   }

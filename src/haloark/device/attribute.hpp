@@ -1,11 +1,8 @@
 #pragma once
 
-#include <initializer_list>
-#include <optional>
-#include <span>
 #include <utility>
-#include <vector>
 
+#include "haloark/core/list_argument.hpp"
 #include "haloark/device/any_view.hpp"
 
 namespace haloark {
@@ -19,7 +16,10 @@ class Attribute {
  public:
   template <detail::AView View>
   Attribute(View&& view)
-      : view_(std::in_place_type<detail::ViewHandleFor<View>>, std::forward<View>(view)) {}
+      : view_(std::in_place_type<detail::ViewHandleFor<View>>, std::forward<View>(view)) {
+    static_assert(detail::ViewTraits<std::remove_cvref_t<View>>::rank <= detail::max_rank,
+                  "haloark: this View must have rank 1 to 4");
+  }
 
   /// For haloark's own use.
   const detail::ViewHandle& view() const { return *view_; }
@@ -30,23 +30,6 @@ class Attribute {
 
 /// An argument that takes one View, several in braces (`{x, v, id}`), or a list of Attributes built
 /// at run time. Like std::span it owns nothing, so keep lists in a `std::vector<Attribute>`.
-class Attributes {
- public:
-  template <detail::AView View>
-  Attributes(View&& view) : single_(std::forward<View>(view)), list_(&*single_, 1) {}
-  Attributes(const Attribute& attribute) : list_(&attribute, 1) {}
-  Attributes(std::initializer_list<Attribute> list) : list_(list) {}
-  Attributes(std::span<const Attribute> list) : list_(list) {}
-  Attributes(const std::vector<Attribute>& list) : list_(list) {}
-  Attributes(const Attributes&) = delete;
-  Attributes& operator=(const Attributes&) = delete;
-  ~Attributes() = default;
-
-  std::span<const Attribute> list() const { return list_; }
-
- private:
-  std::optional<Attribute> single_;
-  std::span<const Attribute> list_;
-};
+using Attributes = detail::ListArgument<Attribute>;
 
 }  // namespace haloark

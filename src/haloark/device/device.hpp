@@ -37,7 +37,7 @@ class Memory {
   ~Memory() = default;
 };
 
-/// Pieces with disjoint targets, to be moved by one kernel.
+/// Pieces to be moved by one kernel. Their targets are disjoint, but for a sum's terms.
 struct Launch {
   Label label = Label::copy;
   std::span<const Piece> pieces;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "haloark/core/macros.hpp"
+#include "haloark/device/combine.hpp"
 #include "haloark/device/piece.hpp"
 
 // On a device, adjacent threads move adjacent words. Every branch here depends on the piece alone,
@@ -25,29 +26,26 @@ HALOARK_INLINE void assign_word(std::byte* to, const std::byte* from) {
   *reinterpret_cast<Word*>(to) = *reinterpret_cast<const Word*>(from);
 }
 
-template <class Word>
-HALOARK_INLINE void add_word(std::byte* to, const std::byte* from) {
-  *reinterpret_cast<Word*>(to) += *reinterpret_cast<const Word*>(from);
-}
+struct CombineScalar {
+  std::byte* to;
+  const std::byte* from;
+
+  template <class Rule>
+  HALOARK_INLINE void operator()(Rule /*rule*/) const {
+    using Scalar = typename Rule::Scalar;
+    Scalar& result = *reinterpret_cast<Scalar*>(to);
+    result = Rule::of(result, *reinterpret_cast<const Scalar*>(from));
+  }
+};
 
 HALOARK_INLINE void combine_word(const Piece& piece, std::byte* to, const std::byte* from) {
-  if (piece.combine == Combine::assign) {
-    switch (piece.word_bytes) {
-      case 16: return assign_word<WideWord>(to, from);
-      case 8: return assign_word<std::uint64_t>(to, from);
-      case 4: return assign_word<std::uint32_t>(to, from);
-      case 2: return assign_word<std::uint16_t>(to, from);
-      default: return assign_word<std::uint8_t>(to, from);
-    }
-  }
-  if (piece.combine == Combine::add_floating) {
-    return piece.word_bytes == 8 ? add_word<double>(to, from) : add_word<float>(to, from);
-  }
+  if (piece.combine != Combine::assign) return with_rule(piece, CombineScalar{to, from});
   switch (piece.word_bytes) {
-    case 8: return add_word<std::uint64_t>(to, from);
-    case 4: return add_word<std::uint32_t>(to, from);
-    case 2: return add_word<std::uint16_t>(to, from);
-    default: return add_word<std::uint8_t>(to, from);
+    case 16: return assign_word<WideWord>(to, from);
+    case 8: return assign_word<std::uint64_t>(to, from);
+    case 4: return assign_word<std::uint32_t>(to, from);
+    case 2: return assign_word<std::uint16_t>(to, from);
+    default: return assign_word<std::uint8_t>(to, from);
   }
 }
 
@@ -114,11 +112,11 @@ struct MovePieces {
   RowFault* fault;
 
   HALOARK_INLINE void operator()(std::int64_t thread) const {
-    int first = 0;
+    int last = 0;
     for (int span = count; span > 1; span -= span / 2) {
-      if (table[first + span / 2].first_thread <= thread) first += span / 2;
+      if (table[last + span / 2].first_thread <= thread) last += span / 2;
     }
-    const Piece& piece = table[first];
+    const Piece& piece = table[last];
 
     const std::int64_t own = thread - piece.first_thread;
     const std::int64_t lane = own % gang_threads;
@@ -129,7 +127,9 @@ struct MovePieces {
       if (word >= words) return;
       const std::int64_t run = piece.axes > 0 ? word / run_words : 0;
       const std::int64_t line = piece.axes > 1 ? run / piece.extents[0] : 0;
-      move_word(piece, word - run * run_words, run - line * piece.extents[0], line, fault);
+      for (int term = last - piece.earlier_terms; term <= last; ++term) {
+        move_word(table[term], word - run * run_words, run - line * piece.extents[0], line, fault);
+      }
     }
   }
 };

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
-#include "haloark/plan/partition.hpp"
+#include "haloark/device/combine.hpp"
+#include "haloark/plan/grid.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -12,85 +14,115 @@ namespace {
 // and short runs become single instructions. A length of 0 means "known at run time".
 
 template <std::int64_t Bytes>
-struct Assign {
+struct AssignRun {
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
     std::memcpy(to, from, Bytes > 0 ? Bytes : bytes);
   }
 };
 
-template <class Scalar, std::int64_t Count>
-struct Add {
+template <class Rule, std::int64_t Count>
+struct CombineRun {
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
-    auto* __restrict sums = reinterpret_cast<Scalar*>(to);
+    using Scalar = typename Rule::Scalar;
+    auto* __restrict results = reinterpret_cast<Scalar*>(to);
     const auto* __restrict terms = reinterpret_cast<const Scalar*>(from);
     const std::int64_t count = Count > 0 ? Count : bytes / std::int64_t{sizeof(Scalar)};
-    for (std::int64_t i = 0; i < count; ++i) sums[i] += terms[i];
+    for (std::int64_t i = 0; i < count; ++i) results[i] = Rule::of(results[i], terms[i]);
   }
 };
 
-struct InOrder {
-  static constexpr bool predictable = true;
-  std::int64_t operator()(std::int64_t k) const { return k; }
-};
+/// Calls `line(to, from)` for each step along the axes from `first` on, which is 1 or 2.
+template <int first, class Line>
+void for_each_line(const Piece& piece, const Line& line) {
+  const std::int64_t count = first == 1 ? piece.extents[1] : 1;
+  for (std::int64_t i = 0; i < piece.extents[3]; ++i) {
+    for (std::int64_t j = 0; j < piece.extents[2]; ++j) {
+      std::byte* const to = piece.to + i * piece.to_strides[3] + j * piece.to_strides[2];
+      const std::byte* const from =
+          piece.from + i * piece.from_strides[3] + j * piece.from_strides[2];
+      for (std::int64_t k = 0; k < count; ++k)
+        line(to + k * piece.to_strides[1], from + k * piece.from_strides[1]);
+    }
+  }
+}
 
+// The sweeps capture copies, since a store through std::byte* makes the compiler reload the piece.
+
+template <class Run>
+void sweep(const Piece& piece) {
+  for_each_line<1>(
+      piece, [count = piece.extents[0], bytes = piece.run_bytes, to_step = piece.to_strides[0],
+              from_step = piece.from_strides[0]](std::byte* to, const std::byte* from) {
+        for (std::int64_t k = 0; k < count; ++k)
+          Run::run(to + k * to_step, from + k * from_step, bytes);
+      });
+}
+
+/// For two runs a row, such as the faces at both its ends.
+template <class Run>
+void sweep_pairs(const Piece& piece) {
+  for_each_line<2>(piece,
+                   [count = piece.extents[1], bytes = piece.run_bytes, to_gap = piece.to_strides[0],
+                    from_gap = piece.from_strides[0], to_step = piece.to_strides[1],
+                    from_step = piece.from_strides[1]](std::byte* to, const std::byte* from) {
+                     for (std::int64_t k = 0; k < count; ++k) {
+                       Run::run(to + k * to_step, from + k * from_step, bytes);
+                       Run::run(to + k * to_step + to_gap, from + k * from_step + from_gap, bytes);
+                     }
+                   });
+}
+
+/// The offset of row k on one side of a piece. Entry is void where that side has no list.
 template <class Entry>
-struct Listed {
-  static constexpr bool predictable = false;
+struct Rows {
+  static constexpr bool listed = !std::is_void_v<Entry>;
 
   const std::byte* list;
-  std::int64_t stride;
+  std::int64_t list_stride;
+  std::int64_t row_stride;
 
   std::int64_t operator()(std::int64_t k) const {
-    return static_cast<std::int64_t>(*reinterpret_cast<const Entry*>(list + k * stride));
+    if constexpr (listed)
+      k = static_cast<std::int64_t>(*reinterpret_cast<const Entry*>(list + k * list_stride));
+    return k * row_stride;
   }
 };
 
-template <class Run, class ToRow = InOrder, class FromRow = InOrder>
-void sweep(const Piece& piece, ToRow to_row = {}, FromRow from_row = {}) {
-  // Copies, since a store through std::byte* would make the compiler reload the piece.
-  const std::int64_t count = piece.extents[0];
-  const std::int64_t bytes = piece.run_bytes;
-  const std::int64_t to_step = piece.to_strides[0];
-  const std::int64_t from_step = piece.from_strides[0];
-
-  const Box3 lines{{}, {piece.extents[3], piece.extents[2], piece.extents[1]}};
-  const Index3 to_strides{piece.to_strides[3], piece.to_strides[2], piece.to_strides[1]};
-  const Index3 from_strides{piece.from_strides[3], piece.from_strides[2], piece.from_strides[1]};
-  for_each_index(lines, [=, &piece](const Index3& line) {
-    std::byte* const to = piece.to + dot(line, to_strides);
-    const std::byte* const from = piece.from + dot(line, from_strides);
+template <class Run, class ToEntry, class FromEntry>
+void sweep_listed(const Piece& piece) {
+  const Rows<ToEntry> to_row{piece.lists.to, piece.lists.stride, piece.to_strides[0]};
+  const Rows<FromEntry> from_row{piece.lists.from, piece.lists.stride, piece.from_strides[0]};
+  for_each_line<1>(piece, [=, count = piece.extents[0], bytes = piece.run_bytes](
+                              std::byte* to, const std::byte* from) {
+    constexpr std::int64_t ahead = 48;
     std::int64_t k = 0;
-    if constexpr (!ToRow::predictable || !FromRow::predictable) {
-      constexpr std::int64_t ahead = 48;
-      for (; k + ahead < count; ++k) {
-        if (!ToRow::predictable) __builtin_prefetch(to + to_row(k + ahead) * to_step, 1);
-        if (!FromRow::predictable) __builtin_prefetch(from + from_row(k + ahead) * from_step);
-        Run::run(to + to_row(k) * to_step, from + from_row(k) * from_step, bytes);
-      }
+    for (; k + ahead < count; ++k) {
+      if (to_row.listed) __builtin_prefetch(to + to_row(k + ahead), 1);
+      if (from_row.listed) __builtin_prefetch(from + from_row(k + ahead));
+      Run::run(to + to_row(k), from + from_row(k), bytes);
     }
-    for (; k < count; ++k) {
-      Run::run(to + to_row(k) * to_step, from + from_row(k) * from_step, bytes);
-    }
+    for (; k < count; ++k) Run::run(to + to_row(k), from + from_row(k), bytes);
   });
 }
 
 template <class Run, class Entry>
-void sweep_listed(const Piece& piece) {
-  const Listed<Entry> to{piece.lists.to, piece.lists.stride};
-  const Listed<Entry> from{piece.lists.from, piece.lists.stride};
-  if (to.list == nullptr) return sweep<Run>(piece, InOrder{}, from);
-  if (from.list == nullptr) return sweep<Run>(piece, to);
-  sweep<Run>(piece, to, from);
+void assign_listed(const Piece& piece) {
+  if (piece.lists.to == nullptr) return sweep_listed<Run, void, Entry>(piece);
+  if (piece.lists.from == nullptr) return sweep_listed<Run, Entry, void>(piece);
+  sweep_listed<Run, Entry, Entry>(piece);
 }
 
 template <std::int64_t Bytes>
 void assign_runs(const Piece& piece) {
-  if (!piece.lists.any()) return sweep<Assign<Bytes>>(piece);
-  if (piece.lists.wide) return sweep_listed<Assign<Bytes>, std::uint64_t>(piece);
-  sweep_listed<Assign<Bytes>, std::uint32_t>(piece);
+  using Run = AssignRun<Bytes>;
+  if (!piece.lists.any())
+    return piece.extents[0] == 2 ? sweep_pairs<Run>(piece) : sweep<Run>(piece);
+  piece.lists.wide ? assign_listed<Run, std::uint64_t>(piece)
+                   : assign_listed<Run, std::uint32_t>(piece);
 }
 
 void assign(const Piece& piece) {
+  if (piece.axes == 0) return AssignRun<0>::run(piece.to, piece.from, piece.run_bytes);
   switch (piece.run_bytes) {
     case 1: return assign_runs<1>(piece);
     case 2: return assign_runs<2>(piece);
@@ -104,30 +136,30 @@ void assign(const Piece& piece) {
   }
 }
 
-template <class Scalar>
-void add_runs(const Piece& piece) {
-  switch (piece.run_bytes / piece.word_bytes) {
-    case 1: return sweep<Add<Scalar, 1>>(piece);
-    case 2: return sweep<Add<Scalar, 2>>(piece);
-    case 3: return sweep<Add<Scalar, 3>>(piece);
-    default: return sweep<Add<Scalar, 0>>(piece);
+template <class Rule, std::int64_t Count>
+void combine_runs(const Piece& piece) {
+  using Run = CombineRun<Rule, Count>;
+  if (piece.lists.any()) return sweep_listed<Run, std::uint64_t, std::uint64_t>(piece);
+  Count > 0 && piece.extents[0] == 2 ? sweep_pairs<Run>(piece) : sweep<Run>(piece);
+}
+
+template <class Rule>
+void combine(const Piece& piece) {
+  using Scalar = typename Rule::Scalar;
+  if constexpr (std::is_floating_point_v<Scalar> && std::is_same_v<Rule, Add<Scalar>>) {
+    switch (piece.run_bytes) {
+      case 1 * sizeof(Scalar): return combine_runs<Rule, 1>(piece);
+      case 2 * sizeof(Scalar): return combine_runs<Rule, 2>(piece);
+      case 3 * sizeof(Scalar): return combine_runs<Rule, 3>(piece);
+      default: break;
+    }
   }
+  combine_runs<Rule, 0>(piece);
 }
 
 void move(const Piece& piece) {
-  switch (piece.combine) {
-    case Combine::assign: return assign(piece);
-    case Combine::add_floating:
-      return piece.word_bytes == 8 ? add_runs<double>(piece) : add_runs<float>(piece);
-    case Combine::add_integer: break;
-  }
-  // Unsigned sums give a signed type's bits too, and cannot overflow.
-  switch (piece.word_bytes) {
-    case 1: return sweep<Add<std::uint8_t, 0>>(piece);
-    case 2: return sweep<Add<std::uint16_t, 0>>(piece);
-    case 4: return add_runs<std::uint32_t>(piece);
-    default: return add_runs<std::uint64_t>(piece);
-  }
+  if (piece.combine == Combine::assign) return assign(piece);
+  with_rule(piece, [&]<class Rule>(Rule /*rule*/) { combine<Rule>(piece); });
 }
 
 /// Cuts the outermost axis that has enough steps for every share, or else the runs.
@@ -160,22 +192,14 @@ Piece share_of(Piece piece, int share, int shares) {
   return piece;
 }
 
-void move_whole(const Piece& piece) {
-  if (piece.axes == 0 && piece.combine == Combine::assign) {
-    std::memcpy(piece.to, piece.from, piece.run_bytes);
-  } else {
-    move(piece);
-  }
-}
-
 }  // namespace
 
 void move_on_host(std::span<const Piece> pieces, int share, int shares) {
   for (const Piece& piece : pieces) {
     if (shares == 1) {
-      move_whole(piece);
+      move(piece);
     } else {
-      move_whole(share_of(piece, share, shares));
+      move(share_of(piece, share, shares));
     }
   }
 }

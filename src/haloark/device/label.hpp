@@ -17,6 +17,7 @@ enum class Label : std::uint8_t {
   fence,
   fill,
   accumulate,
+  redistribute,
   migrate,
   save,
   load

@@ -1,81 +1,93 @@
 #include "haloark/device/piece.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cstdlib>
 #include <utility>
 
 namespace haloark::detail {
 namespace {
 
-struct Axis {
-  std::int64_t extent;
-  std::int64_t to_stride;
-  std::int64_t from_stride;
+std::int64_t address_of(const std::byte* data) { return reinterpret_cast<std::intptr_t>(data); }
 
-  /// What one step costs. Any stride beyond a cache line costs a whole line.
-  std::pair<std::int64_t, std::int64_t> cost() const {
-    constexpr std::int64_t line = 64;
-    return {std::min(to_stride, line) + std::min(from_stride, line), to_stride + from_stride};
-  }
-};
-
-void append(Piece& piece, const Axis& axis) {
-  piece.extents[piece.axes] = axis.extent;
-  piece.to_strides[piece.axes] = axis.to_stride;
-  piece.from_strides[piece.axes] = axis.from_stride;
-  ++piece.axes;
+/// What one step along an axis costs. Any stride beyond a cache line costs a whole line.
+std::pair<std::int64_t, std::int64_t> cost(std::int64_t to_stride, std::int64_t from_stride) {
+  constexpr std::int64_t line = 64;
+  return {std::min(to_stride, line) + std::min(from_stride, line), to_stride + from_stride};
 }
 
-/// Lengthens the run or the outermost axis so far, if `axis` merely continues it on both sides.
-bool merge(Piece& piece, const Axis& axis) {
-  if (axis.to_stride == piece.run_bytes && axis.from_stride == piece.run_bytes) {
-    piece.run_bytes *= axis.extent;
-    return true;
-  }
-  const int last = piece.axes - 1;
-  if (last < (piece.lists.any() ? 1 : 0)) return false;
-  if (axis.to_stride != piece.to_strides[last] * piece.extents[last]) return false;
-  if (axis.from_stride != piece.from_strides[last] * piece.extents[last]) return false;
-  piece.extents[last] *= axis.extent;
-  return true;
+void append_axis(Piece& piece, std::int64_t extent, std::int64_t to_stride,
+                 std::int64_t from_stride) {
+  piece.extents[piece.axes] = extent;
+  piece.to_strides[piece.axes] = to_stride;
+  piece.from_strides[piece.axes] = from_stride;
+  ++piece.axes;
 }
 
 }  // namespace
 
-Piece copy_piece(const Descriptor& to, const Descriptor& from, const RowLists& lists) {
+Traversal::Traversal(const Descriptor& to, const Descriptor& from, bool listed) {
+  const auto cost_of = [&](int axis) { return cost(to.strides[axis], from.strides[axis]); };
+  for (int axis = listed ? 1 : 0; axis < to.rank; ++axis) {
+    if (to.extents[axis] == 1) continue;
+    int slot = count_++;
+    for (; slot > 0 && cost_of(axis) < cost_of(axes_[slot - 1]); --slot)
+      axes_[slot] = axes_[slot - 1];
+    axes_[slot] = axis;
+  }
+  admit(to);
+  admit(from);
+}
+
+void Traversal::admit(const Descriptor& array) {
+  std::int64_t next = array.element.bytes();
+  for (int i = 0; i < count_; ++i) {
+    const int axis = axes_[i];
+    if (array.strides[axis] != next) breaks_[i] = true;
+    next = array.strides[axis] * array.extents[axis];
+  }
+}
+
+Piece Traversal::piece(const Descriptor& to, const Descriptor& from, const RowLists& lists,
+                       Combine combine) const {
   Piece piece{.to = to.data, .from = from.data, .run_bytes = to.element.bytes(), .lists = lists};
-
-  std::array<Axis, max_rank> cheapest_first{};
-  int count = 0;
-  for (int i = 0; i < to.rank; ++i) {
-    const Axis axis{to.extents[i], to.strides[i], from.strides[i]};
-    if (i == 0 && lists.any()) {
-      append(piece, axis);
-    } else if (axis.extent != 1) {
-      int slot = count++;
-      for (; slot > 0 && axis.cost() < cheapest_first[slot - 1].cost(); --slot) {
-        cheapest_first[slot] = cheapest_first[slot - 1];
-      }
-      cheapest_first[slot] = axis;
+  if (lists.any()) append_axis(piece, to.extents[0], to.strides[0], from.strides[0]);
+  std::int64_t* outermost = &piece.run_bytes;
+  for (int i = 0; i < count_; ++i) {
+    const int axis = axes_[i];
+    if (breaks_[i]) {
+      append_axis(piece, 1, to.strides[axis], from.strides[axis]);
+      outermost = &piece.extents[piece.axes - 1];
     }
-  }
-  for (int i = 0; i < count; ++i) {
-    if (!merge(piece, cheapest_first[i])) append(piece, cheapest_first[i]);
+    *outermost *= to.extents[axis];
   }
 
-  auto bits = reinterpret_cast<std::intptr_t>(piece.to) |
-              reinterpret_cast<std::intptr_t>(piece.from) | piece.run_bytes;
+  std::int64_t bits = address_of(piece.to) | address_of(piece.from) | piece.run_bytes;
   for (int i = 0; i < piece.axes; ++i) bits |= piece.to_strides[i] | piece.from_strides[i];
-  piece.word_bytes = static_cast<std::uint8_t>(word_dividing(bits));
+  piece.word_bytes = combine == Combine::assign ? word_dividing(bits) : to.element.scalar_bytes;
+  piece.combine = combine;
+  piece.number = to.element.number;
   return piece;
 }
 
-Piece add_piece(const Descriptor& to, const Descriptor& from) {
-  Piece piece = copy_piece(to, from);
-  const bool floating = to.element.number == Number::floating;
-  piece.combine = floating ? Combine::add_floating : Combine::add_integer;
-  piece.word_bytes = to.element.scalar_bytes;
-  return piece;
+std::optional<Piece> interleaved(const Piece& a, const Piece& b) {
+  constexpr std::int64_t short_run = 32;
+  const bool alike = a.run_bytes == b.run_bytes && a.word_bytes == b.word_bytes &&
+                     a.number == b.number && std::ranges::equal(a.extents, b.extents) &&
+                     std::ranges::equal(a.to_strides, b.to_strides) &&
+                     std::ranges::equal(a.from_strides, b.from_strides);
+  const std::int64_t to_gap = address_of(b.to) - address_of(a.to);
+  const std::int64_t from_gap = address_of(b.from) - address_of(a.from);
+  const bool share_rows =
+      std::abs(to_gap) < a.to_strides[0] || std::abs(from_gap) < a.from_strides[0];
+  if (!alike || !share_rows || a.run_bytes > short_run || a.axes == max_rank || a.lists.any()) {
+    return std::nullopt;
+  }
+  Piece both = a;
+  both.axes = 0;
+  append_axis(both, 2, to_gap, from_gap);
+  for (int i = 0; i < a.axes; ++i)
+    append_axis(both, a.extents[i], a.to_strides[i], a.from_strides[i]);
+  return both;
 }
 
 }  // namespace haloark::detail

@@ -9,8 +9,8 @@ namespace haloark::detail {
 void Transfer::prepare_for(const Device& device) {
   std::int64_t threads = 0;
   for (Piece& piece : pieces_) {
-    piece.first_thread = threads;
-    threads += flat_threads(piece);
+    if (piece.earlier_terms == 0) threads += flat_threads(piece);
+    piece.first_thread = threads - flat_threads(piece);
   }
   if (pieces_.size() > max_inline_pieces) {
     const auto table = std::as_bytes(std::span(pieces_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "haloark/device/buffer.hpp"
@@ -8,7 +9,7 @@
 
 namespace haloark::detail {
 
-/// Pieces with disjoint targets that move in one launch. It can be run again and again, and keeps
+/// Pieces that move in one launch. It can be run again and again, and keeps
 /// its storage when cleared.
 class Transfer {
  public:
@@ -21,6 +22,11 @@ class Transfer {
     if (piece.bytes() == 0) return;
     pieces_.push_back(piece);
     uploaded_ = false;
+  }
+
+  std::span<Piece> edit() {
+    uploaded_ = false;
+    return pieces_;
   }
 
   /// Queues the launch. The first run of a table too long for a functor also fences.

@@ -2,62 +2,60 @@
 
 #include <mpi.h>
 
+#include <functional>
 #include <list>
+#include <map>
+#include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
-#include "haloark/comm/exchange.hpp"
+#include "haloark/comm/mailroom.hpp"
 #include "haloark/device/execution.hpp"
-#include "haloark/grid/field.hpp"
 #include "haloark/grid/schedule.hpp"
 
 namespace haloark::detail {
 
-/// The cells that this rank's Views hold.
-struct Frame {
-  int dimensions = 3;
-  Box3 box;
-  bool idle = false;  // a rank that owns nothing may pass Views of any extents
+/// Where a Courier takes fields.
+struct Itinerary {
+  Frame from;
+  std::optional<Frame> to;  // unless the fields are their own targets
+  /// The way out, for fields of that centring, along one axis or all. It calls no MPI.
+  std::function<Route(const Centring&, std::optional<int> axis)> plan;
 };
 
-/// Takes fields along a Route, or back along it: checks them, packs, exchanges and unpacks.
+/// Takes fields along routes, or back along them: checks them, packs, exchanges and unpacks.
 class Courier final : public Operation<void> {
  public:
   /// Collective.
-  Courier(const Execution& exec, MPI_Comm parent, Route route, const Frame& frame,
+  Courier(const Execution& exec, MPI_Comm parent, Itinerary itinerary,
           const TransportOptions& options);
   ~Courier() override;
 
-  void start(Errand errand, std::span<const Field> fields);
+  void start(const Errand& errand, std::span<const Field> fields,
+             std::span<const Field> targets = {});
   bool advance(Wait wait) override;
   void result() const override {}
 
-  const TransportChoice& transport() const { return carrier_.choice; }
+  const TransportChoice& transport() const { return mailroom_.transport(); }
 
  private:
-  const Route& route(Errand errand) const { return errand == Errand::fill ? route_ : way_back_; }
-  void prepare(Errand errand, std::span<const Field> fields);
-  void check(Errand errand, const ViewHandle& view, const Descriptor& array) const;
-  void decline(Errand errand);
+  const ReadyRoute& route(const Errand& errand, const Centring& centring);
+  std::vector<int> mutual_peers();
+  Schedule& schedule_for_cargo();
+  void decline(const Errand& errand, std::span<const Field> fields, std::string_view cause);
   void unpack();
 
   Execution exec_;
-  Communicator comm_;
-  Carrier carrier_;
-  Route route_;
-  Route way_back_;
-  Frame frame_;
-
+  Itinerary itinerary_;
+  std::map<std::tuple<bool, std::optional<int>, bool, bool, bool>, ReadyRoute> routes_;
+  Mailroom mailroom_;
   std::list<Schedule> schedules_;  // most recently used first; the first is the one in flight
-  Buffer send_buffer_;
-  Buffer receive_buffer_;
-  Exchange exchange_;
 
   bool in_flight_ = false;
-  Errand errand_ = Errand::fill;
+  Cargo cargo_;
   std::vector<Field> fields_;  // kept alive while in flight
-  std::vector<Descriptor> arrays_;
-  std::vector<Order> peer_orders_;
+  std::vector<CellOrder> peer_orders_;
 };
 
 }  // namespace haloark::detail

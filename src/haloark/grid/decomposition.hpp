@@ -6,33 +6,16 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
-#include "haloark/comm/communicator.hpp"
 #include "haloark/core/box.hpp"
-#include "haloark/plan/partition.hpp"
+#include "haloark/grid/layout.hpp"
 
 namespace haloark {
 namespace detail {
 
 struct EveryAxis {
   bool periodic;
-};
-
-/// A Decomposition of any dimension.
-class Layout {
- public:
-  /// Collective.
-  Layout(MPI_Comm parent, const Grid& grid, const Index3& rank_grid);
-
-  const Communicator& comm() const { return comm_; }
-  const Partition& partition() const { return partition_; }
-  const Grid& grid() const { return partition_.grid(); }
-  const Box3& owned() const { return owned_; }
-
- private:
-  Communicator comm_;
-  Partition partition_;
-  Box3 owned_;
 };
 
 }  // namespace detail
@@ -54,38 +37,63 @@ struct Periodicity {
   Vector<bool, Dim> axes;
 };
 
-/// Which rank owns which cells of a grid. It is immutable and cheap to copy.
+/// Which rank owns which cells of a grid. It is immutable and cheap to copy. Making one is
+/// collective, and an Error is thrown on every rank.
 template <int Dim>
 class Decomposition {
   static_assert(Dim >= 1 && Dim <= 3, "haloark: a grid has 1 to 3 dimensions");
 
  public:
-  /// Collective. One block a rank, as even as the numbers allow; a block is empty where an axis has
-  /// more ranks than cells. Ranks are numbered last axis fastest. A 0 in `rank_grid` leaves the
-  /// number of ranks along that axis to haloark. An Error is thrown on every rank.
+  /// One block a rank, as even as the numbers allow: the first blocks along an axis take the
+  /// remainder, and a block is empty where an axis has more ranks than cells. Ranks are numbered
+  /// last axis fastest. A 0 in `rank_grid` leaves the number of ranks along that axis to haloark.
   static Decomposition uniform(MPI_Comm comm, const Index<Dim>& cells,
                                const Periodicity<Dim>& periodicity,
                                const Index<Dim>& rank_grid = {}) {
-    constexpr std::int64_t one = 1;
-    const detail::Grid grid{Dim, detail::resized<3>(cells, one),
-                            detail::resized<3>(periodicity.axes)};
     return Decomposition(
-        std::make_shared<const detail::Layout>(comm, grid, detail::resized<3>(rank_grid, one)));
+        detail::Layout::uniform(comm, grid_of(cells, periodicity), padded(rank_grid)));
+  }
+
+  /// The same, with the rank grid and the periodicity of a communicator from MPI_Cart_create.
+  static Decomposition cartesian(MPI_Comm comm, const Index<Dim>& cells) {
+    return Decomposition(detail::Layout::cartesian(comm, Dim, padded(cells)));
+  }
+
+  /// Each rank gives its own blocks: none, one or several. Together they must cover the grid, whose
+  /// first cell is 0, exactly once.
+  static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,
+                                  const Periodicity<Dim>& periodicity,
+                                  const std::vector<Box<Dim>>& boxes) {
+    return Decomposition(
+        detail::Layout::from_boxes(comm, grid_of(cells, periodicity), detail::resized<3>(boxes)));
   }
 
   /// The size of the whole grid.
   Index<Dim> cells() const { return detail::resized<Dim>(layout_->grid().cells); }
   bool is_periodic(int axis) const { return layout_->grid().periodic[axis]; }
 
-  /// This rank's cells, as global indices.
-  Box<Dim> owned() const { return detail::resized<Dim>(layout_->owned()); }
+  /// This rank's cells, as global indices; empty if it has none. With several blocks, name one.
+  Box<Dim> owned() const { return detail::resized<Dim>(layout_->only_block()); }
+  Box<Dim> owned(int block) const { return detail::resized<Dim>(layout_->block(block)); }
 
-  /// For haloark's own use.
+  /// This rank's blocks, in the order in which they were given, or any other rank's.
+  std::vector<Box<Dim>> blocks() const { return detail::resized<Dim>(layout_->blocks()); }
+  std::vector<Box<Dim>> blocks_of(int rank) const {
+    return detail::resized<Dim>(layout_->blocks_of(rank));
+  }
+
+  // For haloark's own use.
+  explicit Decomposition(std::shared_ptr<const detail::Layout> layout)
+      : layout_(std::move(layout)) {}
   const std::shared_ptr<const detail::Layout>& layout() const { return layout_; }
 
  private:
-  explicit Decomposition(std::shared_ptr<const detail::Layout> layout)
-      : layout_(std::move(layout)) {}
+  static detail::Index3 padded(const Index<Dim>& counts) {
+    return detail::resized<3>(counts, std::int64_t{1});
+  }
+  static detail::Grid grid_of(const Index<Dim>& cells, const Periodicity<Dim>& periodicity) {
+    return {Dim, padded(cells), detail::resized<3>(periodicity.axes)};
+  }
 
   std::shared_ptr<const detail::Layout> layout_;
 };

@@ -6,33 +6,26 @@
 
 namespace haloark::detail {
 
-HaloCore::HaloCore(const Execution& exec, const Layout& layout, const Widths& widths,
-                   const HaloOptions& options) {
-  const Communicator& comm = layout.comm();
+std::shared_ptr<Courier> halo_courier(const Execution& exec, const Layout::Pointer& layout,
+                                      const Widths& widths, const HaloOptions& options) {
+  const Communicator& comm = layout->comm();
   check_usable(comm.handle());
-  comm.agree({}, fingerprint(0, widths), "the ghost widths");
-  Route route = fill_route(layout.partition(), comm.rank(), widths);
-  ghosted_ = grown(layout.owned(), widths);
-  const Frame frame{layout.grid().dimensions, ghosted_, layout.owned().empty()};
-  courier_ =
-      std::make_shared<Courier>(exec, comm.handle(), std::move(route), frame, options.transport);
+  comm.agree({}, fingerprint(0, widths, options.stencil), "the ghost widths or the stencil");
+  check_widths(layout->grid(), widths);
+  const auto plan = [layout, widths, stencil = options.stencil](const Centring& centring,
+                                                                std::optional<int> axis) {
+    return fill_route(layout->partition(), layout->comm().rank(),
+                      {widths, stencil, centring, axis});
+  };
+  const Frame frame{layout->grid(), layout->blocks(), widths};
+  return std::make_shared<Courier>(exec, comm.handle(), Itinerary{frame, std::nullopt, plan},
+                                   options.transport);
 }
 
-Pending<> HaloCore::start_fill(std::span<const Field> fields) {
-  courier().start(Errand::fill, fields);
-  return Pending<>(courier_);
-}
-
-Pending<> HaloCore::start_accumulate(std::span<const Field> fields) {
-  courier().start(Errand::accumulate, fields);
-  return Pending<>(courier_);
-}
-
-const TransportChoice& HaloCore::transport() const { return courier().transport(); }
-
-Courier& HaloCore::courier() const {
-  if (!courier_) fail("this Halo has been moved from");
-  return *courier_;
+int checked_axis(int axis, int dimensions) {
+  if (axis < 0 || axis >= dimensions)
+    fail("there is no axis ", axis, " in a grid of ", dimensions, " dimensions");
+  return axis;
 }
 
 }  // namespace haloark::detail

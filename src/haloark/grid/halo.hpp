@@ -1,18 +1,15 @@
 #pragma once
 
-#include <array>
-#include <concepts>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <type_traits>
+#include <vector>
 
-#include "haloark/comm/transport.hpp"
-#include "haloark/core/pending.hpp"
 #include "haloark/device/execution.hpp"
+#include "haloark/grid/basic_halo.hpp"
 #include "haloark/grid/decomposition.hpp"
-#include "haloark/grid/field.hpp"
-#include "haloark/plan/route.hpp"
+#include "haloark/plan/grid_route.hpp"
+#include "haloark/plan/regions.hpp"
 
 namespace haloark {
 
@@ -28,95 +25,79 @@ struct Ghosts {
 };
 
 struct HaloOptions {
+  Stencil stencil = Stencil::full;
   TransportOptions transport{};
 };
 
 namespace detail {
 
-class Courier;
-
-/// A Halo of any dimension.
-class HaloCore {
- public:
-  HaloCore(const Execution& exec, const Layout& layout, const Widths& widths,
-           const HaloOptions& options);
-  HaloCore(HaloCore&&) noexcept = default;
-  HaloCore& operator=(HaloCore&&) noexcept = default;
-  ~HaloCore() = default;
-
-  [[nodiscard]] Pending<> start_fill(std::span<const Field> fields);
-  [[nodiscard]] Pending<> start_accumulate(std::span<const Field> fields);
-  const TransportChoice& transport() const;
-  const Box3& ghosted() const { return ghosted_; }
-
- private:
-  Courier& courier() const;
-
-  Box3 ghosted_;
-  std::shared_ptr<Courier> courier_;
-};
+std::shared_ptr<Courier> halo_courier(const Execution& exec, const Layout::Pointer& layout,
+                                      const Widths& widths, const HaloOptions& options);
+int checked_axis(int axis, int dimensions);
 
 }  // namespace detail
 
-/// Exchanges the ghost cells of fields, faces, edges and corners alike. Make it once and use it in
-/// every step.
-///
-/// A field's View must have the extents of `ghosted()`. Every rank passes the same element types in
-/// the same order, and all of a call's fields go in one message a neighbour. The work is ordered on
-/// the instance given here: kernels launched on it afterwards see the result, and the host does
-/// after fencing it.
-///
-/// An exchange involves only neighbours. A rank that refuses its fields throws, and so do its
-/// neighbours, naming it.
+/// Exchanges the ghost cells of a grid's fields. Make it once and use it in every step. `fill` and
+/// `accumulate` are those of detail::BasicHalo.
 template <int Dim>
-class Halo {
+class Halo : public detail::BasicHalo {
  public:
   /// Collective. An Error is thrown on every rank.
   Halo(const Execution& exec, const Decomposition<Dim>& grid,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
-      : core_(exec, *grid.layout(),
-              {detail::resized<3>(ghosts.lower), detail::resized<3>(ghosts.upper)}, options) {}
+      : BasicHalo(detail::halo_courier(exec, grid.layout(), widths_of(ghosts), options)),
+        layout_(grid.layout()),
+        widths_(widths_of(ghosts)) {}
 
-  /// The owned cells and their ghosts, as global indices. Element 0 of a field is cell `lo`.
-  Box<Dim> ghosted() const { return detail::resized<Dim>(core_.ghosted()); }
-
-  const TransportChoice& transport() const { return core_.transport(); }
-
-  /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone.
-  template <std::convertible_to<Field>... Fields>
-  void fill(const Fields&... fields) {
-    start_fill(fields...).finish();
+  /// Fills the ghosts along one axis, carrying the ghosts of all earlier axes, those beyond walls
+  /// too. Going through the axes in order fills edges and corners, whatever the stencil.
+  template <class... List>
+    requires detail::FieldList<List...>
+  void fill_axis(int axis, const List&... fields) {
+    start_fill_axis(axis, fields...).finish();
   }
-  void fill(std::span<const Field> fields) { start_fill(fields).finish(); }
-
-  /// Adds each ghost to its owner, in a fixed order. The ghosts keep their values.
-  template <std::convertible_to<Field>... Fields>
-  void accumulate(const Fields&... fields) {
-    start_accumulate(fields...).finish();
-  }
-  void accumulate(std::span<const Field> fields) { start_accumulate(fields).finish(); }
-
-  /// Until it is finished, the owned cells may be read and the ghosts must be left alone. A Halo
-  /// has one exchange in flight at a time.
-  template <std::convertible_to<Field>... Fields>
-  [[nodiscard]] Pending<> start_fill(const Fields&... fields) {
-    return start_fill(std::array<Field, sizeof...(Fields)>{fields...});
-  }
-  [[nodiscard]] Pending<> start_fill(std::span<const Field> fields) {
-    return core_.start_fill(fields);
+  template <class... List>
+    requires detail::FieldList<List...>
+  [[nodiscard]] Pending<> start_fill_axis(int axis, const List&... fields) {
+    return begin_fill(detail::checked_axis(axis, Dim), Fields{fields...});
   }
 
-  /// Until it is finished, the ghosts and the owned cells within their reach must be left alone.
-  template <std::convertible_to<Field>... Fields>
-  [[nodiscard]] Pending<> start_accumulate(const Fields&... fields) {
-    return start_accumulate(std::array<Field, sizeof...(Fields)>{fields...});
+  /// A block's points and ghosts, as global indices. A plain View has this box's extents, and its
+  /// element 0 is the point `lo`. The three below give indices into that View.
+  Box<Dim> ghosted(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).ghosted());
   }
-  [[nodiscard]] Pending<> start_accumulate(std::span<const Field> fields) {
-    return core_.start_accumulate(fields);
+
+  /// The owned points whose stencil reaches no ghost. They can be worked on during a fill.
+  Box<Dim> interior(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).interior());
+  }
+
+  /// The other owned points, as disjoint boxes.
+  std::vector<Box<Dim>> rim(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).rim());
+  }
+
+  /// The ghosts beyond walls, as disjoint boxes by rising axis. Each spans all the ghosts of the
+  /// earlier axes, so boundary conditions applied in this order give right corners.
+  std::vector<Wall<Dim>> walls(int block = 0, const Centring& centring = {}) const {
+    std::vector<Wall<Dim>> found;
+    for (const auto& [axis, side, box] : regions(block, centring).walls()) {
+      found.push_back({axis, side, detail::resized<Dim>(box)});
+    }
+    return found;
   }
 
  private:
-  detail::HaloCore core_;
+  static detail::Widths widths_of(const Ghosts<Dim>& ghosts) {
+    return {detail::resized<3>(ghosts.lower), detail::resized<3>(ghosts.upper)};
+  }
+  detail::Regions regions(int block, const Centring& centring) const {
+    return {layout_->grid(), layout_->block(block), widths_, centring};
+  }
+
+  detail::Layout::Pointer layout_;
+  detail::Widths widths_;
 };
 
 }  // namespace haloark

@@ -1,130 +1,181 @@
 #include "haloark/grid/schedule.hpp"
 
 #include <algorithm>
-
-#include "haloark/core/checksum.hpp"
+#include <map>
+#include <numeric>
+#include <utility>
 
 namespace haloark::detail {
+namespace {
 
-Schedule::Schedule(Errand errand, const Route& route, const Index3& origin,
-                   std::span<const Descriptor> arrays)
-    : errand_(errand),
-      route_(&route),
-      origin_(origin),
-      arrays_(arrays.begin(), arrays.end()),
-      widest_first_(arrays_),
-      signature_(fingerprint(0, errand)) {
-  for (const Descriptor& array : arrays) {
-    const ElementType& type = array.element;
-    signature_ = fingerprint(signature_, type.number, type.scalar_bytes, type.components);
-  }
-  std::ranges::stable_sort(widest_first_, std::greater{}, [](const Descriptor& array) {
-    return word_dividing(array.element.bytes());
-  });
-  sends_ = lay_out(route.sends);
-  receives_ = lay_out(route.receives);
+/// Part of an array, or with a list, as many rows of it as the list has entries.
+struct Selected {
+  Descriptor array;
+  const std::byte* list = nullptr;
+};
 
-  if (errand == Errand::accumulate) return;  // its local sums are among the waves
-  for (const Descriptor& array : arrays) {
-    for (const Route::Copy& copy : route.copies) {
-      copies_.add(copy_piece(cells(array, copy.to), cells(array, copy.from)));
+Selected select(const Patch& patch, const ReadyRoute& route, const Box3& box) {
+  if (route.route.rows.empty()) return {patch.cells(box)};
+  return {rows(patch.cells({{}, {1, 1, 1}}), 0, box.size()),
+          route.rows.data() + box.lo[0] * sizeof(std::int64_t)};
+}
+
+RowLists lists_of(const Selected& to, const Selected& from) {
+  return {.to = to.list, .from = from.list, .stride = sizeof(std::int64_t)};
+}
+
+Piece assignment(const Selected& to, const Selected& from) {
+  return copy_piece(to.array, from.array, lists_of(to, from));
+}
+
+bool is_local(const Route::Sum& sum) { return sum.terms.back().peer == Route::Term::own; }
+
+}  // namespace
+
+Schedule::Schedule(Cargo cargo, std::vector<const ReadyRoute*> routes)
+    : cargo_(std::move(cargo)),
+      routes_(std::move(routes)),
+      signature_(cargo_.signature()),
+      order_(cargo_.order()),
+      sends_(letters(&Route::sends)),
+      receives_(letters(&Route::receives)) {}
+
+std::vector<Letter> Schedule::letters(Peers peers) const {
+  std::map<int, std::size_t> bytes_by_rank;
+  for (std::size_t item = 0; item < routes_.size(); ++item) {
+    for (const Route::Peer& peer : routes_[item]->route.*peers) {
+      for (const Spot& spot : peer.spots)
+        bytes_by_rank[peer.rank] += spot.box.size() * cargo_.items()[item].cell_bytes();
     }
   }
+  std::vector<Letter> list;
+  list.reserve(bytes_by_rank.size());
+  for (const auto& [rank, bytes] : bytes_by_rank) list.push_back({rank, bytes});
+  return list;
 }
 
-bool Schedule::serves(Errand errand, std::span<const Descriptor> arrays) const {
-  return errand == errand_ && std::ranges::equal(arrays, arrays_);
-}
+/// For each item. In a message they go by falling alignment, so that none needs padding.
+std::vector<Schedule::Images> Schedule::images(Peers peers, std::span<const Letter> letters,
+                                               std::span<std::byte* const> messages,
+                                               std::span<const CellOrder> orders) const {
+  const auto items = cargo_.items();
+  std::vector<std::size_t> widest_first(items.size());
+  std::iota(widest_first.begin(), widest_first.end(), 0);
+  std::ranges::stable_sort(widest_first, std::greater{},
+                           [&](auto i) { return word_dividing(items[i].element.bytes()); });
 
-Descriptor Schedule::cells(const Descriptor& array, const Box3& box) const {
-  return within(array, shifted(box, -origin_), array.rank);
-}
-
-std::vector<Slice> Schedule::lay_out(std::span<const Route::Peer> peers) const {
-  std::int64_t cell_bytes = 0;
-  for (const Descriptor& array : arrays_) cell_bytes += array.element.bytes();
-
-  std::vector<Slice> slices;
-  std::size_t offset = 0;
-  for (const Route::Peer& peer : peers) {
-    std::size_t bytes = 0;
-    for (const Box3& box : peer.boxes) bytes += box.size() * cell_bytes;
-    slices.push_back({peer.rank, offset, bytes});
-    offset = round_up(offset + bytes, 16);
-  }
-  return slices;
-}
-
-/// Visits each box of each array, with its place in the peer's message.
-template <class Visit>
-void Schedule::for_each_box(const Route::Peer& peer, std::byte* message, Order order,
-                            const Visit& visit) const {
-  for (const Descriptor& array : widest_first_) {
-    for (std::size_t box = 0; box < peer.boxes.size(); ++box) {
-      const Descriptor selected = cells(array, peer.boxes[box]);
-      visit(box, selected, dense(selected, message, order));
-      message += selected.bytes();
+  std::vector<std::byte*> cursors(messages.begin(), messages.end());
+  std::vector<Images> all(items.size());
+  for (const std::size_t item : widest_first) {
+    for (const Route::Peer& peer : routes_[item]->route.*peers) {
+      const auto message = static_cast<int>(
+          std::ranges::lower_bound(letters, peer.rank, {}, &Letter::rank) - letters.begin());
+      std::vector<Image>& images = all[item].emplace_back();
+      for (const auto& [block, box] : peer.spots) {
+        const Descriptor shape{
+            .extents = {box.extent(0), box.extent(1), box.extent(2), items[item].components, 1},
+            .element = items[item].element,
+            .rank = max_rank};
+        images.push_back({message, dense_cells(shape, cursors[message], orders[message])});
+        cursors[message] += shape.bytes();
+      }
     }
   }
+  return all;
 }
 
-void Schedule::pack(const Device& device, std::byte* buffer) {
-  if (buffer != packs_into_) {
-    pack_.clear();
-    for (std::size_t i = 0; i < sends_.size(); ++i) {
-      for_each_box(route_->sends[i], buffer + sends_[i].offset, order(),
-                   [&](std::size_t, const Descriptor& selected, const Descriptor& packed) {
-                     pack_.add(copy_piece(packed, selected));
-                   });
+void Schedule::pack(const Device& device, std::span<std::byte* const> messages) {
+  if (!pack_.is_planned()) {
+    std::vector<Pass::Move> moves;
+    const auto sent = images(&Route::sends, sends_, messages, std::vector(sends_.size(), order_));
+    for (std::size_t item = 0; item < routes_.size(); ++item) {
+      const ReadyRoute& route = *routes_[item];
+      for (std::size_t peer = 0; peer < sent[item].size(); ++peer) {
+        for (std::size_t i = 0; const auto& [block, box] : route.route.sends[peer].spots) {
+          const Image& image = sent[item][peer][i++];
+          moves.push_back(
+              {assignment({image.array}, select(cargo_.source(item, block), route, box)),
+               image.message});
+        }
+      }
     }
-    packs_into_ = buffer;
+    pack_.plan(device, std::move(moves), messages, true);
   }
-  pack_.run(device, Label::pack);
+  pack_.run(device, Label::pack, messages);
 }
 
-void Schedule::unpack(const Device& device, std::byte* buffer, std::span<const Order> orders) {
-  if (waves_.empty() || buffer != unpacks_from_ || !std::ranges::equal(orders, peer_orders_)) {
+void Schedule::move_locally(const Device& device) {
+  if (!local_.is_planned()) {
+    std::vector<Pass::Move> moves;
+    for (std::size_t item = 0; item < routes_.size(); ++item) {
+      const ReadyRoute& route = *routes_[item];
+      for (const Route::Sum& sum : route.route.sums) {
+        if (is_local(sum)) add_sum(item, sum, {}, moves);
+      }
+      if (!route.route.sums.empty()) continue;
+      for (const auto& [from, to] : route.route.copies) {
+        moves.push_back({assignment(select(cargo_.target(item, to.block), route, to.box),
+                                    select(cargo_.source(item, from.block), route, from.box))});
+      }
+    }
+    local_.plan(device, std::move(moves), {}, false);
+  }
+  local_.run(device, label_for(Label::copy));
+}
+
+void Schedule::unpack(const Device& device, std::span<std::byte* const> messages,
+                      std::span<const CellOrder> orders) {
+  if (!unpack_.is_planned() || !std::ranges::equal(orders, peer_orders_)) {
+    std::vector<Pass::Move> moves;
+    const auto received = images(&Route::receives, receives_, messages, orders);
+    for (std::size_t item = 0; item < routes_.size(); ++item) {
+      const ReadyRoute& route = *routes_[item];
+      for (const Route::Sum& sum : route.route.sums) {
+        if (!is_local(sum)) add_sum(item, sum, received[item], moves);
+      }
+      for (std::size_t peer = 0; route.route.sums.empty() && peer < received[item].size(); ++peer) {
+        for (std::size_t i = 0; const auto& [block, box] : route.route.receives[peer].spots) {
+          const Image& image = received[item][peer][i++];
+          moves.push_back(
+              {assignment(select(cargo_.target(item, block), route, box), {image.array}),
+               image.message});
+        }
+      }
+    }
+    unpack_.plan(device, std::move(moves), messages, false);
     peer_orders_.assign(orders.begin(), orders.end());
-    plan_unpack(buffer);
-    unpacks_from_ = buffer;
   }
-  for (Transfer& wave : waves_) {
-    wave.run(device, errand_ == Errand::fill ? Label::unpack : Label::add);
+  unpack_.run(device, label_for(Label::unpack), messages);
+}
+
+void Schedule::add_sum(std::size_t item, const Route::Sum& sum, const Images& received,
+                       std::vector<Pass::Move>& moves) const {
+  const ReadyRoute& route = *routes_[item];
+  const auto source_of = [&](const Route::Term& term) -> std::pair<Selected, int> {
+    if (term.peer == Route::Term::own) {
+      return {select(cargo_.source(item, term.part.block), route, term.part.box), Pass::no_message};
+    }
+    const Image& image = received[term.peer][term.spot];
+    const Index3 origin = route.route.rows.empty()
+                              ? route.route.receives[term.peer].spots[term.spot].box.lo
+                              : Index3{};
+    return {select({image.array, origin}, route, term.part.box), image.message};
+  };
+  const Selected to = select(cargo_.target(item, sum.target.block), route, sum.target.box);
+  Traversal traversal(to.array, source_of(sum.terms.front()).first.array, to.list != nullptr);
+  for (const Route::Term& term : sum.terms) traversal.admit(source_of(term).first.array);
+
+  for (std::int32_t earlier = 0; const Route::Term& term : sum.terms) {
+    const auto [from, message] = source_of(term);
+    moves.push_back(
+        {traversal.piece(to.array, from.array, lists_of(to, from), cargo_.errand().combine),
+         message});
+    moves.back().piece.earlier_terms = earlier++;
   }
 }
 
-// A corner cell takes seven contributions. Adding in waves whose targets are disjoint needs no
-// atomics and gives the same bits every time. A fill's targets are disjoint, so it has one wave.
-void Schedule::plan_unpack(std::byte* buffer) {
-  const bool adding = errand_ == Errand::accumulate;
-  const auto copies = adding ? std::span(route_->copies) : std::span<const Route::Copy>();
-
-  std::vector<Box3> targets;
-  for (const Route::Copy& copy : copies) targets.push_back(copy.to);
-  for (const Route::Peer& peer : route_->receives) {
-    targets.insert(targets.end(), peer.boxes.begin(), peer.boxes.end());
-  }
-  const std::vector<int> wave_of =
-      adding ? disjoint_waves(targets) : std::vector(targets.size(), 0);
-
-  waves_.resize(wave_of.empty() ? 1 : std::ranges::max(wave_of) + 1);
-  for (Transfer& wave : waves_) wave.clear();
-  const auto plan = [&](std::size_t target, const Descriptor& to, const Descriptor& from) {
-    waves_[wave_of[target]].add(adding ? add_piece(to, from) : copy_piece(to, from));
-  };
-  for (const Descriptor& array : arrays_) {
-    for (std::size_t i = 0; i < copies.size(); ++i) {
-      plan(i, cells(array, copies[i].to), cells(array, copies[i].from));
-    }
-  }
-  std::size_t first = copies.size();
-  for (std::size_t i = 0; i < receives_.size(); ++i) {
-    for_each_box(route_->receives[i], buffer + receives_[i].offset, peer_orders_[i],
-                 [&](std::size_t box, const Descriptor& selected, const Descriptor& packed) {
-                   plan(first + box, selected, packed);
-                 });
-    first += route_->receives[i].boxes.size();
-  }
+Label Schedule::label_for(Label assigning) const {
+  return cargo_.errand().combine == Combine::assign ? assigning : Label::add;
 }
 
 }  // namespace haloark::detail

@@ -5,63 +5,66 @@
 #include <span>
 #include <vector>
 
-#include "haloark/comm/exchange.hpp"
-#include "haloark/core/descriptor.hpp"
-#include "haloark/device/transfer.hpp"
+#include "haloark/comm/mailroom.hpp"
+#include "haloark/grid/cargo.hpp"
+#include "haloark/grid/pass.hpp"
 #include "haloark/plan/route.hpp"
 
 namespace haloark::detail {
 
-enum class Errand : std::uint8_t { fill, accumulate };
+/// A Route, with its list of rows in device memory.
+struct ReadyRoute {
+  Route route;
+  Buffer rows;
+};
 
-/// A Route applied to particular arrays: the layout of its messages, and its launches.
+/// Routes applied to a cargo: the layout of its messages, and its three launches.
 class Schedule {
  public:
-  /// Element 0 of each array is cell `origin`.
-  Schedule(Errand errand, const Route& route, const Index3& origin,
-           std::span<const Descriptor> arrays);
+  /// `routes` has one for each item, and they must outlive the Schedule.
+  Schedule(Cargo cargo, std::vector<const ReadyRoute*> routes);
 
-  bool serves(Errand errand, std::span<const Descriptor> arrays) const;
-
-  std::span<const Slice> sends() const { return sends_; }
-  std::span<const Slice> receives() const { return receives_; }
-
-  /// The order in which this rank packs its boxes.
-  Order order() const { return arrays_.empty() ? Order::last_fastest : arrays_.front().order(); }
-  /// Equal on two ranks if their errands and element types are.
+  const Cargo& cargo() const { return cargo_; }
   std::uint64_t signature() const { return signature_; }
+  CellOrder order() const { return order_; }
+  std::span<const Letter> sends() const { return sends_; }
+  std::span<const Letter> receives() const { return receives_; }
 
-  void pack(const Device& device, std::byte* buffer);
+  void pack(const Device& device, std::span<std::byte* const> messages);
   /// What needs no message, and can be done while they travel.
-  void copy_locally(const Device& device) { copies_.run(device, Label::copy); }
+  void move_locally(const Device& device);
   /// `orders` has the order in which each peer packed.
-  void unpack(const Device& device, std::byte* buffer, std::span<const Order> orders);
+  void unpack(const Device& device, std::span<std::byte* const> messages,
+              std::span<const CellOrder> orders);
 
  private:
-  Descriptor cells(const Descriptor& array, const Box3& box) const;
-  std::vector<Slice> lay_out(std::span<const Route::Peer> peers) const;
-  void plan_unpack(std::byte* buffer);
+  using Peers = std::vector<Route::Peer> Route::*;
 
-  template <class Visit>
-  void for_each_box(const Route::Peer& peer, std::byte* message, Order order,
-                    const Visit& visit) const;
+  /// A spot's dense copy in a message.
+  struct Image {
+    int message;
+    Descriptor array;
+  };
+  using Images = std::vector<std::vector<Image>>;  // by peer of the route, then by spot
 
-  Errand errand_;
-  const Route* route_;
-  Index3 origin_;
-  std::vector<Descriptor> arrays_;
-  std::vector<Descriptor> widest_first_;  // in a message, so that nothing needs padding
-  std::uint64_t signature_ = 0;
-  std::vector<Slice> sends_;
-  std::vector<Slice> receives_;
+  std::vector<Letter> letters(Peers peers) const;
+  std::vector<Images> images(Peers peers, std::span<const Letter> letters,
+                             std::span<std::byte* const> messages,
+                             std::span<const CellOrder> orders) const;
+  void add_sum(std::size_t item, const Route::Sum& sum, const Images& received,
+               std::vector<Pass::Move>& moves) const;
+  Label label_for(Label assigning) const;
 
-  // The launches hold addresses, so they are planned again when a buffer has moved.
-  Transfer pack_;
-  Transfer copies_;
-  std::vector<Transfer> waves_;
-  std::byte* packs_into_ = nullptr;
-  std::byte* unpacks_from_ = nullptr;
-  std::vector<Order> peer_orders_;
+  Cargo cargo_;
+  std::vector<const ReadyRoute*> routes_;
+  std::uint64_t signature_;
+  CellOrder order_;
+  std::vector<Letter> sends_;
+  std::vector<Letter> receives_;
+  Pass pack_;
+  Pass local_;
+  Pass unpack_;
+  std::vector<CellOrder> peer_orders_;
 };
 
 }  // namespace haloark::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "haloark/core/box.hpp"
+#include "haloark/core/centring.hpp"
 #include "haloark/core/element.hpp"
 
 namespace haloark::detail {
@@ -17,6 +18,7 @@ struct Entry {
   Kind kind = Kind::value;
   ElementType element;
   std::vector<std::int64_t> shape;  // empty for a single value
+  Centring centring{};
 
   int axes() const { return static_cast<int>(shape.size()); }
 

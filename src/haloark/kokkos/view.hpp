@@ -36,7 +36,7 @@ struct ViewTraits<View> {
       (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ||
        std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>);
 
-  static_assert(rank >= 1 && rank <= max_rank, "haloark: a View must have rank 1 to 4");
+  static_assert(rank >= 1 && rank <= max_view_rank, "haloark: a View must have rank 1 to 5");
   static_assert(KOKKOS_VERSION >= 40400 || !is_kokkos_array<Element>,
                 "haloark: a View of Kokkos::Array needs Kokkos 4.4; use haloark::Vector");
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/plan/uniform_partition.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -38,7 +39,9 @@ void refuse_ownerless(std::span<const Leaver> leavers, const ViewHandle& positio
 
 Locator::Locator(const Device& device, const Layout& layout, const Domain<3>& domain)
     : dimensions_(layout.grid().dimensions), total_(device.staging_memory(), sizeof(std::int64_t)) {
-  const Partition& partition = layout.partition();
+  const auto* const uniform = dynamic_cast<const UniformPartition*>(&layout.partition());
+  if (uniform == nullptr) fail("a Migration needs a uniform or Cartesian decomposition");
+  const UniformPartition& partition = *uniform;
   const Index3& blocks = partition.rank_grid();
   edges_ = Buffer(device.memory(), sizeof(double) * (blocks[0] + blocks[1] + blocks[2]));
 
@@ -53,8 +56,8 @@ Locator::Locator(const Device& device, const Layout& layout, const Domain<3>& do
     axis.lo = domain.lo[i];
     axis.hi = domain.hi[i];
     axis.lowest_float = least_float_from(axis.lo);
-    axis.own_lo = edge(axis, layout.owned().lo[i], cells);
-    axis.own_hi = edge(axis, layout.owned().hi[i], cells);
+    axis.own_lo = edge(axis, layout.only_block().lo[i], cells);
+    axis.own_hi = edge(axis, layout.only_block().hi[i], cells);
     axis.edges = edges_.as<double>() + edges.size();
     axis.blocks = static_cast<int>(blocks[i]);
     axis.periodic = layout.grid().periodic[i];

@@ -2,99 +2,134 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <optional>
 #include <utility>
-
-#include "haloark/core/fail.hpp"
 
 namespace haloark::detail {
 namespace {
 
-using BoxesByRank = std::map<int, std::vector<Box3>>;
+struct Contribution {
+  Spot target;
+  Route::Term term;
+};
 
-/// The periodic images that any block's ghosts can reach, counted in whole grids.
-Box3 reachable_images(const Grid& grid, const Widths& widths) {
-  Box3 images{{}, {1, 1, 1}};
-  for (int axis = 0; axis < 3; ++axis) {
-    for (const std::int64_t width : {widths.lower[axis], widths.upper[axis]}) {
-      if (width < 0 || width > 1 << 16) fail("a ghost width must be from 0 to 65536, not ", width);
+/// The rank's own first, then by rising rank: the order in which they are added.
+std::vector<Contribution> contributions_of(const Route& route) {
+  std::vector<Contribution> all;
+  for (const Route::Copy& copy : route.copies) all.push_back({copy.to, {.part = copy.from}});
+  for (int peer = 0; peer < std::ssize(route.receives); ++peer) {
+    for (int spot = 0; const Spot& target : route.receives[peer].spots) {
+      all.push_back({target, {peer, spot++, target}});
     }
-    if (!grid.periodic[axis]) continue;
-    const std::int64_t cells = grid.cells[axis];
-    images.lo[axis] -= (widths.lower[axis] + cells - 1) / cells;
-    images.hi[axis] += (widths.upper[axis] + cells - 1) / cells;
   }
-  if (images.size() > max_periodic_images) {
-    fail("these ghosts reach ", images.size(), " periodic images of the ",
-         shape_text(grid.cells, grid.dimensions), " grid; the limit is ", max_periodic_images);
-  }
-  return images;
+  return all;
 }
 
-std::vector<Route::Peer> peers(const BoxesByRank& boxes_by_rank) {
-  std::vector<Route::Peer> list;
-  for (const auto& [rank, boxes] : boxes_by_rank) list.push_back({rank, boxes});
-  return list;
+/// A region, and the contributions that reach into it.
+struct Cell {
+  Box3 region;
+  std::vector<const Contribution*> within;
+};
+
+/// The two sides of a plane along which some contribution ends. Cutting the first axes first keeps
+/// a host View's rows long.
+std::optional<std::pair<Box3, Box3>> halves(const Cell& cell) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Contribution* contribution : cell.within) {
+      const Box3& box = contribution->target.box;
+      for (const std::int64_t plane : {box.lo[axis], box.hi[axis]}) {
+        if (plane <= cell.region.lo[axis] || plane >= cell.region.hi[axis]) continue;
+        std::pair sides{cell.region, cell.region};
+        sides.first.hi[axis] = sides.second.lo[axis] = plane;
+        return sides;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Route::Sum sum_over(int block, const Cell& cell) {
+  Route::Sum sum{{block, cell.region}, {}};
+  for (const Contribution* contribution : cell.within) {
+    Route::Term& term = sum.terms.emplace_back(contribution->term);
+    term.part.box = shifted(cell.region, term.part.box.lo - contribution->target.box.lo);
+  }
+  return sum;
+}
+
+/// Cuts each block until every contribution covers a region wholly or not at all.
+void plan_box_sums(Route& route) {
+  const std::vector<Contribution> contributions = contributions_of(route);
+  std::map<int, Cell> blocks;
+  for (const Contribution& contribution : contributions) {
+    Cell& cell = blocks[contribution.target.block];
+    cell.region =
+        cell.within.empty() ? contribution.target.box : hull(cell.region, contribution.target.box);
+    cell.within.push_back(&contribution);
+  }
+  for (const auto& [block, whole] : blocks) {
+    for (std::vector<Cell> waiting{whole}; !waiting.empty();) {
+      const Cell cell = std::move(waiting.back());
+      waiting.pop_back();
+      const auto sides = halves(cell);
+      if (!sides) {
+        if (!cell.within.empty()) route.sums.push_back(sum_over(block, cell));
+        continue;
+      }
+      for (const Box3& side : {sides->second, sides->first}) {
+        std::ranges::copy_if(
+            cell.within, std::back_inserter(waiting.emplace_back(Cell{side, {}}).within),
+            [&](auto* one) { return !intersection(one->target.box, side).empty(); });
+      }
+    }
+  }
+}
+
+/// Groups the rows by which peers contribute to them.
+void plan_row_sums(Route& route) {
+  struct Addend {
+    std::int64_t target;
+    int peer;
+    std::int64_t source;
+  };
+  std::vector<Addend> addends;
+  for (const auto& [target, term] : contributions_of(route)) {
+    for (std::int64_t k = 0; k < target.box.size(); ++k) {
+      const std::int64_t source =
+          term.peer == Route::Term::own ? route.rows[term.part.box.lo[0] + k] : k;
+      addends.push_back({route.rows[target.box.lo[0] + k], term.peer, source});
+    }
+  }
+  std::ranges::stable_sort(addends, {}, &Addend::target);
+
+  std::map<std::vector<int>, std::vector<const Addend*>> first_addends;
+  std::vector<int> peers;
+  for (std::size_t first = 0; first < addends.size(); first += peers.size()) {
+    peers.clear();
+    for (std::size_t i = first; i < addends.size() && addends[i].target == addends[first].target;
+         ++i) {
+      peers.push_back(addends[i].peer);
+    }
+    first_addends[peers].push_back(&addends[first]);
+  }
+  for (const auto& [group, firsts] : first_addends) {
+    Route::Sum sum{add_rows(route, firsts, [](const Addend* first) { return first->target; }), {}};
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      sum.terms.push_back({group[i], 0, add_rows(route, firsts, [i](const Addend* first) {
+                             return first[i].source;
+                           })});
+    }
+    route.sums.push_back(std::move(sum));
+  }
 }
 
 }  // namespace
 
-Route fill_route(const Partition& partition, int rank, const Widths& widths) {
-  const Box3 images = reachable_images(partition.grid(), widths);
-  const Box3 owned = partition.box(rank);
-  if (owned.empty()) return {};
-
-  // Both ends walk the images in one order, and two blocks meet at most once in each.
-  Route route;
-  BoxesByRank sends;
-  BoxesByRank receives;
-  for_each_index(images, [&](const Index3& image) {
-    const Index3 shift = image * partition.grid().cells;
-
-    const Box3 wanted = shifted(grown(owned, widths), -shift);
-    for (const Block& owner : partition.overlapping(wanted)) {
-      const Box3 source = intersection(wanted, owner.box);
-      if (owner.rank != rank) {
-        receives[owner.rank].push_back(shifted(source, shift));
-      } else if (image != Index3{}) {
-        route.copies.push_back({source, shifted(source, shift)});
-      }
-    }
-
-    const Box3 within_reach = grown(shifted(owned, shift), {widths.upper, widths.lower});
-    for (const Block& reader : partition.overlapping(within_reach)) {
-      if (reader.rank == rank) continue;
-      sends[reader.rank].push_back(intersection(owned, shifted(grown(reader.box, widths), -shift)));
-    }
-  });
-  route.sends = peers(sends);
-  route.receives = peers(receives);
-  return route;
-}
-
-Route reversed(Route route) {
+Route way_back(Route route) {
   std::swap(route.sends, route.receives);
   for (Route::Copy& copy : route.copies) std::swap(copy.from, copy.to);
+  route.rows.empty() ? plan_box_sums(route) : plan_row_sums(route);
   return route;
-}
-
-std::vector<int> disjoint_waves(std::span<const Box3> boxes) {
-  // Faces before edges before corners: the seven boxes that meet in a corner then make seven waves.
-  std::vector<std::size_t> largest_first(boxes.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0);
-  std::ranges::stable_sort(largest_first, std::greater{}, [&](auto i) { return boxes[i].size(); });
-
-  std::vector<std::vector<Box3>> waves;
-  std::vector<int> wave_of(boxes.size());
-  for (const std::size_t i : largest_first) {
-    const auto is_apart = [&](const Box3& other) { return intersection(boxes[i], other).empty(); };
-    auto wave = std::ranges::find_if(
-        waves, [&](const auto& members) { return std::ranges::all_of(members, is_apart); });
-    if (wave == waves.end()) wave = waves.emplace(wave);
-    wave->push_back(boxes[i]);
-    wave_of[i] = static_cast<int>(wave - waves.begin());
-  }
-  return wave_of;
 }
 
 }  // namespace haloark::detail

@@ -1,50 +1,67 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "haloark/core/box.hpp"
-#include "haloark/plan/partition.hpp"
 
 namespace haloark::detail {
 
-/// Ghost layers below and above a block, along each axis.
-struct Widths {
-  Index3 lower{};
-  Index3 upper{};
+/// Some points of one of this rank's blocks, as global indices. Ghosts across a periodic side keep
+/// their unwrapped indices.
+struct Spot {
+  int block = 0;
+  Box3 box;
 };
 
-constexpr Box3 grown(const Box3& box, const Widths& widths) {
-  return {box.lo - widths.lower, box.hi + widths.upper};
-}
-
-/// One rank's part in an exchange, as global indices. Ghosts that lie across a periodic side keep
-/// their unwrapped indices. Both ends of a message list its boxes in the same order.
+/// One rank's part in an exchange. Both ends of a message list its spots in the same order.
 struct Route {
   struct Peer {
     int rank = 0;
-    std::vector<Box3> boxes;
+    std::vector<Spot> spots;
   };
   struct Copy {
-    Box3 from;
-    Box3 to;
+    Spot from;
+    Spot to;
+  };
+
+  /// Part of a spot that was received, or with `own` for a peer, of one of this rank's blocks.
+  struct Term {
+    static constexpr int own = -1;
+
+    int peer = own;  // an index into `receives`
+    int spot = 0;    // among that peer's
+    Spot part;
+  };
+  /// Points that all take the same terms, in this order.
+  struct Sum {
+    Spot target;
+    std::vector<Term> terms;
   };
 
   std::vector<Peer> sends;     // by rising rank
   std::vector<Peer> receives;  // by rising rank
   std::vector<Copy> copies;    // where the rank is its own neighbour
+
+  /// Only on the way back to the owners, where `receives` and `copies` overlap: the same moves,
+  /// gathered by disjoint targets. So one kernel adds them, in a fixed order and without atomics.
+  std::vector<Sum> sums;
+
+  /// If not empty, a spot's box is instead a range of this list, on axis 0. The entries are rows of
+  /// the field, or for a received term, rows of its message.
+  std::vector<std::int64_t> rows;
 };
 
-/// Ghosts may wrap around a small periodic grid, but into no more images of it than this.
-inline constexpr std::int64_t max_periodic_images = 8192;
+/// Appends a row for each item to the route's list, and gives the spot that names them.
+template <class Items, class RowOf>
+Spot add_rows(Route& route, const Items& items, const RowOf& row_of) {
+  const std::int64_t first = std::ssize(route.rows);
+  for (const auto& item : items) route.rows.push_back(std::invoke(row_of, item));
+  return {0, {{first, 0, 0}, {std::ssize(route.rows), 1, 1}}};
+}
 
-/// The route that fills the ghosts of `rank`'s block: faces, edges and corners.
-Route fill_route(const Partition& partition, int rank, const Widths& widths);
-
-/// The route that carries the same boxes back to where they came from.
-Route reversed(Route route);
-
-/// Gives each box a wave, counted from 0, so that no two boxes of one wave overlap.
-std::vector<int> disjoint_waves(std::span<const Box3> boxes);
+/// The route that carries the same spots back to their owners, with its sums.
+Route way_back(Route route);
 
 }  // namespace haloark::detail

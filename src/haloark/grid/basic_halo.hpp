@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "haloark/comm/transport.hpp"
+#include "haloark/core/pending.hpp"
+#include "haloark/grid/field.hpp"
+
+namespace haloark {
+
+/// How `accumulate` combines a point's copies, component by component. NaN is never dropped.
+enum class Reduction : std::uint8_t { sum, minimum, maximum };
+
+namespace detail {
+
+class Courier;
+
+/// Owns a Courier, which operations in flight share. It can be moved but not copied.
+class Exchanger {
+ public:
+  Exchanger(Exchanger&&) noexcept = default;
+  Exchanger& operator=(Exchanger&&) noexcept = default;
+
+  const TransportChoice& transport() const;
+
+ protected:
+  explicit Exchanger(std::shared_ptr<Courier> courier) : courier_(std::move(courier)) {}
+  ~Exchanger() = default;
+
+  const std::shared_ptr<Courier>& courier() const;
+
+ private:
+  std::shared_ptr<Courier> courier_;
+};
+
+/// The exchanges of Halo and IndexHalo.
+///
+/// Each takes any mix of Views and Fields, or one `std::vector<Field>`, and sends one message a
+/// neighbour. Every rank passes fields of the same types and centring in the same order. The work
+/// is ordered on the object's instance: kernels launched on it afterwards see the result, and the
+/// host does after fencing it. An object has one exchange in flight at a time.
+///
+/// An exchange involves only neighbours. A rank that refuses its fields throws before anything
+/// moves, and so do the ranks that expect a message from it, naming it.
+class BasicHalo : public Exchanger {
+ public:
+  /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone.
+  template <class... List>
+    requires FieldList<List...>
+  void fill(const List&... fields) {
+    start_fill(fields...).finish();
+  }
+
+  /// Until it is finished, the owned points may be read and the ghosts must be left alone.
+  template <class... List>
+    requires FieldList<List...>
+  [[nodiscard]] Pending<> start_fill(const List&... fields) {
+    return begin_fill(std::nullopt, Fields{fields...});
+  }
+
+  /// Adds each ghost to its owner, in a fixed order. The ghosts keep their values.
+  template <class... List>
+    requires FieldList<List...>
+  void accumulate(const List&... fields) {
+    start_accumulate(Reduction::sum, fields...).finish();
+  }
+  template <class... List>
+    requires FieldList<List...>
+  void accumulate(Reduction reduction, const List&... fields) {
+    start_accumulate(reduction, fields...).finish();
+  }
+
+  /// Until it is finished, the ghosts and the owned points within their reach must be left alone.
+  template <class... List>
+    requires FieldList<List...>
+  [[nodiscard]] Pending<> start_accumulate(const List&... fields) {
+    return start_accumulate(Reduction::sum, fields...);
+  }
+  template <class... List>
+    requires FieldList<List...>
+  [[nodiscard]] Pending<> start_accumulate(Reduction reduction, const List&... fields) {
+    return begin_accumulate(reduction, Fields{fields...});
+  }
+
+ protected:
+  using Exchanger::Exchanger;
+
+  Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
+  Pending<> begin_accumulate(Reduction reduction, const Fields& fields);
+};
+
+}  // namespace detail
+}  // namespace haloark

@@ -1,0 +1,89 @@
+#include "haloark/grid/layout.hpp"
+
+#include <array>
+
+#include "haloark/comm/records.hpp"
+#include "haloark/core/checksum.hpp"
+#include "haloark/core/fail.hpp"
+#include "haloark/plan/listed_partition.hpp"
+#include "haloark/plan/uniform_partition.hpp"
+
+namespace haloark::detail {
+namespace {
+
+void agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_grid) {
+  comm.agree({}, fingerprint(0, grid.dimensions, grid.cells, grid.periodic, rank_grid),
+             "the grid's size, its periodicity or how it is cut");
+}
+
+}  // namespace
+
+// Once the ranks have agreed on the arguments, all find the same errors in them.
+
+Layout::Pointer Layout::uniform(MPI_Comm comm, const Grid& grid, const Index3& rank_grid) {
+  auto layout = std::make_shared<Layout>(comm);
+  agree_on(layout->comm_, grid, rank_grid);
+  layout->adopt(std::make_unique<UniformPartition>(grid, layout->comm_.size(), rank_grid));
+  return layout;
+}
+
+Layout::Pointer Layout::cartesian(MPI_Comm comm, int dimensions, const Index3& cells) {
+  check_usable(comm);
+  int topology = MPI_UNDEFINED;
+  check_mpi(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
+  if (topology != MPI_CART) fail("the communicator does not come from MPI_Cart_create");
+  int axes = 0;
+  check_mpi(MPI_Cartdim_get(comm, &axes), "MPI_Cartdim_get");
+  if (axes != dimensions)
+    fail("the communicator has ", axes, " dimensions and the grid has ", dimensions);
+
+  std::array ranks{1, 1, 1};
+  std::array<int, 3> periods{};
+  std::array<int, 3> coordinates{};
+  check_mpi(MPI_Cart_get(comm, axes, ranks.data(), periods.data(), coordinates.data()),
+            "MPI_Cart_get");
+  return uniform(comm, {dimensions, cells, {periods[0] != 0, periods[1] != 0, periods[2] != 0}},
+                 {ranks[0], ranks[1], ranks[2]});
+}
+
+Layout::Pointer Layout::from_boxes(MPI_Comm comm, const Grid& grid,
+                                   const std::vector<Box3>& boxes) {
+  auto layout = std::make_shared<Layout>(comm);
+  const Communicator& ranks = layout->comm_;
+  agree_on(ranks, grid, Index3::filled(-1));
+  std::vector<Block> own;
+  for (const Box3& box : boxes) own.push_back({ranks.rank(), static_cast<int>(own.size()), box});
+
+  auto partition = std::make_unique<ListedPartition>(grid, gather_everywhere(ranks, own));
+  ranks.together([&] { partition->check_apart(ranks.rank()); });
+  partition->check_complete();
+  layout->adopt(std::move(partition));
+  return layout;
+}
+
+void Layout::adopt(std::unique_ptr<const Partition> partition) {
+  partition_ = std::move(partition);
+  blocks_ = partition_->boxes_of(comm_.rank());
+}
+
+std::vector<Box3> Layout::blocks_of(int rank) const {
+  if (rank < 0 || rank >= comm_.size())
+    fail("there is no rank ", rank, " in a communicator of ", comm_.size());
+  return partition_->boxes_of(rank);
+}
+
+Box3 Layout::block(int number) const {
+  if (number == 0 && blocks_.empty()) return {};
+  if (number < 0 || number >= std::ssize(blocks_)) {
+    fail("there is no block ", number, " on rank ", comm_.rank(), ", which has ", blocks_.size());
+  }
+  return blocks_[number];
+}
+
+Box3 Layout::only_block() const {
+  if (blocks_.size() > 1)
+    fail("rank ", comm_.rank(), " has ", blocks_.size(), " blocks: say which");
+  return block(0);
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <vector>
+
+#include "haloark/comm/communicator.hpp"
+#include "haloark/plan/partition.hpp"
+
+namespace haloark::detail {
+
+/// A Decomposition of any dimension. Making one is collective.
+class Layout {
+ public:
+  using Pointer = std::shared_ptr<const Layout>;
+
+  static Pointer uniform(MPI_Comm comm, const Grid& grid, const Index3& rank_grid);
+  static Pointer cartesian(MPI_Comm comm, int dimensions, const Index3& cells);
+  static Pointer from_boxes(MPI_Comm comm, const Grid& grid, const std::vector<Box3>& boxes);
+
+  explicit Layout(MPI_Comm parent) : comm_(parent) {}
+
+  const Communicator& comm() const { return comm_; }
+  const Partition& partition() const { return *partition_; }
+  const Grid& grid() const { return partition_->grid(); }
+
+  const std::vector<Box3>& blocks() const { return blocks_; }
+  std::vector<Box3> blocks_of(int rank) const;
+  /// Block 0 of a rank that has none is empty.
+  Box3 block(int number) const;
+  Box3 only_block() const;
+
+ private:
+  void adopt(std::unique_ptr<const Partition> partition);
+
+  Communicator comm_;
+  std::unique_ptr<const Partition> partition_;
+  std::vector<Box3> blocks_;
+};
+
+template <int To, int From>
+std::vector<Box<To>> resized(const std::vector<Box<From>>& boxes) {
+  std::vector<Box<To>> result;
+  result.reserve(boxes.size());
+  for (const Box<From>& box : boxes) result.push_back(resized<To>(box));
+  return result;
+}
+
+}  // namespace haloark::detail

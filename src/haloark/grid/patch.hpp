@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "haloark/grid/field.hpp"
+#include "haloark/plan/grid.hpp"
+
+namespace haloark::detail {
+
+/// The order of a dense copy of some cells.
+struct CellOrder {
+  bool first_fastest = false;  // or the last of the grid's axes
+  bool planar = false;         // the component axis is slowest, not fastest
+
+  friend bool operator==(const CellOrder&, const CellOrder&) = default;
+};
+
+/// One block of a field, whatever its description: an array whose axes are x, y, z and component.
+struct Patch {
+  static constexpr int component_axis = 3;
+
+  Descriptor array;
+  Index3 origin{};  // the global index of element 0
+
+  bool empty() const { return array.data == nullptr; }
+  std::int64_t components() const { return array.extents[component_axis]; }
+  Descriptor cells(const Box3& box) const { return within(array, shifted(box, -origin)); }
+
+  /// The order that follows the memory most closely.
+  CellOrder order() const;
+
+  friend bool operator==(const Patch&, const Patch&) = default;
+};
+
+/// An array of the same shape as part of a patch, without gaps, at `data`.
+Descriptor dense_cells(Descriptor shape, std::byte* data, CellOrder order);
+
+/// What a rank's fields must hold.
+struct Frame {
+  Grid grid;
+  std::vector<Box3> blocks;
+  /// Without these, a plain View may have any number of ghosts, as many below as above.
+  std::optional<Widths> ghosts{};
+};
+
+/// Appends a patch for each block, empty if the block is. Throws if the field does not fit.
+void locate(const Field& field, const Frame& frame, const Device& device, bool for_writing,
+            std::vector<Patch>& patches);
+
+}  // namespace haloark::detail

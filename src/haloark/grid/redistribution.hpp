@@ -1,0 +1,56 @@
+#pragma once
+
+#include "haloark/device/execution.hpp"
+#include "haloark/grid/basic_halo.hpp"
+#include "haloark/grid/decomposition.hpp"
+
+namespace haloark {
+
+struct RedistributionOptions {
+  TransportOptions transport{};
+};
+
+namespace detail {
+
+/// A Redistribution of any dimension.
+class BasicRedistribution : public Exchanger {
+ public:
+  BasicRedistribution(const Execution& exec, const Layout::Pointer& from, const Layout::Pointer& to,
+                      const RedistributionOptions& options);
+
+  /// Gives the points that each target holds, ghosts aside, its source's values. The two have the
+  /// same elements and centring, and may differ in layout and ghosts. Ordering and errors are those
+  /// of a Halo's exchanges.
+  void run(const Fields& sources, const Fields& targets) { start(sources, targets).finish(); }
+
+  /// Until it is finished, the sources may be read and the targets must be left alone.
+  [[nodiscard]] Pending<> start(const Fields& sources, const Fields& targets);
+};
+
+void redistribute_once(const Execution& exec, const Layout::Pointer& from,
+                       const Layout::Pointer& to, const Fields& sources, const Fields& targets,
+                       const RedistributionOptions& options);
+
+}  // namespace detail
+
+/// Moves fields from one decomposition of a grid to another, on the same ranks. Keep one for moves
+/// that repeat, such as to pencils for an FFT. The members are those of
+/// detail::BasicRedistribution.
+template <int Dim>
+class Redistribution : public detail::BasicRedistribution {
+ public:
+  /// Collective. An Error is thrown on every rank.
+  Redistribution(const Execution& exec, const Decomposition<Dim>& from,
+                 const Decomposition<Dim>& to, const RedistributionOptions& options = {})
+      : BasicRedistribution(exec, from.layout(), to.layout(), options) {}
+};
+
+/// Collective. One run of a Redistribution, finished on return. An Error is thrown on every rank.
+template <int Dim>
+void redistribute(const Execution& exec, const Decomposition<Dim>& from,
+                  const Decomposition<Dim>& to, const Fields& sources, const Fields& targets,
+                  const RedistributionOptions& options = {}) {
+  detail::redistribute_once(exec, from.layout(), to.layout(), sources, targets, options);
+}
+
+}  // namespace haloark

@@ -1,0 +1,114 @@
+#include "haloark/plan/listed_partition.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "haloark/core/fail.hpp"
+
+namespace haloark::detail {
+namespace {
+
+int longest_axis(const Box3& box) {
+  const Index3 extents = box.hi - box.lo;
+  return static_cast<int>(std::ranges::max_element(extents) - extents.begin());
+}
+
+}  // namespace
+
+ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
+    : Partition(grid), blocks_(std::move(blocks)) {
+  for (const Block& block : blocks_) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (block.box.hi[axis] < block.box.lo[axis]) fail(name(block), " ends before it starts");
+      if (block.box.lo[axis] < 0 || block.box.hi[axis] > grid.cells[axis]) {
+        fail(name(block), " reaches beyond the grid of ", shape_text(grid.cells, grid.dimensions));
+      }
+    }
+  }
+  build_tree();
+}
+
+void ListedPartition::build_tree() {
+  std::vector<Node> leaves;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    if (!blocks_[i].box.empty()) leaves.push_back({.bounds = blocks_[i].box, .block = i});
+  }
+  if (leaves.empty()) return;
+  nodes_.reserve(2 * leaves.size());
+  for (std::vector<std::span<Node>> waiting{leaves}; !waiting.empty();) {
+    const std::span<Node> group = waiting.back();
+    waiting.pop_back();
+    Node node = group.front();
+    for (const Node& leaf : group) node.bounds = hull(node.bounds, leaf.bounds);
+    node.end = nodes_.size() + 2 * group.size() - 1;
+    nodes_.push_back(node);
+    if (group.size() == 1) continue;
+
+    const int axis = longest_axis(node.bounds);
+    const std::size_t half = group.size() / 2;
+    std::ranges::nth_element(
+        group, group.begin() + std::ssize(group) / 2, {},
+        [axis](const Node& leaf) { return leaf.bounds.lo[axis] + leaf.bounds.hi[axis]; });
+    waiting.push_back(group.subspan(half));
+    waiting.push_back(group.first(half));
+  }
+}
+
+std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
+  std::vector<Block> found;
+  for (std::size_t i = 0; i < nodes_.size();) {
+    const Node& node = nodes_[i];
+    const bool meets = !intersection(node.bounds, box).empty();
+    if (meets && node.end == i + 1) found.push_back(blocks_[node.block]);
+    i = meets ? i + 1 : node.end;
+  }
+  return found;
+}
+
+std::span<const Block> ListedPartition::blocks_of(int rank) const {
+  return std::ranges::equal_range(blocks_, rank, {}, &Block::rank);
+}
+
+std::vector<Box3> ListedPartition::boxes_of(int rank) const {
+  std::vector<Box3> boxes;
+  for (const Block& block : blocks_of(rank)) boxes.push_back(block.box);
+  return boxes;
+}
+
+std::string ListedPartition::name(const Block& block) const {
+  return concat("rank ", block.rank, "'s box ", grid().text(block.box));
+}
+
+void ListedPartition::check_apart(int rank) const {
+  for (const Block& block : blocks_of(rank)) {
+    for (const Block& other : overlapping(block.box)) {
+      if (other.rank != rank || other.number != block.number)
+        fail(name(block), " overlaps ", name(other));
+    }
+  }
+}
+
+void ListedPartition::check_complete() const {
+  Box3 gap{{}, grid().cells};
+  std::int64_t missing = gap.size();
+  for (const Block& block : blocks_) missing -= block.box.size();
+  if (missing == 0) return;
+
+  // Halve, keeping a half that lacks cells, until nothing of it is covered.
+  const auto covered = [&](const Box3& region) {
+    std::int64_t cells = 0;
+    for (const Block& block : overlapping(region)) cells += intersection(block.box, region).size();
+    return cells;
+  };
+  while (covered(gap) > 0) {
+    const int axis = longest_axis(gap);
+    Box3 lower = gap;
+    gap.lo[axis] = lower.hi[axis] = gap.lo[axis] + gap.extent(axis) / 2;
+    if (covered(lower) < lower.size()) gap = lower;
+  }
+  const std::vector<Block> beside = overlapping(grown(gap, {{1, 1, 1}, {1, 1, 1}}));
+  fail("the boxes leave a gap of ", missing, missing == 1 ? " cell" : " cells", ": no rank has ",
+       grid().text(gap), beside.empty() ? "" : concat(", beside ", name(beside.front())));
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "haloark/plan/partition.hpp"
+
+namespace haloark::detail {
+
+/// Any boxes on any ranks, in a tree of bounding boxes that takes n log n to build.
+class ListedPartition final : public Partition {
+ public:
+  /// `blocks` is sorted by rank and number. Throws if one is inside out or beyond the grid.
+  ListedPartition(const Grid& grid, std::vector<Block> blocks);
+
+  /// Throws, naming both, if one of this rank's blocks overlaps another block.
+  void check_apart(int rank) const;
+  /// Throws, naming some, if cells belong to no block. No blocks may overlap.
+  void check_complete() const;
+
+  std::vector<Box3> boxes_of(int rank) const override;
+  std::vector<Block> overlapping(const Box3& box) const override;
+
+ private:
+  /// A leaf's bounds are its block's box. A subtree's nodes are adjacent, its root first.
+  struct Node {
+    Box3 bounds;
+    std::size_t end = 0;    // of its subtree
+    std::size_t block = 0;  // of a leaf
+  };
+
+  void build_tree();
+  std::span<const Block> blocks_of(int rank) const;
+  std::string name(const Block& block) const;
+
+  std::vector<Block> blocks_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,95 @@
+#include "support/cells.hpp"
+#include "support/mpi_shim.hpp"
+#include "support/platform.hpp"
+#include "support/ranks.hpp"
+
+namespace {
+
+using namespace support;
+using haloark::Centring;
+using haloark::Decomposition;
+using haloark::Field;
+using haloark::Halo;
+
+/// A Yee grid's six components, on slabs: each rank has at most two peers.
+class HaloCost : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const Centring& centring : {Centring::edge(axis), Centring::face(axis)}) {
+        fields.emplace_back(Array<int>("yee", extents_of(halo.ghosted(0, centring))),
+                            haloark::FieldOptions{.centring = centring});
+      }
+    }
+  }
+
+  void expect_steady(const std::function<void()>& exchange) const {
+    exchange();
+    const Shim before = shim();
+    const Costs costs = platform().measure(exchange);
+    EXPECT_LE(costs.launches, 3);
+    EXPECT_LE(costs.fences, 1);
+    EXPECT_EQ(costs.global_fences + costs.allocations, 0);
+    EXPECT_EQ(shim().sends - before.sends, std::min(ranks() - 1, 2));
+    EXPECT_EQ(shim().collectives, before.collectives);
+    if (on_host()) {
+      EXPECT_EQ(heap_allocations(exchange), 0);
+    }
+  }
+
+  Halo<3> halo{
+      exec(),
+      Decomposition<3>::uniform(MPI_COMM_WORLD, {2 * ranks(), 2, 3}, haloark::periodic, {0, 1, 1}),
+      1};
+  std::vector<Field> fields;
+};
+
+TEST_F(HaloCost, AFillTakesThreeLaunchesOneFenceAndOneMessageAPeer) {
+  expect_steady([&] { halo.fill(fields); });
+}
+
+TEST_F(HaloCost, SoDoesAnAccumulate) {
+  expect_steady([&] { halo.accumulate(fields); });
+}
+
+TEST(HaloMemory, IsWhatTravels) {
+  NEEDS_RANKS(2);
+  Halo halo(exec(),
+            Decomposition<2>::uniform(MPI_COMM_WORLD, {ranks(), 20'000}, {true, false}, {0, 1}),
+            {{1, 0}, {1, 0}});
+  const Array<double> field("field", {3, 20'000});
+  const Costs costs = platform().measure([&] {
+    halo.fill(field);
+    halo.accumulate(field);
+  });
+  const double sent_and_received = 4 * 20'000 * sizeof(double);
+  const int copies = halo.transport().mode == haloark::Transport::staged ? 2 : 1;
+  EXPECT_LE(costs.allocated_bytes, copies * (1.1 * sent_and_received + 2 * 65536));
+}
+
+TEST(HaloMemory, OnOneNodeMpiCarriesOnlyNotices) {
+  NEEDS_RANKS(2);
+  if (!on_host()) GTEST_SKIP() << "needs host memory";
+  const auto grid = uneven_grid();
+  const ScopedVariable automatic("HALOARK_TRANSPORT", nullptr);
+  // Rank 0 insists on MPI, and the others share windows among themselves.
+  for (const bool insists : {false, rank() == 0}) {
+    Halo halo(
+        exec(), grid, 1,
+        {.transport = {insists ? haloark::Transport::direct : haloark::Transport::automatic}});
+    const bool shares_all = on_all_ranks(!insists);
+    shim().longest_send = 0;
+    for (std::int64_t step = 0; step < 5; ++step) {
+      const NumberedField<int, 3> field(grid, halo.ghosted(), Layout::right, 1000 * step);
+      auto filling = halo.start_fill(field.array);
+      if (rank() == step % ranks()) fall_behind();  // while its peers pack the next step
+      filling.finish();
+      EXPECT_TRUE(field.is_filled());
+    }
+    if (shares_all || insists) {
+      EXPECT_EQ(shim().longest_send <= 64, shares_all) << halo.transport().text();
+    }
+  }
+}
+
+}  // namespace

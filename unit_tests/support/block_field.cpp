@@ -1,0 +1,103 @@
+#include "support/block_field.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "support/property.hpp"
+
+namespace support {
+namespace {
+
+using haloark::Axis;
+
+constexpr std::int64_t untouched = -77;
+
+int grid_axis(Axis axis) { return static_cast<int>(axis) - static_cast<int>(Axis::x); }
+
+}  // namespace
+
+std::vector<Box3> own_boxes(const std::vector<Block>& blocks) {
+  std::vector<Box3> boxes;
+  for (const Block& block : blocks) {
+    if (block.rank == rank()) boxes.push_back(block.box);
+  }
+  return boxes;
+}
+
+BlockField::BlockField(const Grid& grid, std::vector<Box3> blocks, const Pattern& pattern,
+                       int components)
+    : grid_(grid), blocks_(std::move(blocks)), pattern_(pattern) {
+  std::mt19937 random(draw(0, 1000) + rank());
+  const auto up_to = [&](unsigned most) {
+    return static_cast<std::int64_t>(random() % (most + 1));
+  };
+  std::vector axes{Axis::x, Axis::y, Axis::z};
+  axes.resize(grid.dimensions);
+  if (components > 1 || up_to(1) == 1) axes.push_back(Axis::component);
+  std::ranges::shuffle(axes, random);
+  std::ranges::copy(axes, options_.axes.begin());
+  options_.centring = pattern.centring;
+  options_.components = {std::ssize(axes) > grid.dimensions ? up_to(1) : 0, components};
+  options_.first_owned = pattern.widths.lower + Index3{up_to(1), up_to(1), up_to(1)};
+
+  for (const Box3& block : blocks_) {
+    const Box3 held = held_by(grid, block, pattern);
+    Extents extents;
+    for (const Axis axis : axes) {
+      const int a = grid_axis(axis);
+      const std::int64_t needed = axis == Axis::component
+                                      ? options_.components.first + components
+                                      : options_.first_owned[a] + held.hi[a] - block.lo[a];
+      extents.push_back(needed + up_to(1));
+    }
+    arrays_.emplace_back("block", extents, static_cast<Layout>(up_to(2)));
+  }
+}
+
+std::vector<std::int64_t> BlockField::elements(std::size_t block, const Values& values,
+                                               std::int64_t elsewhere) const {
+  const auto& array = arrays_[block].descriptor();
+  const Box3 held = held_by(grid_, blocks_[block], pattern_);
+  std::vector<std::int64_t> all(array.bytes() / array.element.bytes(), elsewhere);
+  for (std::int64_t element = 0; element < std::ssize(all); ++element) {
+    Index3 point{};
+    std::int64_t component = 0;
+    std::int64_t rest = element;
+    for (int index = array.rank - 1; index >= 0; rest /= array.extents[index--]) {
+      const std::int64_t i = rest % array.extents[index];
+      if (options_.axes[index] == Axis::component) {
+        component = i - options_.components.first;
+      } else {
+        const int a = grid_axis(options_.axes[index]);
+        point[a] = i - options_.first_owned[a] + blocks_[block].lo[a];
+      }
+    }
+    if (!held.contains(point) || component < 0 || component >= options_.components.count) continue;
+    all[element] = values(blocks_[block], point, static_cast<int>(component));
+  }
+  return all;
+}
+
+void BlockField::assign(const Values& values) const {
+  for (std::size_t i = 0; i < arrays_.size(); ++i)
+    arrays_[i].assign(elements(i, values, untouched));
+}
+
+bool BlockField::equals(const Values& values) const {
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    if (arrays_[i].values() != elements(i, values, untouched)) return false;
+  }
+  return true;
+}
+
+std::uint64_t BlockField::dot(const Values& weights) const {
+  std::uint64_t sum = 0;
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    const std::vector<std::int64_t> values = arrays_[i].values();
+    for (std::size_t k = 0; const std::uint64_t weight : elements(i, weights, 0))
+      sum += weight * values[k++];
+  }
+  return sum;
+}
+
+}  // namespace support
