@@ -44,6 +44,7 @@ struct HaloOracle {
   int n;
   int width;
   int rank;
+  int ranks;
   int number;
   bool accumulates;
 
@@ -55,7 +56,7 @@ struct HaloOracle {
     bool owned = true;
     for (int axis = 0; axis < 3; ++axis) {
       const int i = at[axis] - width;
-      value = 256 * value + (axis == 0 ? (i + (2 + rank) * n) % (2 * n) : (i + n) % n);
+      value = 256 * value + (axis == 0 ? (i + (ranks + rank) * n) % (ranks * n) : (i + n) % n);
       copies *= i < width || i >= n - width ? 2 : 1;
       owned &= i >= 0 && i < n;
     }
@@ -68,11 +69,12 @@ struct HaloOracle {
 
 class HaloExchange final : public Workload {
  public:
-  HaloExchange(const HaloGrid& grid, int count)
-      : grid_(grid),
+  HaloExchange(const HaloGrid& grid, int count, int ranks)
+      : ranks_(ranks),
+        grid_(grid),
         directions_(directions(grid)),
         halo_(exec_,
-              haloark::Decomposition<3>::uniform(grid.comm, {2 * grid.n, grid.n, grid.n},
+              haloark::Decomposition<3>::uniform(grid.comm, {ranks * grid.n, grid.n, grid.n},
                                                  haloark::periodic),
               grid.width),
         swap_(grid.comm, grid.peer,
@@ -84,7 +86,9 @@ class HaloExchange final : public Workload {
     }
     const Contender ours{"haloark", [this] { with_halo(); }};
     const Contender separate{"unfused", [this] { unfused(); }};
-    if (on_host) {
+    if (ranks == 1) {
+      contenders = {ours};
+    } else if (on_host) {
       contenders = {{"floor", plain_exchange(grid_)},
                     ours,
                     {"subarrays", subarray_exchange(grid_)},
@@ -102,8 +106,8 @@ class HaloExchange final : public Workload {
     int all_wrong = 0;
     for (int number = 0; const Field& field : fields_) {
       int wrong = 0;
-      const HaloOracle oracle{field,          grid_.n,  grid_.width,
-                              1 - grid_.peer, number++, grid_.accumulates};
+      const HaloOracle oracle{field,  grid_.n,  grid_.width,      rank_in(grid_.comm),
+                              ranks_, number++, grid_.accumulates};
       Kokkos::parallel_reduce("bench::check", field.size(), oracle, wrong);
       all_wrong += wrong;
     }
@@ -140,6 +144,7 @@ class HaloExchange final : public Workload {
   }
 
   Exec exec_;
+  int ranks_;
   HaloGrid grid_;
   std::vector<Direction> directions_;
   haloark::Halo<3> halo_;
@@ -156,10 +161,17 @@ void add_halo_cases(std::vector<Case>& cases) {
     const int fields = code % 2 == 0 ? 1 : 6;
     const std::string name = std::string(accumulates ? "acc_n" : "fill_n") + std::to_string(n) +
                              "_w" + std::to_string(width) + "_f" + std::to_string(fields);
-    cases.push_back({name, 2, [=](MPI_Comm comm) {
-                       return std::make_unique<HaloExchange>(
-                           HaloGrid{comm, 1 - rank_in(comm), n, width, accumulates, {}}, fields);
-                     }});
+    const auto add = [&](const std::string& full_name, int ranks) {
+      cases.push_back({full_name, ranks, [=](MPI_Comm comm) {
+                         const HaloGrid grid{comm, ranks - 1 - rank_in(comm), n, width, accumulates,
+                                             {}};
+                         return std::make_unique<HaloExchange>(grid, fields, ranks);
+                       }});
+    };
+    add(name, 2);
+    // A rank that is its own neighbour shows what threads gain, on as few as two cores.
+    if (width == 1 && fields == 6)
+      add(std::string(accumulates ? "solo_add_" : "solo_copy_").append(std::to_string(n)), 1);
   }
 }
 

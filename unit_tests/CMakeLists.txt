@@ -93,6 +93,8 @@ test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL lar
          ENVIRONMENT HALOARK_TRANSPORT=staged)
 set_tests_properties(kokkos.large.2 kokkos.large.staged.2 PROPERTIES RUN_SERIAL ON)
 
+test_run(programs.heat heat RANKS 1 4)
+
 script_test(kokkos.finalize kokkos/finalize_test.py)
 script_test(project.sources project/sources_test.py)
 script_test(project.compile project/compile_test.py)

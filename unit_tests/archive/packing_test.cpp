@@ -14,9 +14,8 @@ using haloark::detail::ElementType;
 using Bytes = std::vector<std::byte>;
 
 ElementType draw_element() {
-  ElementType type =
-      draw_from<ElementType>({element_type<std::int8_t>(), element_type<std::int16_t>(),
-                              element_type<float>(), element_type<double>()});
+  auto type = draw_from<ElementType>({element_type<std::int8_t>(), element_type<std::int16_t>(),
+                                      element_type<float>(), element_type<double>()});
   type.components = draw_from<std::uint32_t>({1, 1, 2, 3, 4, 7, 40});
   return type;
 }

@@ -17,6 +17,7 @@ struct Plain {
 /// Not trivially copyable, like IPPL's Vector.
 struct Colour {
   Colour() = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default)
   KOKKOS_INLINE_FUNCTION Colour(const Colour& other) : red(other.red), green(other.green) {}
   Colour& operator=(const Colour&) = default;
   ~Colour() = default;

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <iterator>
-#include <system_error>
 
 #include "haloark/core/descriptor.hpp"
 
@@ -19,16 +19,20 @@ using haloark::detail::round_up;
 constexpr std::size_t address_space = std::size_t{64} << 30U;
 constexpr std::size_t largest_block = std::size_t{1} << 30U;
 
+[[noreturn]] void give_up(const char* call) {
+  std::perror(call);
+  std::abort();
+}
+
 std::byte* reserve(std::byte* at, std::size_t bytes) {
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at != nullptr ? MAP_FIXED : 0);
   void* const start = mmap(at, bytes, PROT_NONE, flags, -1, 0);
-  if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
+  if (start == MAP_FAILED) give_up("mmap");
   return static_cast<std::byte*>(start);
 }
 
 void protect(std::byte* pages, std::size_t bytes, bool open) {
-  if (mprotect(pages, bytes, open ? PROT_READ | PROT_WRITE : PROT_NONE) == 0) return;
-  throw std::system_error(errno, std::generic_category(), "mprotect");
+  if (mprotect(pages, bytes, open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) give_up("mprotect");
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ set(test_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_odls_base_sigkill_timeout=0
-  OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
+  GTEST_BRIEF=1 OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
   KOKKOS_MAP_DEVICE_ID_BY=mpi_rank KOKKOS_DISABLE_WARNINGS=1
   # MPI libraries never free some of their memory. The local tests do look for leaks.
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
@@ -56,7 +56,7 @@ endfunction()
 function(test_run name program)
   cmake_parse_arguments(arg "" "MODE;LABEL" "RANKS;ENVIRONMENT" ${ARGN})
   set(environment HALOARK_TEST_MODE=${arg_MODE} ${arg_ENVIRONMENT})
-  set(command $<TARGET_FILE:${program}> --gtest_brief=1 ${arg_UNPARSED_ARGUMENTS})
+  set(command $<TARGET_FILE:${program}> ${arg_UNPARSED_ARGUMENTS})
   if(NOT arg_RANKS)
     register_test(${name} 1 "${arg_LABEL}" "${environment};ASAN_OPTIONS=detect_leaks=1" ${command})
   endif()

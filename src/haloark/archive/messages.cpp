@@ -34,8 +34,8 @@ void check_address(const Address& address, bool wildcards) {
   int* largest_tag = nullptr;
   int found = 0;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&largest_tag), &found);
-  if (!(wildcards && address.tag == MPI_ANY_TAG) &&
-      (address.tag < 0 || address.tag > *largest_tag)) {
+  const bool any_tag = wildcards && address.tag == MPI_ANY_TAG;
+  if (!any_tag && (address.tag < 0 || address.tag > *largest_tag)) {
     fail("the tag is ", address.tag, "; it must be from 0 to ", *largest_tag);
   }
 }

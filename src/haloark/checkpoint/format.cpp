@@ -150,8 +150,7 @@ EncodedDirectory encode(const Directory& directory) {
 
 FileHeader decode_header(std::string_view bytes, std::uint64_t file_bytes) {
   FileHeader header{.magic = 0};
-  std::copy_n(bytes.data(), std::min(bytes.size(), sizeof header),
-              reinterpret_cast<char*>(&header));
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   if (header.magic != FileHeader::expected_magic) fail("is not a haloark checkpoint");
   if (bytes.size() < sizeof header) fail("is cut short: it has only ", file_bytes, " bytes");
   require(header.header_checksum == checksum_of(header), "its header fails its checksum");
@@ -177,7 +176,7 @@ Directory decode_directory(const FileHeader& header, std::string_view bytes) {
   directory.writers = static_cast<int>(header.writers);
   directory.pieces.resize(header.pieces);
   const std::size_t table_bytes = header.pieces * sizeof(StoredPiece);
-  std::copy_n(bytes.data(), table_bytes, reinterpret_cast<char*>(directory.pieces.data()));
+  bytes.copy(reinterpret_cast<char*>(directory.pieces.data()), table_bytes);
   try {
     const Json json = Json::parse(bytes.substr(table_bytes));
     for (const Json& record : json.at("records")) directory.entries.push_back(decode_entry(record));

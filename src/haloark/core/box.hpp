@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "haloark/core/macros.hpp"
@@ -52,7 +53,7 @@ using Box3 = Box<3>;
 template <int To, class T, int From>
 constexpr Vector<T, To> resized(const Vector<T, From>& vector, T padding = {}) {
   auto result = Vector<T, To>::filled(padding);
-  for (int axis = 0; axis < To && axis < From; ++axis) result[axis] = vector[axis];
+  for (int axis = 0; axis < std::min(To, From); ++axis) result[axis] = vector[axis];
   return result;
 }
 

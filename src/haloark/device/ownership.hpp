@@ -35,7 +35,8 @@ struct DomainAxis {
     }
     // What rounds onto either side of the seam belongs at its lower side.
     const auto stored = static_cast<Real>(image);
-    return contains(stored) ? stored : static_cast<Real>(sizeof(Real) == 8 ? lo : lowest_float);
+    const double lowest = sizeof(Real) == 8 ? lo : lowest_float;
+    return contains(stored) ? stored : static_cast<Real>(lowest);
   }
 
   HALOARK_INLINE int block_of(double x) const {

@@ -29,38 +29,50 @@ ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
 }
 
 void ListedPartition::build_tree() {
-  std::vector<Node> leaves;
+  members_.reserve(blocks_.size());
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    if (!blocks_[i].box.empty()) leaves.push_back({.bounds = blocks_[i].box, .block = i});
+    if (!blocks_[i].box.empty()) members_.push_back({blocks_[i].box.lo, i});
   }
-  if (leaves.empty()) return;
-  nodes_.reserve(2 * leaves.size());
-  for (std::vector<std::span<Node>> waiting{leaves}; !waiting.empty();) {
-    const std::span<Node> group = waiting.back();
-    waiting.pop_back();
-    Node node = group.front();
-    for (const Node& leaf : group) node.bounds = hull(node.bounds, leaf.bounds);
-    node.end = nodes_.size() + 2 * group.size() - 1;
-    nodes_.push_back(node);
-    if (group.size() == 1) continue;
+  if (members_.empty()) return;
 
-    const int axis = longest_axis(node.bounds);
-    const std::size_t half = group.size() / 2;
-    std::ranges::nth_element(
-        group, group.begin() + std::ssize(group) / 2, {},
-        [axis](const Node& leaf) { return leaf.bounds.lo[axis] + leaf.bounds.hi[axis]; });
-    waiting.push_back(group.subspan(half));
-    waiting.push_back(group.first(half));
+  // On the way down a node's bounds hold only its members' corners, which is enough to cut it well.
+  for (std::vector<Node> waiting{{{{}, grid().cells}, members_}}; !waiting.empty();) {
+    Node lower = nodes_.emplace_back(waiting.back());
+    waiting.pop_back();
+    if (lower.is_leaf()) continue;
+    const int axis = longest_axis(lower.bounds);
+    const auto middle = lower.members.begin() + std::ssize(lower.members) / 2;
+    std::ranges::nth_element(lower.members, middle, {},
+                             [axis](const Member& one) { return one.corner[axis]; });
+    Node upper{lower.bounds, {middle, lower.members.end()}};
+    lower.members = {lower.members.begin(), middle};
+    lower.bounds.hi[axis] = upper.bounds.lo[axis] = middle->corner[axis];
+    waiting.insert(waiting.end(), {upper, lower});
+  }
+
+  for (std::size_t i = nodes_.size(); i-- > 0;) {
+    Node& node = nodes_[i];
+    if (node.is_leaf()) {
+      node.bounds = blocks_[node.members.front().block].box;
+      for (const Member& member : node.members)
+        node.bounds = hull(node.bounds, blocks_[member.block].box);
+      node.end = i + 1;
+    } else {
+      const Node& upper = nodes_[nodes_[i + 1].end];
+      node.bounds = hull(nodes_[i + 1].bounds, upper.bounds);
+      node.end = upper.end;
+    }
   }
 }
 
 std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
+  const auto meets = [&](const Box3& other) { return !intersection(other, box).empty(); };
   std::vector<Block> found;
-  for (std::size_t i = 0; i < nodes_.size();) {
-    const Node& node = nodes_[i];
-    const bool meets = !intersection(node.bounds, box).empty();
-    if (meets && node.end == i + 1) found.push_back(blocks_[node.block]);
-    i = meets ? i + 1 : node.end;
+  for (std::size_t i = 0; i < nodes_.size(); i = meets(nodes_[i].bounds) ? i + 1 : nodes_[i].end) {
+    if (!nodes_[i].is_leaf()) continue;
+    for (const Member& member : nodes_[i].members) {
+      if (meets(blocks_[member.block].box)) found.push_back(blocks_[member.block]);
+    }
   }
   return found;
 }

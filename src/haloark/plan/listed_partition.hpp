@@ -23,11 +23,17 @@ class ListedPartition final : public Partition {
   std::vector<Block> overlapping(const Box3& box) const override;
 
  private:
-  /// A leaf's bounds are its block's box. A subtree's nodes are adjacent, its root first.
+  struct Member {
+    Index3 corner;
+    std::size_t block;
+  };
+  /// A subtree's nodes are adjacent, its root first.
   struct Node {
     Box3 bounds;
-    std::size_t end = 0;    // of its subtree
-    std::size_t block = 0;  // of a leaf
+    std::span<Member> members;
+    std::size_t end = 0;  // of its subtree
+
+    bool is_leaf() const { return members.size() <= 16; }
   };
 
   void build_tree();
@@ -35,6 +41,7 @@ class ListedPartition final : public Partition {
   std::string name(const Block& block) const;
 
   std::vector<Block> blocks_;
+  std::vector<Member> members_;
   std::vector<Node> nodes_;
 };
 

@@ -10,6 +10,8 @@ namespace haloark::detail {
 class Partition {
  public:
   explicit Partition(const Grid& grid) : grid_(grid) { grid.check(); }
+  Partition(const Partition&) = delete;
+  Partition& operator=(const Partition&) = delete;
   virtual ~Partition() = default;
 
   const Grid& grid() const { return grid_; }
