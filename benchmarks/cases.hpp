@@ -8,6 +8,7 @@ namespace bench {
 
 void add_pack_cases(std::vector<Case>& cases);
 void add_halo_cases(std::vector<Case>& cases);
+void add_migration_cases(std::vector<Case>& cases);
 void add_planning_cases(std::vector<Case>& cases);
 
 }  // namespace bench

@@ -24,6 +24,7 @@ bool run(int argc, char** argv, bool speak) {
   std::vector<Case> cases;
   add_pack_cases(cases);
   add_halo_cases(cases);
+  add_migration_cases(cases);
   add_planning_cases(cases);
   return run_cases(cases, *options);
 }

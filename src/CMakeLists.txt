@@ -5,6 +5,7 @@ find_package(xxHash REQUIRED)
 add_library(haloark_objects OBJECT
   haloark/core/checksum.cpp
   haloark/core/element.cpp
+  haloark/plan/bisection.cpp
   haloark/plan/grid.cpp
   haloark/plan/grid_route.cpp
   haloark/plan/listed_partition.cpp
@@ -16,6 +17,7 @@ add_library(haloark_objects OBJECT
   haloark/device/any_view.cpp
   haloark/device/buffer.cpp
   haloark/device/host_kernels.cpp
+  haloark/device/host_search.cpp
   haloark/device/label.cpp
   haloark/device/piece.cpp
   haloark/device/transfer.cpp
@@ -42,10 +44,16 @@ add_library(haloark_objects OBJECT
   haloark/grid/patch.cpp
   haloark/grid/redistribution.cpp
   haloark/grid/schedule.cpp
-  haloark/particles/locator.cpp
+  haloark/particles/balance.cpp
+  haloark/particles/dock.cpp
+  haloark/particles/ghost_particles.cpp
+  haloark/particles/manifest.cpp
   haloark/particles/migration.cpp
   haloark/particles/mover.cpp
+  haloark/particles/neighbourhood.cpp
   haloark/particles/parcel.cpp
+  haloark/particles/searcher.cpp
+  haloark/particles/space.cpp
   haloark/io/atomic_file.cpp
   haloark/io/entry.cpp
   haloark/io/file.cpp
@@ -71,3 +79,8 @@ haloark_warnings(haloark)
 # Solvers are often shared libraries or Python modules themselves.
 set_target_properties(haloark haloark_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(haloark_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+
+# Whatever flags a project gives us, NaN must be noticed and every rank must round alike.
+foreach(target IN ITEMS haloark haloark_objects)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>)
+endforeach()

@@ -19,6 +19,7 @@ test_objects(support_objects
 test_objects(local_objects
   support/local_main.cpp
   core/vector_test.cpp
+  plan/bisection_test.cpp
   plan/partition_test.cpp
   plan/refill_test.cpp
   plan/route_test.cpp
@@ -38,7 +39,12 @@ test_objects(mpi_objects
   grid/halo_test.cpp
   grid/index_halo_test.cpp
   grid/redistribution_test.cpp
+  particles/balance_test.cpp
+  particles/boundary_test.cpp
+  particles/ghost_particles_test.cpp
+  particles/migration_cost_test.cpp
   particles/migration_test.cpp
+  particles/rank_migration_test.cpp
   checkpoint/checkpoint_test.cpp)
 foreach(objects IN ITEMS local_objects mpi_objects)
   target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
@@ -94,6 +100,7 @@ test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL lar
 set_tests_properties(kokkos.large.2 kokkos.large.staged.2 PROPERTIES RUN_SERIAL ON)
 
 test_run(programs.heat heat RANKS 1 4)
+test_run(programs.lennard_jones lennard_jones RANKS 1 5)
 
 script_test(kokkos.finalize kokkos/finalize_test.py)
 script_test(project.sources project/sources_test.py)

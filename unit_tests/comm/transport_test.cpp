@@ -90,7 +90,7 @@ TEST(Transport, StagedAndSplitMessagesGiveTheSameBits) {
   const auto grid = uneven_grid();
   const auto run = [&](const haloark::TransportOptions& options) {
     Halo halo(exec(), grid, 1, {.transport = options});
-    Migration migration(exec(), grid, {{}, {1, 1, 1}}, {options});
+    Migration migration(exec(), grid, {{}, {1, 1, 1}}, {.transport = options});
     std::vector<double> values;
     for (std::int64_t i = 0; i < halo.ghosted().size(); ++i)
       values.push_back(fraction(i, rank()) / 3);

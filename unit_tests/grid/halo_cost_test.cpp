@@ -23,7 +23,7 @@ class HaloCost : public testing::Test {
     }
   }
 
-  void expect_steady(const std::function<void()>& exchange) const {
+  static void expect_steady(const std::function<void()>& exchange) {
     exchange();
     const Shim before = shim();
     const Costs costs = platform().measure(exchange);

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
+#include "support/block_field.hpp"
 #include "support/cells.hpp"
 #include "support/platform.hpp"
 #include "support/property.hpp"
@@ -25,7 +24,8 @@ bool is_home(const Swarm& swarm, const Decomposition<3>& grid,
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = static_cast<std::int64_t>(x[p][axis] * static_cast<double>(grid.cells()[axis]));
     }
-    if (x[p++] != place(number) || !grid.owned().contains(cell)) return false;
+    const auto owns_cell = [&](const haloark::Box<3>& box) { return box.contains(cell); };
+    if (x[p++] != place(number) || std::ranges::none_of(grid.blocks(), owns_cell)) return false;
   }
   return true;
 }
@@ -78,28 +78,59 @@ TEST(Migration, LeavesParticlesThatAreHomeAlone) {
   EXPECT_EQ(swarm.numbers(), order);
 }
 
-TEST(Migration, WrapsWhatRoundsOntoTheSeamIntoTheDomain) {
-  const auto line = Decomposition<1>::uniform(MPI_COMM_WORLD, {16}, haloark::periodic);
-  Migration migration(exec(), line, {{0}, {1}});
-  auto x =
-      array_of("x", rank() == 0 ? std::vector{-1e-9F, 1.0F, -1.0F, 1e22F} : std::vector<float>{});
-  const std::size_t count = migration.run(x.extent(0), x).count;
-  EXPECT_EQ(x.first(count), std::vector(rank() == 0 ? 4 : 0, 0.0F));
+TEST(Migration, WorksOnAnyBoxesAndServesSpeciesInTurn) {
+  check_property(15, [] {
+    const Grid cells = draw_grid(3, 8);
+    const auto grid = decomposition_of<3>(cells, draw_blocks(cells, ranks()));
+    Migration migration(exec(), grid, unit_cube);
+    Swarm first(90 * rank(), 90, scattered);
+    Swarm second(0, is_last_rank() ? 7 : 0, scattered);
+    auto moving = migration.start(first.count, first.attributes());
+    EXPECT_REFUSED(second.migrate(migration), "in flight");
+    while (!moving.test()) {
+    }
+    first.count = moving.finish().count;
+    second.migrate(migration);
+    const bool complete = first.is_complete(90 * ranks()) && second.is_complete(7);
+    return on_all_ranks(complete && is_home(first, grid, scattered) &&
+                        is_home(second, grid, scattered));
+  });
 }
 
-TEST(Migration, ABadPositionOnOneRankIsAnErrorOnAllAndMovesNothing) {
+TEST(Migration, TakesPositionsAsColumnsOrOneViewAnAxis) {
+  // Rank r owns [0, 1) x [r, r + 1), and its particle belongs to the next.
+  const auto grid = Decomposition<2>::uniform(MPI_COMM_WORLD, {1, ranks()}, haloark::periodic);
+  Migration migration(exec(), grid, {{0, 0}, {1, static_cast<double>(ranks())}});
+  const auto own = static_cast<float>(rank());
+  auto columns = Array<float>("columns", {1, 2}, Layout::left).assign({-0.75, own + 1.5F});
+  auto x = array_of<double>("x", {-0.75}, Layout::strided);
+  auto y = array_of<double>("y", {own + 1.5});
+  EXPECT_EQ(migration.run(1, columns).count, 1);
+  EXPECT_EQ(migration.run(1, x, y).count, 1);
+  EXPECT_EQ(columns.values(), (std::vector{0.25F, own + 0.5F}));
+  EXPECT_EQ(std::pair(x.values()[0], y.values()[0]), std::pair(0.25, own + 0.5));
+  EXPECT_REFUSED(migration.run(1, x), "first 2 Views", "\"x\"", "is the last");
+}
+
+TEST(Migration, NeedsNoParticleOnAnyRank) {
   Migration migration(exec(), uneven_grid(), unit_cube);
-  for (const double bad : {std::nan(""), std::numeric_limits<double>::infinity()}) {
-    const std::int64_t first = 20 * rank();
-    Swarm swarm(first, 20, [&](std::int64_t number) {
-      return is_last_rank() && number >= first + 17 ? Vec3{0, bad, 0}
-                                                    : scattered(number) + Vec3{1, 0, 0};
-    });
-    const auto positions = bytes_of(swarm.x.first(20));
-    EXPECT_REFUSED(swarm.migrate(migration), "3 positions", "not finite", "index 17");
-    EXPECT_EQ(bytes_of(swarm.x.first(20)), positions);
-    EXPECT_EQ(swarm.numbers(), counting(20, first));
+  for (const int holder : {-1, 0, ranks() - 1}) {
+    Swarm swarm(0, rank() == holder ? 1 : 0, scattered);
+    swarm.migrate(migration);
+    EXPECT_TRUE(swarm.is_complete(holder < 0 ? 0 : 1));
   }
+}
+
+TEST(Migration, TakesOnEnoughToShareAmongThreads) {
+  constexpr std::int64_t size = 9001;
+  const auto grid = uneven_grid();
+  Migration migration(exec(), grid, unit_cube);
+  Swarm swarm(size * rank(), size, [](std::int64_t number) {
+    return scattered(number) + Vec3{0, number % 3 == 0 ? 1.0 : 0, 0};
+  });
+  swarm.migrate(migration);
+  EXPECT_TRUE(swarm.is_complete(size * ranks()));
+  EXPECT_TRUE(is_home(swarm, grid, scattered));
 }
 
 TEST(Migration, AShortViewThatCannotGrowIsAnErrorOnAll) {

@@ -13,19 +13,19 @@ TEST(Refill, LeavesNoHoleAndMovesOnlyWhatItMust) {
   check_property(1000, [] {
     const std::int64_t count = draw(0, 20);
     const std::int64_t arrivals = draw(0, 12);
-    std::vector<std::int64_t> leavers;
-    std::vector<std::int64_t> expected;
+    std::vector<std::uint32_t> leavers;
+    std::vector<std::uint32_t> expected;
     for (std::int64_t i = 0; i < count; ++i) (draw_flag() ? leavers : expected).push_back(i);
     for (std::int64_t i = 0; i < arrivals; ++i) expected.push_back(100 + i);
 
     const haloark::detail::Refill refill(count, leavers, arrivals);
-    std::vector<std::int64_t> slots(arrivals);
-    std::vector<std::int64_t> to(refill.moves);
-    std::vector<std::int64_t> from(refill.moves);
+    std::vector<std::uint32_t> slots(arrivals);
+    std::vector<std::uint32_t> to(refill.moves);
+    std::vector<std::uint32_t> from(refill.moves);
     refill.place_arrivals(slots.data());
     refill.place_fillers(to.data(), from.data());
 
-    auto ids = counting<std::int64_t>(count + arrivals);
+    auto ids = counting<std::uint32_t>(count + arrivals);
     for (std::int64_t i = 0; i < arrivals; ++i) ids.at(slots[i]) = 100 + i;
     for (std::int64_t i = 0; i < refill.moves; ++i) ids.at(to[i]) = from[i];
     ids.resize(refill.new_count);

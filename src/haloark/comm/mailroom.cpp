@@ -22,9 +22,7 @@ Mailroom::Mailroom(const Device& device, MPI_Comm parent, std::span<const int> m
     : comm_(parent),
       carrier_(agree_on_carrier(comm_, device.memory(), options)),
       windows_(open_windows(comm_, mutual_peers, device.is_host() && carrier_.may_bypass_mpi)) {
-  if (windows_.empty()) return;
-  carrier_.choice.reason += concat(", which is shared with ", windows_.size(), " of ",
-                                   mutual_peers.size(), " neighbours");
+  carrier_.choice.reason += windows_text(windows_, mutual_peers.size());
 }
 
 // Both ranks of a pair know both lengths, so they choose the window together.

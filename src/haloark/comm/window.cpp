@@ -92,6 +92,12 @@ std::byte* Window::find(std::size_t length, const Notice& notice) const {
   return notice.slot < 2 && notice.bytes == length ? slot(!lower_rank_, notice.slot) : nullptr;
 }
 
+std::string windows_text(const std::map<int, Window>& windows, std::size_t peers) {
+  return windows.empty()
+             ? ""
+             : concat(", which is shared with ", windows.size(), " of ", peers, " neighbours");
+}
+
 std::map<int, Window> open_windows(const Communicator& comm, std::span<const int> peers,
                                    bool willing) {
   willing = willing && has_room();

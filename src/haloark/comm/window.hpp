@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "haloark/comm/communicator.hpp"
 
@@ -34,19 +35,27 @@ class Window {
   /// The message that the peer's notice is of, or null unless it has that length.
   std::byte* find(std::size_t length, const Notice& notice) const;
 
+  /// Instead, for users who know by other means that the peer has finished with the last message:
+  /// both of a rank's slots as one.
+  std::byte* outbox() const { return slot(lower_rank_, 0); }
+  std::byte* inbox() const { return slot(!lower_rank_, 0); }
+
  private:
   struct Unmap {
     void operator()(std::byte* mapping) const;
   };
 
   std::byte* slot(bool of_lower_rank, std::uint64_t number) const {
-    return mapping_.get() + (2 * number + (of_lower_rank ? 0 : 1)) * slot_bytes;
+    return mapping_.get() + (number + (of_lower_rank ? 0 : 2)) * slot_bytes;
   }
 
   std::unique_ptr<std::byte, Unmap> mapping_;
   bool lower_rank_;
   std::uint64_t messages_ = 0;
 };
+
+/// For TransportChoice::reason.
+std::string windows_text(const std::map<int, Window>& windows, std::size_t peers);
 
 /// Opens a window, by rank, to each peer that is on this node, if both are `willing` and the system
 /// allows it. Each of the peers must make this call too, and list this rank.

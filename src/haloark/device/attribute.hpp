@@ -23,6 +23,7 @@ class Attribute {
 
   /// For haloark's own use.
   const detail::ViewHandle& view() const { return *view_; }
+  const detail::AnyView& held() const { return view_; }
 
  private:
   detail::AnyView view_;

@@ -25,4 +25,12 @@ bool Buffer::make_room(const Device& device, const Memory& memory, std::size_t b
   return true;
 }
 
+Buffer buffer_holding(const Device& device, std::span<const std::byte> bytes) {
+  Buffer buffer(device.memory(), bytes.size());
+  if (bytes.empty()) return buffer;
+  device.upload(buffer.data(), bytes.data(), bytes.size());
+  device.fence();  // the host's bytes may end as soon as we return
+  return buffer;
+}
+
 }  // namespace haloark::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "haloark/device/device.hpp"
@@ -48,5 +49,8 @@ class Buffer {
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
 };
+
+/// A copy of host bytes in device memory, finished on return.
+Buffer buffer_holding(const Device& device, std::span<const std::byte> bytes);
 
 }  // namespace haloark::detail

@@ -14,9 +14,9 @@ class Execution;
 
 namespace detail {
 
-struct Leavers;
 struct Piece;
 struct RowFault;
+struct Search;
 
 enum class Gpu : std::uint8_t { none, cuda, hip, sycl };
 
@@ -61,8 +61,10 @@ class Device {
   virtual const Memory& staging_memory() const = 0;
 
   virtual void transfer(const Launch& launch) const = 0;
-  virtual void find_leavers(const Leavers& job) const = 0;
-  virtual void wrap_leavers(const Leavers& job, std::int64_t count) const = 0;
+  /// Gives the number of shares that it is cut into.
+  virtual int search(const Search& job) const = 0;
+  /// For the first `count` of the job's findings.
+  virtual void wrap(const Search& job, std::int64_t count) const = 0;
 
   virtual void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const = 0;
   virtual void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const = 0;

@@ -24,8 +24,8 @@ class DeviceOn final : public Device {
   const Memory& staging_memory() const override { return backend_.staging_memory(); }
 
   void transfer(const Launch& launch) const override;
-  void find_leavers(const Leavers& job) const override;
-  void wrap_leavers(const Leavers& job, std::int64_t count) const override;
+  int search(const Search& job) const override;
+  void wrap(const Search& job, std::int64_t count) const override;
 
   void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const override;
   void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const override;
@@ -35,6 +35,8 @@ class DeviceOn final : public Device {
   void leave_region() const override { backend_.leave_region(); }
 
  private:
+  int host_shares(std::int64_t worthwhile) const;
+
   Backend backend_;
 };
 

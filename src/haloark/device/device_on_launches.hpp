@@ -5,7 +5,8 @@
 #include "haloark/device/device_kernels.hpp"
 #include "haloark/device/device_on.hpp"
 #include "haloark/device/host_kernels.hpp"
-#include "haloark/device/ownership.hpp"
+#include "haloark/device/host_search.hpp"
+#include "haloark/device/search_kernels.hpp"
 
 namespace haloark::detail {
 
@@ -13,8 +14,7 @@ template <class Backend>
 void DeviceOn<Backend>::transfer(const Launch& launch) const {
   const auto pieces = launch.pieces;
   if constexpr (Backend::is_host) {
-    const int worthwhile = worthwhile_shares(pieces);
-    const int shares = worthwhile > 1 ? std::min(worthwhile, backend_.threads()) : 1;
+    const int shares = host_shares(worthwhile_shares(pieces));
     backend_.for_each_share(launch.label, shares, HostTransfer{pieces, shares});
   } else {
     const Piece& last = pieces.back();
@@ -36,21 +36,40 @@ void DeviceOn<Backend>::transfer(const Launch& launch) const {
 }
 
 template <class Backend>
-void DeviceOn<Backend>::find_leavers(const Leavers& job) const {
-  if (job.positions.is_double) {
-    backend_.scan(Label::find_leavers, job.particles, FindLeavers<double>{job});
+int DeviceOn<Backend>::search(const Search& job) const {
+  if constexpr (Backend::is_host) {
+    const int shares = host_shares(job.particles / least_share_particles);
+    backend_.for_each_share(Label::search, shares, HostSearch{&job, shares});
+    return shares;
   } else {
-    backend_.scan(Label::find_leavers, job.particles, FindLeavers<float>{job});
+    with_finder(job, [&](auto finder) {
+      backend_.scan(Label::search, job.particles, ScanParticles<decltype(finder)>{job});
+    });
+    return 1;
   }
 }
 
 template <class Backend>
-void DeviceOn<Backend>::wrap_leavers(const Leavers& job, std::int64_t count) const {
-  if (job.positions.is_double) {
-    backend_.for_each(Label::wrap, count, WrapLeavers<double>{job});
+void DeviceOn<Backend>::wrap(const Search& job, std::int64_t count) const {
+  if constexpr (Backend::is_host) {
+    const int shares = host_shares(count / least_share_particles);
+    backend_.for_each_share(Label::wrap, shares, HostWrap{&job, count, shares});
+  } else if (job.positions.is_double) {
+    backend_.for_each(Label::wrap, count, WrapFindings<double>{job});
   } else {
-    backend_.for_each(Label::wrap, count, WrapLeavers<float>{job});
+    backend_.for_each(Label::wrap, count, WrapFindings<float>{job});
   }
+}
+
+template <class Backend>
+int DeviceOn<Backend>::host_shares([[maybe_unused]] std::int64_t worthwhile) const {
+  if constexpr (Backend::is_host) {
+    // Asking for the number of threads is not free, so small work does not.
+    if (worthwhile > 1)
+      return static_cast<int>(
+          std::min<std::int64_t>({worthwhile, backend_.threads(), Search::max_shares}));
+  }
+  return 1;
 }
 
 template <class Backend>

@@ -15,6 +15,8 @@ namespace {
 
 template <std::int64_t Bytes>
 struct AssignRun {
+  static constexpr std::int64_t last_byte = Bytes > 8 ? Bytes - 1 : 0;
+
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
     std::memcpy(to, from, Bytes > 0 ? Bytes : bytes);
   }
@@ -22,6 +24,8 @@ struct AssignRun {
 
 template <class Rule, std::int64_t Count>
 struct CombineRun {
+  static constexpr std::int64_t last_byte = 0;
+
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
     using Scalar = typename Rule::Scalar;
     auto* __restrict results = reinterpret_cast<Scalar*>(to);
@@ -75,14 +79,12 @@ void sweep_pairs(const Piece& piece) {
 /// The offset of row k on one side of a piece. Entry is void where that side has no list.
 template <class Entry>
 struct Rows {
-  static constexpr bool listed = !std::is_void_v<Entry>;
-
   const std::byte* list;
   std::int64_t list_stride;
   std::int64_t row_stride;
 
   std::int64_t operator()(std::int64_t k) const {
-    if constexpr (listed)
+    if constexpr (!std::is_void_v<Entry>)
       k = static_cast<std::int64_t>(*reinterpret_cast<const Entry*>(list + k * list_stride));
     return k * row_stride;
   }
@@ -92,13 +94,16 @@ template <class Run, class ToEntry, class FromEntry>
 void sweep_listed(const Piece& piece) {
   const Rows<ToEntry> to_row{piece.lists.to, piece.lists.stride, piece.to_strides[0]};
   const Rows<FromEntry> from_row{piece.lists.from, piece.lists.stride, piece.from_strides[0]};
-  for_each_line<1>(piece, [=, count = piece.extents[0], bytes = piece.run_bytes](
-                              std::byte* to, const std::byte* from) {
+  for_each_line<1>(piece, [=, count = piece.extents[0], further = piece.lists.further,
+                           bytes = piece.run_bytes](std::byte* to, const std::byte* from) {
     constexpr std::int64_t ahead = 48;
     std::int64_t k = 0;
-    for (; k + ahead < count; ++k) {
-      if (to_row.listed) __builtin_prefetch(to + to_row(k + ahead), 1);
-      if (from_row.listed) __builtin_prefetch(from + from_row(k + ahead));
+    for (; k < std::min(count, count + further - ahead); ++k) {
+      // Both ends, since a run may straddle two cache lines.
+      for (const std::int64_t byte : {std::int64_t{0}, Run::last_byte}) {
+        __builtin_prefetch(to + to_row(k + ahead) + byte, 1);
+        __builtin_prefetch(from + from_row(k + ahead) + byte);
+      }
       Run::run(to + to_row(k), from + from_row(k), bytes);
     }
     for (; k < count; ++k) Run::run(to + to_row(k), from + from_row(k), bytes);
@@ -162,6 +167,22 @@ void move(const Piece& piece) {
   with_rule(piece, [&]<class Rule>(Rule /*rule*/) { combine<Rule>(piece); });
 }
 
+/// Keeps `count` steps along one axis, from `first` on.
+Piece narrowed(Piece piece, int axis, std::int64_t first, std::int64_t count) {
+  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list) {
+    if (axis == 0 && list != nullptr) {
+      list += first * piece.lists.stride;
+    } else {
+      data += first * stride;
+    }
+  };
+  skip(piece.to, piece.to_strides[axis], piece.lists.to);
+  skip(piece.from, piece.from_strides[axis], piece.lists.from);
+  if (axis == 0) piece.lists.further += piece.extents[0] - first - count;
+  piece.extents[axis] = count;
+  return piece;
+}
+
 /// Cuts the outermost axis that has enough steps for every share, or else the runs.
 Piece share_of(Piece piece, int share, int shares) {
   int axis = piece.axes - 1;
@@ -173,34 +194,48 @@ Piece share_of(Piece piece, int share, int shares) {
   const std::int64_t total = cut_runs ? words : piece.extents[axis];
   const std::int64_t first = share_start(total, shares, share);
   const std::int64_t count = share_start(total, shares, share + 1) - first;
-  if (cut_runs) {
-    piece.to += first * piece.word_bytes;
-    piece.from += first * piece.word_bytes;
-    piece.run_bytes = count * piece.word_bytes;
-    return piece;
-  }
-  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list) {
-    if (axis == 0 && list != nullptr) {
-      list += first * piece.lists.stride;
-    } else {
-      data += first * stride;
-    }
-  };
-  skip(piece.to, piece.to_strides[axis], piece.lists.to);
-  skip(piece.from, piece.from_strides[axis], piece.lists.from);
-  piece.extents[axis] = count;
+  if (!cut_runs) return narrowed(piece, axis, first, count);
+  piece.to += first * piece.word_bytes;
+  piece.from += first * piece.word_bytes;
+  piece.run_bytes = count * piece.word_bytes;
   return piece;
+}
+
+/// How many of the first pieces move the same rows, as the attributes of some particles do.
+std::size_t same_rows(std::span<const Piece> pieces) {
+  const Piece& first = pieces.front();
+  const auto other = std::ranges::find_if(pieces, [&](const Piece& piece) {
+    return piece.lists.to != first.lists.to || piece.lists.from != first.lists.from ||
+           piece.extents[0] != first.extents[0];
+  });
+  return other - pieces.begin();
+}
+
+/// A tile of rows goes through all the pieces while its list and its parcels are in cache.
+void move_in_tiles(std::span<const Piece> pieces, int share, int shares) {
+  constexpr std::int64_t tile = 256;
+  const std::int64_t end = share_start(pieces.front().extents[0], shares, share + 1);
+  for (auto first = share_start(pieces.front().extents[0], shares, share); first < end;
+       first += tile) {
+    for (const Piece& piece : pieces) move(narrowed(piece, 0, first, std::min(tile, end - first)));
+  }
 }
 
 }  // namespace
 
 void move_on_host(std::span<const Piece> pieces, int share, int shares) {
-  for (const Piece& piece : pieces) {
-    if (shares == 1) {
+  while (!pieces.empty()) {
+    const Piece& piece = pieces.front();
+    std::size_t done = 1;
+    if (piece.lists.any()) {
+      done = same_rows(pieces);
+      move_in_tiles(pieces.first(done), share, shares);
+    } else if (shares == 1) {
       move(piece);
     } else {
       move(share_of(piece, share, shares));
     }
+    pieces = pieces.subspan(done);
   }
 }
 

@@ -12,7 +12,7 @@ enum class Label : std::uint8_t {
   copy,
   add,
   grow,
-  find_leavers,
+  search,
   wrap,
   fence,
   fill,

@@ -17,9 +17,10 @@ enum class Combine : std::uint8_t { assign, add, minimum, maximum };
 struct RowLists {
   const std::byte* to = nullptr;
   const std::byte* from = nullptr;
-  std::int64_t stride = 0;  // bytes between entries
-  std::uint64_t limit = 0;  // entries must be below it
-  bool wide = true;         // 64-bit entries, or 32-bit
+  std::int64_t stride = 0;   // bytes between entries
+  std::uint64_t limit = 0;   // entries must be below it
+  std::int64_t further = 0;  // entries after the piece's own, which a host may prefetch by
+  bool wide = true;          // 64-bit entries, or 32-bit
 
   HALOARK_INLINE bool any() const { return to != nullptr || from != nullptr; }
 

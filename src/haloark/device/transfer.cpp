@@ -16,7 +16,7 @@ void Transfer::prepare_for(const Device& device) {
     const auto table = std::as_bytes(std::span(pieces_));
     resident_.make_room(device, device.memory(), table.size());
     device.upload(resident_.data(), table.data(), table.size());
-    device.fence();  // the host's table may be rewritten as soon as we return
+    if (guard_ == Guard::own_fence) device.fence();
   }
   uploaded_ = true;
 }

@@ -13,6 +13,11 @@ namespace haloark::detail {
 /// its storage when cleared.
 class Transfer {
  public:
+  /// Who keeps a long table from being rewritten while it is still being copied to the device.
+  enum class Guard : bool { own_fence, owner_fences };
+
+  explicit Transfer(Guard guard = Guard::own_fence) : guard_(guard) {}
+
   void clear() {
     pieces_.clear();
     uploaded_ = false;
@@ -29,7 +34,7 @@ class Transfer {
     return pieces_;
   }
 
-  /// Queues the launch. The first run of a table too long for a functor also fences.
+  /// Queues the launch. The first run of a table too long for a functor may fence.
   void run(const Device& device, Label label, RowFault* fault = nullptr) {
     if (pieces_.empty()) return;
     if (!uploaded_ && !device.is_host()) prepare_for(device);
@@ -41,6 +46,7 @@ class Transfer {
 
   std::vector<Piece> pieces_;
   Buffer resident_;
+  Guard guard_;
   bool uploaded_ = false;
 };
 

@@ -24,6 +24,15 @@ std::vector<int> ranks_of(std::span<const Route::Peer> peers) {
 
 }  // namespace
 
+Itinerary row_itinerary(Route route, std::int64_t rows) {
+  const Box3 all{{}, {rows, 1, 1}};
+  return {{{.dimensions = 1, .cells = all.hi}, {all}, Widths{}},
+          std::nullopt,
+          [route = std::move(route)](const Centring& /*centring*/, std::optional<int> /*axis*/) {
+            return route;
+          }};
+}
+
 Courier::Courier(const Execution& exec, MPI_Comm parent, Itinerary itinerary,
                  const TransportOptions& options)
     : exec_(exec),
@@ -34,6 +43,13 @@ Courier::~Courier() {
   if (exec_.device().runtime_alive()) exec_.device().fence();  // an unpack may be reading a buffer
 }
 
+void Courier::replan(Itinerary itinerary) {
+  exec_.device().fence();  // a kernel may be reading the old rows
+  schedules_.clear();
+  routes_.clear();
+  itinerary_ = std::move(itinerary);
+}
+
 const ReadyRoute& Courier::route(const Errand& errand, const Centring& centring) {
   const bool back = errand.combine != Combine::assign;
   const std::tuple key(back, errand.axis, centring.nodal[0], centring.nodal[1], centring.nodal[2]);
@@ -41,15 +57,11 @@ const ReadyRoute& Courier::route(const Errand& errand, const Centring& centring)
 
   ReadyRoute ready{itinerary_.plan(centring, errand.axis), {}};
   if (back) ready.route = way_back(std::move(ready.route));
-  if (const auto rows = std::as_bytes(std::span(ready.route.rows)); !rows.empty()) {
-    const Device& device = exec_.device();
-    ready.rows = Buffer(device.memory(), rows.size());
-    device.upload(ready.rows.data(), rows.data(), rows.size());  // the route outlives the copy
-  }
+  ready.rows = buffer_holding(exec_.device(), std::as_bytes(std::span(ready.route.rows)));
   return routes_.emplace(key, std::move(ready)).first->second;
 }
 
-std::vector<int> Courier::mutual_peers() {
+std::vector<int> Courier::mutual_peers() const {
   const Route usual = itinerary_.plan(Centring::cell(), std::nullopt);
   std::vector<int> both;
   std::ranges::set_intersection(ranks_of(usual.sends), ranks_of(usual.receives),

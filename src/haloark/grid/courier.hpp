@@ -24,6 +24,9 @@ struct Itinerary {
   std::function<Route(const Centring&, std::optional<int> axis)> plan;
 };
 
+/// For a route of rows, in Views that have that many.
+Itinerary row_itinerary(Route route, std::int64_t rows);
+
 /// Takes fields along routes, or back along them: checks them, packs, exchanges and unpacks.
 class Courier final : public Operation<void> {
  public:
@@ -31,6 +34,9 @@ class Courier final : public Operation<void> {
   Courier(const Execution& exec, MPI_Comm parent, Itinerary itinerary,
           const TransportOptions& options);
   ~Courier() override;
+
+  /// Not while an exchange is in flight. It fences.
+  void replan(Itinerary itinerary);
 
   void start(const Errand& errand, std::span<const Field> fields,
              std::span<const Field> targets = {});
@@ -41,7 +47,7 @@ class Courier final : public Operation<void> {
 
  private:
   const ReadyRoute& route(const Errand& errand, const Centring& centring);
-  std::vector<int> mutual_peers();
+  std::vector<int> mutual_peers() const;
   Schedule& schedule_for_cargo();
   void decline(const Errand& errand, std::span<const Field> fields, std::string_view cause);
   void unpack();

@@ -8,22 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "haloark/core/boundary.hpp"
 #include "haloark/core/box.hpp"
 #include "haloark/grid/layout.hpp"
 
 namespace haloark {
-namespace detail {
-
-struct EveryAxis {
-  bool periodic;
-};
-
-}  // namespace detail
-
-/// Every axis wraps around.
-inline constexpr detail::EveryAxis periodic{true};
-/// Every axis ends in walls.
-inline constexpr detail::EveryAxis bounded{false};
 
 /// Which axes wrap around: `haloark::periodic`, `haloark::bounded`, or `{true, true, false}`.
 template <int Dim>

@@ -61,7 +61,9 @@ class Field {
 
   const FieldOptions& options() const { return options_; }
 
-  /// For haloark's own use.
+  // For haloark's own use.
+  Field(const detail::AnyView& view, const FieldOptions& options)
+      : single_(view), options_(options) {}
   std::span<const detail::AnyView> views() const {
     return single_ ? std::span(&*single_, 1) : std::span(*several_);
   }

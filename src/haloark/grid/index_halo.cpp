@@ -61,13 +61,10 @@ std::shared_ptr<Courier> index_courier(const Execution& exec, MPI_Comm parent,
                                        std::span<const std::int64_t> owned,
                                        std::span<const std::int64_t> wanted,
                                        const TransportOptions& options) {
-  const auto plan = [route = find_route(Communicator(parent), owned, wanted)](
-                        const Centring& /*centring*/, std::optional<int> /*axis*/) {
-    return route;
-  };
-  const Box3 rows{{}, {std::ssize(owned) + std::ssize(wanted), 1, 1}};
-  const Frame frame{{.dimensions = 1, .cells = rows.hi}, {rows}, Widths{}};
-  return std::make_shared<Courier>(exec, parent, Itinerary{frame, std::nullopt, plan}, options);
+  Route route = find_route(Communicator(parent), owned, wanted);
+  return std::make_shared<Courier>(
+      exec, parent, row_itinerary(std::move(route), std::ssize(owned) + std::ssize(wanted)),
+      options);
 }
 
 }  // namespace

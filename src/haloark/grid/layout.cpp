@@ -52,6 +52,7 @@ Layout::Pointer Layout::from_boxes(MPI_Comm comm, const Grid& grid,
   const Communicator& ranks = layout->comm_;
   agree_on(ranks, grid, Index3::filled(-1));
   std::vector<Block> own;
+  own.reserve(boxes.size());
   for (const Box3& box : boxes) own.push_back({ranks.rank(), static_cast<int>(own.size()), box});
 
   auto partition = std::make_unique<ListedPartition>(grid, gather_everywhere(ranks, own));

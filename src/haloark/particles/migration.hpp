@@ -1,50 +1,106 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <cstddef>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
+#include "haloark/archive/selection.hpp"
 #include "haloark/comm/transport.hpp"
-#include "haloark/device/attribute.hpp"
+#include "haloark/core/pending.hpp"
 #include "haloark/device/execution.hpp"
+#include "haloark/device/search.hpp"
 #include "haloark/grid/decomposition.hpp"
+#include "haloark/particles/domain.hpp"
 
 namespace haloark {
+namespace detail {
 
-/// The space that a grid covers: lo <= x < hi on each axis, in cells of equal size.
-template <int Dim>
-struct Domain {
-  Vector<double, Dim> lo{};
-  Vector<double, Dim> hi{};
-};
+class Mover;
+struct RemovedParticles;
+
+}  // namespace detail
+
+/// As a destination, takes the particle out of the simulation.
+inline constexpr int remove_particle = detail::Finding::removed;
 
 struct MigrationOptions {
+  /// Removes a particle whose position is not finite, or whose destination is no rank, instead of
+  /// throwing.
+  bool remove_invalid = false;
+  /// Keeps the removed particles for MigrationResult::read_removed.
+  bool keep_removed = false;
   TransportOptions transport{};
 };
 
-/// What a migration did on this rank.
+/// The indices of the particles that have arrived, for use in kernels on the migration's instance.
+class Arrivals {
+ public:
+  Arrivals() = default;
+  explicit Arrivals(const detail::Row* rows) : rows_(rows) {}
+
+  /// `k` is below MigrationResult::received. They go by source rank, and then by their old index.
+  HALOARK_INLINE std::size_t operator[](std::size_t k) const { return rows_[k]; }
+
+ private:
+  const detail::Row* rows_ = nullptr;
+};
+
+/// What a migration did on this rank. `arrivals` and `read_removed` hold until the object's next
+/// migration, or its end.
 struct MigrationResult {
   std::size_t count = 0;  ///< particles now here
   std::size_t sent = 0;
   std::size_t received = 0;
+  std::size_t removed = 0;  ///< absorbed, sent to `remove_particle`, or invalid
+  std::size_t invalid = 0;
+  Arrivals arrivals{};
+
+  /// With `keep_removed`, copies the removed particles, as they were, into Views like those that
+  /// were migrated. Short ones grow. It is finished on return.
+  void read_removed(const Attributes& views) const;
+
+  /// For haloark's own use.
+  std::shared_ptr<detail::RemovedParticles> removed_particles{};
 };
 
 namespace detail {
 
-class Mover;
+/// Views, or one list of Attributes.
+template <class... Arguments>
+concept AttributeList =
+    requires(Arguments&&... arguments) { Attributes{std::forward<Arguments>(arguments)...}; };
 
-/// A Migration of any dimension.
-class MigrationCore {
+/// What Migration and RankMigration share.
+///
+/// A migration is collective, and takes the first `count` particles of any Views, or of one
+/// `std::vector<Attribute>`. Arrivals take the places of those that leave, and the last particles
+/// fill any holes that remain; no other particle moves. The result is the same on every run and
+/// back end. A View that is too short grows; see Attribute. The work is ordered on the object's
+/// instance. One object may serve several species in turn.
+///
+/// An Error is thrown on every rank, and leaves every particle where it was, though a View may have
+/// grown.
+///
+/// `start` returns once the ranks have agreed on the counts and the particles are on their way.
+/// Until the Pending is finished, the Views must be left alone and their variables must live.
+class BasicMigration {
  public:
-  MigrationCore(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-                const MigrationOptions& options);
-  MigrationCore(MigrationCore&&) noexcept = default;
-  MigrationCore& operator=(MigrationCore&&) noexcept = default;
-  ~MigrationCore() = default;
+  BasicMigration(BasicMigration&&) noexcept = default;
+  BasicMigration& operator=(BasicMigration&&) noexcept = default;
 
-  MigrationResult run(std::size_t count, std::span<const Attribute> attributes);
   const TransportChoice& transport() const;
+
+ protected:
+  BasicMigration(const Execution& exec, const Layout& layout, const Domain<3>& domain,
+                 const MigrationOptions& options);
+  BasicMigration(const Execution& exec, MPI_Comm comm, const MigrationOptions& options);
+  ~BasicMigration() = default;
+
+  Pending<MigrationResult> begin(std::size_t count, const Indices* destinations,
+                                 const Attributes& views);
 
  private:
   Mover& mover() const;
@@ -54,41 +110,54 @@ class MigrationCore {
 
 }  // namespace detail
 
-/// Moves particles to the ranks that own their positions. Make it once and use it in every step.
+/// Moves particles, any distance, to the ranks that own their positions. Make it once and use it in
+/// every step. See detail::BasicMigration for the contract.
 ///
-/// Cell c of N starts at `lo + (hi - lo) * c / N`, and a particle exactly there belongs to it.
+/// The positions come first: one View with Dim floats or doubles each, as Vectors or along a second
+/// index, or one View for each axis. Those beyond a periodic side are wrapped, and all others keep
+/// their bits.
 template <int Dim>
-class Migration {
+class Migration : public detail::BasicMigration {
  public:
   /// Collective. An Error is thrown on every rank.
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : core_(exec, *grid.layout(),
-              {detail::resized<3>(domain.lo), detail::resized<3>(domain.hi, 1.0)}, options) {}
+      : BasicMigration(exec, *grid.layout(), detail::padded(domain), options) {}
 
-  const TransportChoice& transport() const { return core_.transport(); }
-
-  /// Collective. Migrates the first `count` particles, any distance.
-  ///
-  /// The first View holds the positions: Dim floats or doubles each, as Vectors or along a second
-  /// index. Positions beyond a periodic side are wrapped, and all others keep their bits. Arrivals
-  /// take the places of leavers, and the last particles fill any holes that remain. A View that is
-  /// too short grows; see Attribute. The work is ordered on the instance.
-  ///
-  /// A position that is not finite or is beyond a wall, or a short View that cannot grow, throws an
-  /// Error on every rank and leaves every particle where it was.
-  template <std::convertible_to<Attribute> Positions, std::convertible_to<Attribute>... Others>
-  [[nodiscard]] MigrationResult run(std::size_t count, Positions&& positions, Others&&... others) {
-    const Attribute attributes[] = {std::forward<Positions>(positions),
-                                    std::forward<Others>(others)...};
-    return core_.run(count, attributes);
-  }
-  [[nodiscard]] MigrationResult run(std::size_t count, const Attributes& attributes) {
-    return core_.run(count, attributes.list());
+  template <class... List>
+    requires detail::AttributeList<List...>
+  [[nodiscard]] MigrationResult run(std::size_t count, List&&... views) {
+    return start(count, std::forward<List>(views)...).finish();
   }
 
- private:
-  detail::MigrationCore core_;
+  template <class... List>
+    requires detail::AttributeList<List...>
+  [[nodiscard]] Pending<MigrationResult> start(std::size_t count, List&&... views) {
+    return begin(count, nullptr, Attributes{std::forward<List>(views)...});
+  }
+};
+
+/// Moves each particle to the rank that a View of signed integers names, or removes it. That View
+/// itself moves only if it is among the others too. See detail::BasicMigration for the contract.
+class RankMigration : public detail::BasicMigration {
+ public:
+  /// Collective. An Error is thrown on every rank.
+  RankMigration(const Execution& exec, MPI_Comm comm, const MigrationOptions& options = {})
+      : BasicMigration(exec, comm, options) {}
+
+  template <class... List>
+    requires detail::AttributeList<List...>
+  [[nodiscard]] MigrationResult run(std::size_t count, const Indices& destinations,
+                                    List&&... views) {
+    return start(count, destinations, std::forward<List>(views)...).finish();
+  }
+
+  template <class... List>
+    requires detail::AttributeList<List...>
+  [[nodiscard]] Pending<MigrationResult> start(std::size_t count, const Indices& destinations,
+                                               List&&... views) {
+    return begin(count, &destinations, Attributes{std::forward<List>(views)...});
+  }
 };
 
 }  // namespace haloark

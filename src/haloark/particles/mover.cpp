@@ -1,15 +1,17 @@
 #include "haloark/particles/mover.hpp"
 
 #include <algorithm>
+#include <atomic>
 
-#include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
+#include "haloark/plan/grid_route.hpp"
 
 namespace haloark::detail {
 namespace {
 
-constexpr int count_tag = 0;
-constexpr int parcel_tag = 1;
+// Opening windows takes tag 0.
+constexpr int count_tag = 1;
+constexpr int parcel_tag = 2;
 
 std::int64_t total(std::span<const PeerCount> peers) {
   std::int64_t sum = 0;
@@ -17,172 +19,179 @@ std::int64_t total(std::span<const PeerCount> peers) {
   return sum;
 }
 
-void slice(std::span<const PeerCount> peers, std::size_t parcel_bytes, std::vector<Slice>& slices) {
-  slices.clear();
-  std::size_t offset = 0;
-  for (const PeerCount& peer : peers) {
-    slices.push_back({peer.rank, offset, peer.count * parcel_bytes});
-    offset += slices.back().bytes;
-  }
+std::vector<int> neighbours_in(const Layout& layout) {
+  const Widths one{{1, 1, 1}, {1, 1, 1}};
+  std::vector<int> ranks;
+  for (const Route::Peer& peer : fill_route(layout.partition(), layout.comm().rank(), {one}).sends)
+    ranks.push_back(peer.rank);
+  return ranks;
 }
 
-RowLists row_lists(const std::int64_t* to, const std::int64_t* from) {
+RowLists row_lists(const Row* to, const Row* from) {
   return {.to = reinterpret_cast<const std::byte*>(to),
           .from = reinterpret_cast<const std::byte*>(from),
-          .stride = sizeof(std::int64_t)};
-}
-
-std::size_t list_bytes(const Refill& refill) {
-  return sizeof(std::int64_t) * (refill.holes.size() + refill.arrivals + 2 * refill.moves);
+          .stride = sizeof(Row),
+          .wide = false};
 }
 
 }  // namespace
 
-Mover::Mover(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-             const TransportOptions& options)
+Mover::Mover(const Execution& exec, std::optional<Space> space, MPI_Comm comm,
+             const MigrationOptions& options)
     : exec_(exec),
-      comm_(layout.comm().handle()),
-      carrier_(agree_on_carrier(comm_, exec.device().memory(), options)) {
-  // Adding 0 turns -0 into 0.
-  const std::uint64_t print =
-      fingerprint(0, domain.lo + Vector<double, 3>{}, domain.hi + Vector<double, 3>{});
-  comm_.agree(failure_of([&] { locator_ = Locator(exec.device(), layout, domain); }), print,
-              "the domain");
+      space_(space),
+      comm_(comm),
+      carrier_(agree_on_carrier(comm_, exec.device().memory(), options.transport)),
+      remove_invalid_(options.remove_invalid) {
+  if (!options.keep_removed) return;
+  removed_ = std::make_shared<RemovedParticles>(
+      RemovedParticles{exec, BasicArchive(exec.device().memory())});
+}
+
+Mover::Mover(const Execution& exec, const Layout& layout, const Domain<3>& domain,
+             const MigrationOptions& options)
+    : Mover(exec, Space(layout, domain), layout.comm().handle(), options) {
+  comm_.together([&] { searcher_ = Searcher(exec.device(), *space_, layout); });
+  const std::vector<int> neighbours = neighbours_in(layout);
+  windows_ = open_windows(comm_, neighbours, exec.device().is_host() && carrier_.may_bypass_mpi);
+  carrier_.choice.reason += windows_text(windows_, neighbours.size());
+}
+
+Mover::Mover(const Execution& exec, MPI_Comm comm, const MigrationOptions& options)
+    : Mover(exec, std::nullopt, comm, options) {
+  comm_.together([&] { searcher_ = Searcher(exec.device(), comm_); });
 }
 
 Mover::~Mover() {
   if (exec_.device().runtime_alive()) exec_.device().fence();  // an unpack may be reading a buffer
 }
 
-MigrationResult Mover::run(std::size_t count, std::span<const Attribute> attributes) {
+void Mover::start(std::size_t count, const Indices* destinations,
+                  std::span<const Attribute> attributes) {
   const Device& device = exec_.device();
   check_running(device);
+  if (in_flight_) fail("this object already has a migration in flight: finish that first");
   const Region region(device, Label::migrate);
+  attributes_.assign(attributes.begin(), attributes.end());
 
   // A rank that has failed sends nothing, but keeps in step until all have heard of it.
-  std::span<const Leaver> leavers;
+  std::span<const Finding> findings;
   auto failure = failure_of([&] {
-    check(count, attributes);
-    parcel_.lay_out(attributes);
-    leavers = locator_.find(device, attributes.front().view(), static_cast<std::int64_t>(count));
+    findings = find(count, destinations);
+    manifest_.count(findings, comm_.rank());
+    if (manifest_.removed() > 0) refuse_ownerless(findings, destinations);
   });
-  count_departures(leavers);
-  const auto incoming = discovery_.run(comm_, count_tag, outgoing_);
-  const Refill refill(failure ? 0 : static_cast<std::int64_t>(count), holes_, total(incoming));
-  if (!failure) failure = failure_of([&] { make_room(refill, attributes); });
+  if (failure) manifest_.count({}, comm_.rank());
+  const auto incoming = discovery_.run(comm_, count_tag, manifest_.outgoing());
+  const Refill refill(failure ? 0 : static_cast<std::int64_t>(count), manifest_.holes(),
+                      total(incoming));
+  if (!failure) failure = failure_of([&] { make_room(refill, incoming); });
   comm_.agree(failure, parcel_.signature(), "the types, shapes or order of the particles' Views");
 
-  locator_.wrap(device, attributes.front().view());
-  exchange(refill, write_lists(refill, leavers), attributes, incoming);
-  return {.count = static_cast<std::size_t>(refill.new_count),
-          .sent = holes_.size(),
-          .received = static_cast<std::size_t>(refill.arrivals)};
+  if (space_ && manifest_.any_wraps()) searcher_.wrap(device, space_->positions_in(attributes));
+  const Manifest::Lists lists = manifest_.write(device, refill);
+  plan_launches(refill, lists);
+  pack_.run(device, Label::pack);
+  std::atomic_thread_fence(std::memory_order_release);  // a window's bytes, before their notice
+  exchange_.start(device, carrier_, {comm_.handle(), parcel_tag}, departures_.traffic(),
+                  arrivals_.traffic());
+
+  const auto is_invalid = [](const Finding& finding) { return finding.target == Finding::invalid; };
+  result_ = {.count = static_cast<std::size_t>(refill.new_count),
+             .sent = static_cast<std::size_t>(manifest_.sent()),
+             .received = static_cast<std::size_t>(refill.arrivals),
+             .removed = static_cast<std::size_t>(manifest_.removed()),
+             .invalid = static_cast<std::size_t>(
+                 manifest_.removed() > 0 ? std::ranges::count_if(findings, is_invalid) : 0),
+             .arrivals = Arrivals(lists.arrivals),
+             .removed_particles = removed_};
+  in_flight_ = true;
 }
 
-void Mover::check(std::size_t count, std::span<const Attribute> attributes) const {
-  if (attributes.empty()) fail("cannot migrate without a View of positions");
-  for (const Attribute& attribute : attributes) {
-    const Descriptor array = attribute.view().describe();
-    attribute.view().check_access(exec_.device(), array, true);
-    if (count > static_cast<std::uint64_t>(array.extents[0])) {
-      fail("cannot migrate ", count, " particles: ", attribute.view().name(), " has ",
-           array.extents[0]);
-    }
-  }
-}
-
-PeerCount& Mover::departures_to(int rank) {
-  auto peer = std::ranges::lower_bound(outgoing_, rank, {}, &PeerCount::rank);
-  if (peer == outgoing_.end() || peer->rank != rank) peer = outgoing_.insert(peer, {rank});
-  return *peer;
-}
-
-void Mover::count_departures(std::span<const Leaver> leavers) {
-  outgoing_.clear();
-  holes_.clear();
-  for (const Leaver& leaver : leavers) {
-    if (leaver.destination == comm_.rank()) continue;
-    ++departures_to(leaver.destination).count;
-    holes_.push_back(leaver.index);
-  }
-}
-
-// Everything grows geometrically, since a GPU-aware MPI registers each new address at some cost.
-void Mover::make_room(const Refill& refill, std::span<const Attribute> attributes) {
+bool Mover::advance(Wait wait) {
   const Device& device = exec_.device();
-  for (const Attribute& attribute : attributes) {
-    attribute.view().check_room(attribute.view().describe(), refill.new_count);
-  }
-  for (const Attribute& attribute : attributes) {
-    if (attribute.view().describe().extents[0] >= refill.new_count) continue;
-    attribute.view().grow(
-        device, {.rows = refill.new_count + refill.new_count / 4, .keep = refill.old_count});
-  }
-
-  const auto grow = [&](Buffer& buffer, const Memory& memory, std::size_t bytes) {
-    buffer.make_room(device, memory, bytes, bytes / 2);
-  };
-  grow(host_lists_, device.staging_memory(), list_bytes(refill));
-  if (!device.is_host()) grow(device_lists_, device.memory(), list_bytes(refill));
-  grow(send_buffer_, device.memory(), holes_.size() * parcel_.bytes());
-  grow(receive_buffer_, device.memory(), refill.arrivals * parcel_.bytes());
-  exchange_.reserve(device, carrier_, send_buffer_.size(), receive_buffer_.size());
+  in_flight_ = false;  // stays so if anything throws
+  check_running(device);
+  const Region region(device, Label::migrate);
+  in_flight_ = !exchange_.advance(device, wait);
+  if (in_flight_) return false;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  unpack_.run(device, Label::unpack);
+  attributes_.clear();
+  return true;
 }
 
-Mover::Lists Mover::write_lists(const Refill& refill, std::span<const Leaver> leavers) {
-  const auto lists_in = [&](const Buffer& buffer) {
-    auto* const sent = buffer.as<std::int64_t>();
-    auto* const fill_to = sent + holes_.size() + refill.arrivals;
-    return Lists{sent, sent + holes_.size(), fill_to, fill_to + refill.moves};
-  };
-  const Lists lists = lists_in(host_lists_);
-  refill.place_arrivals(lists.arrivals);
-  refill.place_fillers(lists.fill_to, lists.fill_from);
-
-  // A stable counting sort. Each count becomes the peer's next free place in the list.
-  slice(outgoing_, parcel_.bytes(), sends_);
-  std::int64_t start = 0;
-  for (PeerCount& peer : outgoing_) start += std::exchange(peer.count, start);
-  for (const Leaver& leaver : leavers) {
-    if (leaver.destination == comm_.rank()) continue;
-    lists.sent[departures_to(leaver.destination).count++] = leaver.index;
-  }
-
+std::span<const Finding> Mover::find(std::size_t count, const Indices* destinations) {
   const Device& device = exec_.device();
-  if (device.is_host() || list_bytes(refill) == 0) return lists;
-  device.upload(device_lists_.data(), host_lists_.data(), list_bytes(refill));
-  return lists_in(device_lists_);
+  const auto particles = static_cast<std::int64_t>(count);
+  check_particles(device, count, attributes_, true);
+  parcel_.lay_out(attributes_);
+  if (space_) {
+    return searcher_.find(device, particles, space_->positions_in(attributes_));
+  }
+  const ViewHandle& view = destinations->view();
+  const Descriptor ranks = view.describe();
+  view.check_access(device, ranks, false);
+  if (ranks.rank != 1 || ranks.extents[0] < particles) {
+    fail("there must be ", count, " destinations, but ", view.name(), " is ",
+         shape_text(ranks.extents, ranks.rank));
+  }
+  return searcher_.find(device, particles, ranks);
 }
 
-void Mover::exchange(const Refill& refill, const Lists& lists,
-                     std::span<const Attribute> attributes, std::span<const PeerCount> incoming) {
-  const std::int64_t sent = std::ssize(holes_);
+void Mover::refuse_ownerless(std::span<const Finding> findings, const Indices* destinations) const {
+  if (destinations != nullptr) {
+    if (!remove_invalid_)
+      refuse_findings(findings, Finding::invalid, "destination", destinations->view(),
+                      "neither a rank nor remove_particle");
+    return;
+  }
+  const ViewHandle& view = attributes_.front().view();
+  if (!remove_invalid_) refuse_findings(findings, Finding::invalid, "position", view, "not finite");
+  refuse_findings(findings, Finding::beyond_wall, "position", view, "beyond a wall");
+}
+
+void Mover::make_room(const Refill& refill, std::span<const PeerCount> incoming) {
+  const Device& device = exec_.device();
+  grow_particles(device, attributes_, refill.old_count, refill.new_count);
+  manifest_.make_room(device, refill);
+  departures_.lay_out(device, manifest_.outgoing(), parcel_.bytes(), windows_, true);
+  arrivals_.lay_out(device, incoming, parcel_.bytes(), windows_, false);
+  exchange_.reserve(device, carrier_, departures_.capacity(), arrivals_.capacity());
+  if (!removed_) return;
+  removed_->archive.resize(exec_, manifest_.removed() * parcel_.bytes());
+  removed_->signature = parcel_.signature();
+}
+
+// Pieces with one list stay together, so that a host can move them in tiles.
+void Mover::plan_launches(const Refill& refill, const Manifest::Lists& lists) {
+  const auto for_each_array = [&](std::int64_t count, const auto& visit) {
+    for (std::size_t i = 0; i < attributes_.size() && count > 0; ++i)
+      visit(i, rows(attributes_[i].view().describe(), 0, count));
+  };
   pack_.clear();
   unpack_.clear();
-  for (std::size_t i = 0; i < attributes.size(); ++i) {
-    const Descriptor array = attributes[i].view().describe();
-    const Descriptor leaving = rows(array, 0, sent);
-    const Descriptor arriving = rows(array, 0, refill.arrivals);
-    const Descriptor moving = rows(array, 0, refill.moves);
-    if (sent > 0) {
-      pack_.add(copy_piece(parcel_.column(i, array, send_buffer_.data(), sent), leaving,
-                           row_lists(nullptr, lists.sent)));
-    }
-    if (refill.arrivals > 0) {
-      unpack_.add(copy_piece(arriving,
-                             parcel_.column(i, array, receive_buffer_.data(), refill.arrivals),
-                             row_lists(lists.arrivals, nullptr)));
-    }
-    unpack_.add(copy_piece(moving, moving, row_lists(lists.fill_to, lists.fill_from)));
+  for (const Dock::Stretch& stretch : departures_.stretches()) {
+    for_each_array(stretch.count, [&](std::size_t i, const Descriptor& array) {
+      pack_.add(copy_piece(parcel_.column(i, array, stretch.data), array,
+                           row_lists(nullptr, lists.sent + stretch.first)));
+    });
   }
-
-  const Device& device = exec_.device();
-  pack_.run(device, Label::pack);
-  slice(incoming, parcel_.bytes(), receives_);
-  exchange_.start(device, carrier_, {comm_.handle(), parcel_tag}, {send_buffer_.data(), sends_},
-                  {receive_buffer_.data(), receives_});
-  exchange_.advance(device, Wait::yes);
-  unpack_.run(device, Label::unpack);
+  std::byte* kept = removed_ ? removed_->archive.data() : nullptr;
+  for_each_array(
+      removed_ ? manifest_.removed() : 0, [&](std::size_t /*i*/, const Descriptor& array) {
+        pack_.add(copy_piece(dense(array, kept), array, row_lists(nullptr, lists.removed)));
+        kept += array.bytes();
+      });
+  for (const Dock::Stretch& stretch : arrivals_.stretches()) {
+    for_each_array(stretch.count, [&](std::size_t i, const Descriptor& array) {
+      unpack_.add(copy_piece(array, parcel_.column(i, array, stretch.data),
+                             row_lists(lists.arrivals + stretch.first, nullptr)));
+    });
+  }
+  for_each_array(refill.moves, [&](std::size_t /*i*/, const Descriptor& array) {
+    unpack_.add(copy_piece(array, array, row_lists(lists.fill_to, lists.fill_from)));
+  });
 }
 
 }  // namespace haloark::detail

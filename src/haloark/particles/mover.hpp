@@ -1,69 +1,75 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "haloark/comm/discovery.hpp"
+#include "haloark/archive/basic_archive.hpp"
 #include "haloark/comm/exchange.hpp"
 #include "haloark/device/transfer.hpp"
-#include "haloark/particles/locator.hpp"
+#include "haloark/particles/dock.hpp"
+#include "haloark/particles/manifest.hpp"
 #include "haloark/particles/migration.hpp"
 #include "haloark/particles/parcel.hpp"
-#include "haloark/plan/refill.hpp"
+#include "haloark/particles/searcher.hpp"
 
 namespace haloark::detail {
 
-/// Runs migrations. Nothing of the user's changes until every rank has found its leavers, learnt
-/// its arrivals and made room for them.
-class Mover {
- public:
-  /// Collective.
-  Mover(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-        const TransportOptions& options);
-  Mover(const Mover&) = delete;
-  Mover& operator=(const Mover&) = delete;
-  ~Mover();
+struct RemovedParticles {
+  Execution exec;
+  BasicArchive archive;
+  std::uint64_t signature = 0;  // of the Parcel
+};
 
-  MigrationResult run(std::size_t count, std::span<const Attribute> attributes);
+/// Runs migrations. No particle changes until every rank has found its leavers, learnt its arrivals
+/// and made room for them.
+class Mover final : public Operation<MigrationResult> {
+ public:
+  /// Collective. The first goes by positions, and the second by destinations.
+  Mover(const Execution& exec, const Layout& layout, const Domain<3>& domain,
+        const MigrationOptions& options);
+  Mover(const Execution& exec, MPI_Comm comm, const MigrationOptions& options);
+  ~Mover() override;
+
+  void start(std::size_t count, const Indices* destinations, std::span<const Attribute> attributes);
+  bool advance(Wait wait) override;
+  MigrationResult result() const override { return result_; }
 
   const TransportChoice& transport() const { return carrier_.choice; }
 
  private:
-  /// Lists of particle indices, which kernels read.
-  struct Lists {
-    std::int64_t* sent;  // by destination
-    std::int64_t* arrivals;
-    std::int64_t* fill_to;
-    std::int64_t* fill_from;
-  };
+  Mover(const Execution& exec, std::optional<Space> space, MPI_Comm comm,
+        const MigrationOptions& options);
 
-  void check(std::size_t count, std::span<const Attribute> attributes) const;
-  void count_departures(std::span<const Leaver> leavers);
-  PeerCount& departures_to(int rank);
-  void make_room(const Refill& refill, std::span<const Attribute> attributes);
-  Lists write_lists(const Refill& refill, std::span<const Leaver> leavers);
-  void exchange(const Refill& refill, const Lists& lists, std::span<const Attribute> attributes,
-                std::span<const PeerCount> incoming);
+  std::span<const Finding> find(std::size_t count, const Indices* destinations);
+  void refuse_ownerless(std::span<const Finding> findings, const Indices* destinations) const;
+  void make_room(const Refill& refill, std::span<const PeerCount> incoming);
+  void plan_launches(const Refill& refill, const Manifest::Lists& lists);
 
   Execution exec_;
+  std::optional<Space> space_;
   Communicator comm_;
   Carrier carrier_;
-  Locator locator_;
+  bool remove_invalid_;
+  std::shared_ptr<RemovedParticles> removed_;  // null unless they are kept
+
+  Searcher searcher_;
+  Manifest manifest_;
   Discovery discovery_;
   Exchange exchange_;
   Parcel parcel_;
+  // A peer has finished with a window once it has joined the next migration's agreement.
+  std::map<int, Window> windows_;
+  Dock departures_;
+  Dock arrivals_;
+  Transfer pack_{Transfer::Guard::owner_fences};  // in each search
+  Transfer unpack_{Transfer::Guard::owner_fences};
 
-  std::vector<PeerCount> outgoing_;  // by rising rank
-  std::vector<std::int64_t> holes_;
-  std::vector<Slice> sends_;
-  std::vector<Slice> receives_;
-  Buffer host_lists_;
-  Buffer device_lists_;
-  Buffer send_buffer_;
-  Buffer receive_buffer_;
-  Transfer pack_;
-  Transfer unpack_;
+  bool in_flight_ = false;
+  std::vector<Attribute> attributes_;
+  MigrationResult result_;
 };
 
 }  // namespace haloark::detail

@@ -25,9 +25,8 @@ void Parcel::lay_out(std::span<const Attribute> attributes) {
   bytes_ = round_up(bytes_, widest);
 }
 
-Descriptor Parcel::column(std::size_t i, const Descriptor& array, std::byte* data,
-                          std::int64_t count) const {
-  Descriptor packed = dense(rows(array, 0, count), data + offsets_[i]);
+Descriptor Parcel::column(std::size_t i, const Descriptor& array, std::byte* data) const {
+  Descriptor packed = dense(array, data + offsets_[i]);
   packed.strides[0] = static_cast<std::int64_t>(bytes_);
   return packed;
 }

@@ -19,9 +19,8 @@ class Parcel {
   /// Equal on two ranks if their attributes have the same types and shapes.
   std::uint64_t signature() const { return signature_; }
 
-  /// Attribute number `i`, which is like `array`, of `count` parcels at `data`.
-  Descriptor column(std::size_t i, const Descriptor& array, std::byte* data,
-                    std::int64_t count) const;
+  /// Attribute number `i`, shaped like `array`, of the parcels at `data`.
+  Descriptor column(std::size_t i, const Descriptor& array, std::byte* data) const;
 
  private:
   std::vector<std::size_t> offsets_;

@@ -10,18 +10,6 @@
 namespace haloark::detail {
 namespace {
 
-/// The periodic images that any block can reach, counted in whole grids.
-Box3 images_within(const Grid& grid, const Widths& reach) {
-  Box3 images{{}, {1, 1, 1}};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!grid.periodic[axis]) continue;
-    const std::int64_t cells = grid.cells[axis];
-    images.lo[axis] -= (reach.lower[axis] + cells - 1) / cells;
-    images.hi[axis] += (reach.upper[axis] + cells - 1) / cells;
-  }
-  return images;
-}
-
 Box3 with_range(Box3 box, int axis, std::int64_t lo, std::int64_t hi) {
   box.lo[axis] = lo;
   box.hi[axis] = hi;
@@ -142,6 +130,17 @@ class Planner {
 };
 
 }  // namespace
+
+Box3 images_within(const Grid& grid, const Widths& reach) {
+  Box3 images{{}, {1, 1, 1}};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!grid.periodic[axis]) continue;
+    const std::int64_t cells = grid.cells[axis];
+    images.lo[axis] -= (reach.lower[axis] + cells - 1) / cells;
+    images.hi[axis] += (reach.upper[axis] + cells - 1) / cells;
+  }
+  return images;
+}
 
 void check_widths(const Grid& grid, const Widths& widths) {
   for (int axis = 0; axis < 3; ++axis) {

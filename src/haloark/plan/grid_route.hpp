@@ -29,6 +29,9 @@ struct Pattern {
 inline constexpr std::int64_t max_periodic_images = 8192;
 inline constexpr std::int64_t max_ghost_width = 1 << 16;
 
+/// The periodic images that any block can reach, counted in whole grids.
+Box3 images_within(const Grid& grid, const Widths& reach);
+
 /// Throws if the ghosts pass either limit.
 void check_widths(const Grid& grid, const Widths& widths);
 

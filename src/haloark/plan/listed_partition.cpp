@@ -77,6 +77,23 @@ std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
   return found;
 }
 
+std::vector<ListedPartition::Entry> ListedPartition::flat_tree() const {
+  std::vector<Entry> entries;
+  std::vector<std::size_t> entry_of;  // each node, and then the end
+  for (const Node& node : nodes_) {
+    entry_of.push_back(entries.size());
+    entries.push_back({node.bounds, std::nullopt});
+    for (const Member& member : node.is_leaf() ? node.members : std::span<Member>()) {
+      entries.push_back(
+          {blocks_[member.block].box, blocks_[member.block].rank, entries.size() + 1});
+    }
+  }
+  entry_of.push_back(entries.size());
+  for (std::size_t i = 0; i < nodes_.size(); ++i)
+    entries[entry_of[i]].end = entry_of[nodes_[i].end];
+  return entries;
+}
+
 std::span<const Block> ListedPartition::blocks_of(int rank) const {
   return std::ranges::equal_range(blocks_, rank, {}, &Block::rank);
 }

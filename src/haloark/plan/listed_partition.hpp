@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,15 @@ class ListedPartition final : public Partition {
 
   std::vector<Box3> boxes_of(int rank) const override;
   std::vector<Block> overlapping(const Box3& box) const override;
+
+  /// The tree as a list. A search goes on to the next entry if it is inside the box, and else to
+  /// `end`.
+  struct Entry {
+    Box3 box;
+    std::optional<int> rank;  // of a block
+    std::size_t end = 0;
+  };
+  std::vector<Entry> flat_tree() const;
 
  private:
   struct Member {

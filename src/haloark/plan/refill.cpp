@@ -5,7 +5,7 @@
 
 namespace haloark::detail {
 
-Refill::Refill(std::int64_t count, std::span<const std::int64_t> leavers, std::int64_t arriving)
+Refill::Refill(std::int64_t count, std::span<const std::uint32_t> leavers, std::int64_t arriving)
     : old_count(count),
       holes(leavers),
       arrivals(arriving),
@@ -14,13 +14,13 @@ Refill::Refill(std::int64_t count, std::span<const std::int64_t> leavers, std::i
   moves = std::max<std::int64_t>(holes_kept - arrivals, 0);
 }
 
-void Refill::place_arrivals(std::int64_t* slots) const {
+void Refill::place_arrivals(std::uint32_t* slots) const {
   const std::int64_t into_holes = std::min<std::int64_t>(arrivals, std::ssize(holes));
   std::copy_n(holes.begin(), into_holes, slots);
-  std::iota(slots + into_holes, slots + arrivals, old_count);
+  std::iota(slots + into_holes, slots + arrivals, static_cast<std::uint32_t>(old_count));
 }
 
-void Refill::place_fillers(std::int64_t* to, std::int64_t* from) const {
+void Refill::place_fillers(std::uint32_t* to, std::uint32_t* from) const {
   if (moves == 0) return;
   std::copy_n(holes.begin() + arrivals, moves, to);
   auto hole = holes.begin() + arrivals + moves;
@@ -28,7 +28,7 @@ void Refill::place_fillers(std::int64_t* to, std::int64_t* from) const {
     if (hole != holes.end() && *hole == i) {
       ++hole;
     } else {
-      *from++ = i;
+      *from++ = static_cast<std::uint32_t>(i);
     }
   }
 }

@@ -10,15 +10,15 @@ namespace haloark::detail {
 /// last particles that stay fill the remaining holes.
 struct Refill {
   /// `leavers` holds their indices, rising.
-  Refill(std::int64_t count, std::span<const std::int64_t> leavers, std::int64_t arriving);
+  Refill(std::int64_t count, std::span<const std::uint32_t> leavers, std::int64_t arriving);
 
   /// Writes the index that each arrival takes.
-  void place_arrivals(std::int64_t* slots) const;
+  void place_arrivals(std::uint32_t* slots) const;
   /// Writes `moves` pairs of indices: particle `from[k]` moves to `to[k]`.
-  void place_fillers(std::int64_t* to, std::int64_t* from) const;
+  void place_fillers(std::uint32_t* to, std::uint32_t* from) const;
 
   std::int64_t old_count;
-  std::span<const std::int64_t> holes;
+  std::span<const std::uint32_t> holes;
   std::int64_t arrivals;
   std::int64_t new_count;
   std::int64_t moves = 0;

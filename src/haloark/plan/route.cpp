@@ -16,6 +16,7 @@ struct Contribution {
 /// The rank's own first, then by rising rank: the order in which they are added.
 std::vector<Contribution> contributions_of(const Route& route) {
   std::vector<Contribution> all;
+  all.reserve(route.copies.size());
   for (const Route::Copy& copy : route.copies) all.push_back({copy.to, {.part = copy.from}});
   for (int peer = 0; peer < std::ssize(route.receives); ++peer) {
     for (int spot = 0; const Spot& target : route.receives[peer].spots) {

@@ -1,0 +1,158 @@
+// Each rank reduces its own load to weights of cells, on the host. Balancing is rare enough for
+// that.
+#include "haloark/particles/balance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <unordered_map>
+
+#include "haloark/core/checksum.hpp"
+#include "haloark/core/fail.hpp"
+#include "haloark/device/combine.hpp"
+#include "haloark/device/transfer.hpp"
+#include "haloark/grid/patch.hpp"
+#include "haloark/particles/space.hpp"
+#include "haloark/plan/bisection.hpp"
+
+namespace haloark {
+namespace detail {
+namespace {
+
+/// Numbers of any type, last index fastest. `scratch` becomes pinned memory.
+std::vector<double> read_numbers(const Device& device, const Descriptor& array, Buffer& scratch) {
+  scratch.make_room(device, device.staging_memory(), array.bytes());
+  transfer(device, Label::pack, copy_piece(dense(array, scratch.data()), array));
+  device.fence();  // the host reads them next
+  std::vector<double> numbers(array.bytes() / array.element.bytes());
+  with_any<Add>(array.element.number, array.element.scalar_bytes, [&]<class Rule>(Rule /*rule*/) {
+    const auto* const stored = scratch.as<typename Rule::Scalar>();
+    std::transform(stored, stored + numbers.size(), numbers.begin(),
+                   [](auto one) { return static_cast<double>(one); });
+  });
+  return numbers;
+}
+
+std::optional<std::int64_t> cell_of(const DomainAxis& axis, std::int64_t cells, double x) {
+  if (!std::isfinite(x) || (!axis.contains(x) && axis.side_of(x) != Boundary::periodic))
+    return std::nullopt;
+  const double fraction = (axis.wrapped(x) - axis.lo) / (axis.hi - axis.lo);
+  return std::min(static_cast<std::int64_t>(fraction * static_cast<double>(cells)), cells - 1);
+}
+
+std::vector<WeightedCell> count_particles(const Device& device, const Space& space,
+                                          std::int64_t count, const Positions& positions) {
+  constexpr std::int64_t batch = 1 << 18;
+  const Index3& size = space.grid().cells;
+  std::unordered_map<std::int64_t, double> counts;
+  Buffer scratch;
+  for (std::int64_t first = 0; first < count; first += batch) {
+    std::vector<std::int64_t> numbers(std::min(batch, count - first));  // negative once outside
+    for (int axis = 0; axis < positions.dimensions; ++axis) {
+      const Descriptor coordinates =
+          rows(along(positions, axis, count), first, std::ssize(numbers));
+      for (std::size_t i = 0; const double x : read_numbers(device, coordinates, scratch)) {
+        const auto cell = cell_of(space.axis(axis), size[axis], x);
+        numbers[i] = cell && numbers[i] >= 0 ? numbers[i] * size[axis] + *cell : -1;
+        ++i;
+      }
+    }
+    for (const std::int64_t number : numbers) ++counts[number];
+  }
+  counts.erase(-1);
+  std::vector<WeightedCell> cells;
+  cells.reserve(counts.size());
+  for (const auto& [number, weight] : counts) {
+    cells.push_back(
+        {{number / size[2] / size[1], number / size[2] % size[1], number % size[2]}, weight});
+  }
+  return cells;
+}
+
+std::vector<WeightedCell> read_weights(const Device& device, const Layout& layout,
+                                       const Field& weights) {
+  std::vector<Patch> patches;
+  locate(weights, {layout.grid(), layout.blocks()}, device, false, patches);
+  std::vector<WeightedCell> cells;
+  Buffer scratch;
+  for (std::size_t block = 0; block < patches.size(); ++block) {
+    const Patch& patch = patches[block];
+    if (patch.empty()) continue;
+    const std::string name = weights.views().front()->name();
+    const ElementType& type = patch.array.element;
+    if (!type.can_be_summed() || type.components * patch.components() != 1)
+      fail("the weights in ", name, " must be one number a cell");
+    const std::vector<double> numbers =
+        read_numbers(device, patch.cells(layout.blocks()[block]), scratch);
+    auto number = numbers.begin();
+    for_each_index(layout.blocks()[block], [&](const Index3& cell) {
+      const double weight = *number++;
+      if (!std::isfinite(weight) || weight < 0) {
+        fail("the weight of ", layout.grid().text({cell, cell + Index3::filled(1)}), " in ", name,
+             " is ", weight, "; it must be finite and not negative");
+      }
+      if (weight > 0) cells.push_back({cell, weight});
+    });
+  }
+  return cells;
+}
+
+template <class Weigh>
+Layout::Pointer balanced(const Layout& layout, const BalanceOptions& options, const Weigh& weigh) {
+  const Communicator& comm = layout.comm();
+  check_usable(comm.handle());
+  std::vector<WeightedCell> cells;
+  comm.agree(failure_of([&] { cells = weigh(); }), fingerprint(0, options.least_width),
+             "the least width");
+  // MPI_Allreduce need not give every rank the same bits.
+  const auto sum_over_ranks = [&](std::span<double> sums) {
+    const auto count = static_cast<int>(sums.size());
+    check_mpi(MPI_Reduce(comm.rank() == 0 ? MPI_IN_PLACE : sums.data(), sums.data(), count,
+                         MPI_DOUBLE, MPI_SUM, 0, comm.handle()),
+              "MPI_Reduce");
+    check_mpi(MPI_Bcast(sums.data(), count, MPI_DOUBLE, 0, comm.handle()), "MPI_Bcast");
+    if (!std::isfinite(std::accumulate(sums.begin(), sums.end(), 0.0)))
+      fail("the sum of the weights overflows");
+  };
+  const std::vector<Box3> boxes =
+      bisect(layout.grid(), comm.size(), options.least_width, cells, sum_over_ranks);
+  return Layout::from_boxes(comm.handle(), layout.grid(), {boxes[comm.rank()]});
+}
+
+}  // namespace
+
+Layout::Pointer balance_particles(const Device& device, const Layout& layout,
+                                  const Domain<3>& domain, std::size_t count,
+                                  const Attributes& positions, const BalanceOptions& options) {
+  const Space space(layout, domain);
+  return balanced(layout, options, [&] {
+    check_particles(device, count, positions.list(), false);
+    return count_particles(device, space, static_cast<std::int64_t>(count),
+                           space.positions_in(positions.list()));
+  });
+}
+
+Layout::Pointer balance_weights(const Device& device, const Layout& layout, const Field& weights,
+                                const BalanceOptions& options) {
+  return balanced(layout, options, [&] { return read_weights(device, layout, weights); });
+}
+
+}  // namespace detail
+
+double imbalance(MPI_Comm comm, double load) {
+  using detail::check_mpi;
+  detail::check_usable(comm);
+  int ranks = 0;
+  MPI_Comm_size(comm, &ranks);
+  std::array<double, 2> sums{load, std::isfinite(load) && load >= 0 ? 0.0 : 1.0};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_DOUBLE, MPI_SUM, comm),
+            "MPI_Allreduce");
+  if (sums[1] > 0)
+    detail::fail("a load must be finite and not negative, and ", sums[1], " of the ranks' are not");
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &load, 1, MPI_DOUBLE, MPI_MAX, comm), "MPI_Allreduce");
+  return sums[0] > 0 ? load * ranks / sums[0] : 1;
+}
+
+}  // namespace haloark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "haloark/device/attribute.hpp"
+#include "haloark/device/execution.hpp"
+#include "haloark/grid/decomposition.hpp"
+#include "haloark/grid/field.hpp"
+#include "haloark/particles/domain.hpp"
+
+namespace haloark {
+
+struct BalanceOptions {
+  /// No block is cut narrower than this many cells.
+  std::int64_t least_width = 1;
+};
+
+namespace detail {
+
+Layout::Pointer balance_particles(const Device& device, const Layout& layout,
+                                  const Domain<3>& domain, std::size_t count,
+                                  const Attributes& positions, const BalanceOptions& options);
+Layout::Pointer balance_weights(const Device& device, const Layout& layout, const Field& weights,
+                                const BalanceOptions& options);
+
+}  // namespace detail
+
+/// Collective. The largest of the ranks' loads over their mean, which is 1 at best, or if all are
+/// 0.
+double imbalance(MPI_Comm comm, double load);
+
+/// Collective. A decomposition of the same grid, with one block a rank, that gives each about as
+/// many particles. The positions are as for a Migration, and may lie on any rank; those that a
+/// migration would remove or refuse do not count. Nothing moves. An Error is thrown on every rank.
+template <int Dim>
+Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
+                           const std::type_identity_t<Domain<Dim>>& domain, std::size_t count,
+                           const Attributes& positions, const BalanceOptions& options = {}) {
+  return Decomposition<Dim>(detail::balance_particles(
+      exec.device(), *grid.layout(), detail::padded(domain), count, positions, options));
+}
+
+/// The same, for a field on `grid` that holds each cell's cost: one finite number, not negative.
+template <int Dim>
+Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
+                           const Field& weights, const BalanceOptions& options = {}) {
+  return Decomposition<Dim>(
+      detail::balance_weights(exec.device(), *grid.layout(), weights, options));
+}
+
+}  // namespace haloark

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "haloark/particles/migration.hpp"
+
+namespace haloark {
+
+struct GhostOptions {
+  TransportOptions transport{};
+};
+
+struct GhostResult {
+  std::size_t ghosts = 0;  ///< they follow the rank's own particles
+};
+
+namespace detail {
+
+class GhostPlan;
+
+/// GhostParticles of any dimension. Its calls take Views of rank 1 or 2, or one
+/// `std::vector<Attribute>`, and their work is ordered on the object's instance.
+class BasicGhostParticles {
+ public:
+  BasicGhostParticles(const Execution& exec, const Layout& layout, const Domain<3>& domain,
+                      double cutoff, const GhostOptions& options);
+  BasicGhostParticles(BasicGhostParticles&&) noexcept = default;
+  BasicGhostParticles& operator=(BasicGhostParticles&&) noexcept = default;
+  ~BasicGhostParticles() = default;
+
+  /// Collective. Appends, after the first `count` particles, a copy of every other particle and
+  /// periodic image that is within the cutoff of this rank's blocks along each axis. The positions
+  /// come first, as for a Migration, and an image's are shifted. A short View grows.
+  ///
+  /// A particle that is outside its rank's blocks is an Error on every rank: migrate first.
+  template <class... List>
+    requires AttributeList<List...>
+  [[nodiscard]] GhostResult create(std::size_t count, List&&... views) {
+    return create_from(count, Attributes{std::forward<List>(views)...});
+  }
+
+  /// Copies these attributes to the same ghosts again, however far the particles have moved. The
+  /// Views that held the positions in `create` are shifted again. Errors are those of a Halo's
+  /// fill.
+  template <class... List>
+    requires AttributeList<List...>
+  void refresh(List&&... views) {
+    exchange(false, Attributes{std::forward<List>(views)...});
+  }
+
+  /// Adds the ghosts' values, such as forces, to their owners', in a fixed order.
+  template <class... List>
+    requires AttributeList<List...>
+  void accumulate(List&&... views) {
+    exchange(true, Attributes{std::forward<List>(views)...});
+  }
+
+  const TransportChoice& transport() const;
+
+ private:
+  GhostResult create_from(std::size_t count, const Attributes& views);
+  void exchange(bool back, const Attributes& views);
+  GhostPlan& plan() const;
+
+  std::shared_ptr<GhostPlan> plan_;
+};
+
+}  // namespace detail
+
+/// Copies of the particles near this rank's blocks, for forces of short range. The members are
+/// those of detail::BasicGhostParticles.
+template <int Dim>
+class GhostParticles : public detail::BasicGhostParticles {
+ public:
+  /// Collective. The cutoff may exceed a block or the domain. An Error is thrown on every rank.
+  GhostParticles(const Execution& exec, const Decomposition<Dim>& grid,
+                 const std::type_identity_t<Domain<Dim>>& domain, double cutoff,
+                 const GhostOptions& options = {})
+      : BasicGhostParticles(exec, *grid.layout(), detail::padded(domain), cutoff, options) {}
+};
+
+}  // namespace haloark

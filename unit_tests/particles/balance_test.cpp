@@ -1,0 +1,69 @@
+#include "haloark/particles/balance.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "haloark/grid/redistribution.hpp"
+#include "support/cells.hpp"
+#include "support/platform.hpp"
+#include "support/ranks.hpp"
+#include "support/swarm.hpp"
+
+namespace {
+
+using namespace support;
+using haloark::balance;
+using haloark::Decomposition;
+using haloark::imbalance;
+
+/// The Penning trap's bunch: normal, and cut to the box.
+std::vector<Vec3> bunch(const Vec3& centre, std::size_t count) {
+  std::mt19937 random(rank());
+  std::normal_distribution<double> normal;
+  std::vector<Vec3> x;
+  while (x.size() < count) {
+    const Vec3 at = centre + Vec3{3, 1, 4} * Vec3{normal(random), normal(random), normal(random)};
+    if (std::ranges::all_of(at, [](double one) { return one >= 0 && one < 20; })) x.push_back(at);
+  }
+  return x;
+}
+
+TEST(Balance, EvensOutThePenningBunch) {
+  const auto grid = Decomposition<3>::uniform(MPI_COMM_WORLD, {64, 64, 64}, haloark::periodic);
+  const haloark::Domain<3> domain{{}, {20, 20, 20}};
+  for (const Vec3& centre : {Vec3{10, 10, 10}, Vec3{6, 12, 7}}) {
+    auto x = array_of("x", bunch(centre, 5000));
+    const auto even = balance(exec(), grid, domain, 5000, x, {.least_width = 2});
+    const std::size_t count = haloark::Migration(exec(), even, domain).run(5000, x).count;
+    EXPECT_LT(imbalance(MPI_COMM_WORLD, static_cast<double>(count)), 1.2);
+  }
+}
+
+TEST(Balance, FollowsAFieldOfWeightsWhichThenFollowsIt) {
+  const auto grid = Decomposition<2>::uniform(MPI_COMM_WORLD, {60, 50}, haloark::bounded);
+  const NumberedField<int, 2> weights(grid, grid.owned(), Layout::left);
+  const auto even = balance(exec(), grid, weights.array);
+  const Array<int> moved("moved", extents_of(even.owned()));
+  haloark::redistribute(exec(), grid, even, weights.array, moved);
+  const std::vector<int> values = moved.values();
+  EXPECT_EQ(values, (NumberedField<int, 2>(even, even.owned()).filled));
+  EXPECT_LT(imbalance(MPI_COMM_WORLD, std::accumulate(values.begin(), values.end(), 0.0)), 1.1);
+}
+
+TEST(Balance, ImbalanceIsTheLargestLoadOverTheMean) {
+  EXPECT_DOUBLE_EQ(imbalance(MPI_COMM_WORLD, rank() == 0 ? 5 : 0), ranks());
+  EXPECT_EQ(imbalance(MPI_COMM_WORLD, 0), 1);
+  EXPECT_REFUSED(imbalance(MPI_COMM_WORLD, is_last_rank() ? -1 : 1), "not negative");
+}
+
+TEST(Balance, RefusesBadWeightsAndWidthsOnEveryRank) {
+  const auto grid = Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::periodic);
+  const auto weights = array_of<float>("cost", {is_last_rank() ? -2.0F : 1.0F});
+  EXPECT_REFUSED(balance(exec(), grid, weights), "\"cost\" is -2");
+  EXPECT_REFUSED(balance(exec(), grid, Array<Vec3>("vectors", {1})), "one number a cell");
+  EXPECT_REFUSED(
+      balance(exec(), grid, array_of<int>("ones", {1}), {.least_width = ranks() > 1 ? 2 : 0}),
+      "least width");
+}
+
+}  // namespace

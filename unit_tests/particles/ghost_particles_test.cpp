@@ -1,0 +1,104 @@
+#include "haloark/particles/ghost_particles.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/block_field.hpp"
+#include "support/cells.hpp"
+#include "support/platform.hpp"
+#include "support/property.hpp"
+#include "support/swarm.hpp"
+
+namespace {
+
+using namespace support;
+using haloark::GhostParticles;
+
+const haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
+constexpr std::int64_t total = 40;
+
+/// A whole number that depends on where a neighbour is seen, and is 0 beyond the cutoff.
+std::int64_t interaction(const Vec3& apart, double cutoff) {
+  const double square = dot(apart, apart);
+  return square > 0 && square < cutoff * cutoff
+             ? 1 + static_cast<std::int64_t>(1000 * square + 99 * std::abs(apart[0]))
+             : 0;
+}
+
+std::int64_t all_pairs_sum(const Grid& grid, std::int64_t number, double cutoff) {
+  std::int64_t sum = 0;
+  haloark::detail::for_each_index(Box3{{-2, -2, -2}, {3, 3, 3}}, [&](const Index3& image) {
+    Vec3 offset{};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (image[axis] != 0 && !grid.periodic[axis]) return;
+      offset[axis] = static_cast<double>(image[axis]);
+    }
+    for (std::int64_t other = 0; other < total; ++other)
+      sum += interaction(scattered(other) + offset - scattered(number), cutoff);
+  });
+  return sum;
+}
+
+// Each particle both gathers from its neighbours and scatters to them, so it gets twice the sum.
+TEST(GhostParticles, GiveTheAllPairsSumAndTakeItsReactionsBack) {
+  check_property(15, [] {
+    const Grid grid = draw_grid(3, 6);
+    const auto decomposition = decomposition_of<3>(grid, draw_blocks(grid, ranks()));
+    const double cutoff = draw_from<double>({0.15, 0.3, 0.7, 1.2});
+    haloark::Migration migration(exec(), decomposition, unit_cube);
+    GhostParticles ghosts(exec(), decomposition, unit_cube, cutoff);
+    Swarm swarm(0, rank() == 0 ? total : 0, scattered);
+    const std::size_t own = swarm.migrate(migration).count;
+    static_cast<void>(ghosts.create(own, swarm.x));
+    swarm.count += ghosts.create(own, swarm.attributes()).ghosts;
+
+    const std::vector<Vec3> x = swarm.x.first(swarm.count);
+    const std::vector<std::int64_t> numbers = swarm.numbers();
+    std::vector<std::int64_t> sums(swarm.count);
+    for (std::size_t i = 0; i < own; ++i) {
+      for (std::size_t j = 0; j < swarm.count; ++j) {
+        sums[i] += interaction(x[j] - x[i], cutoff);
+        sums[j] += interaction(x[j] - x[i], cutoff);
+      }
+    }
+    const auto force = array_of("force", sums);
+    ghosts.accumulate(force);
+    sums = force.values();
+    bool right = true;
+    for (std::size_t i = 0; i < own; ++i)
+      right &= sums[i] == 2 * all_pairs_sum(grid, numbers[i], cutoff);
+    return on_all_ranks(right);
+  });
+}
+
+TEST(GhostParticles, RefreshShiftsOnlyThePositionsAgain) {
+  // Rank r owns [r, r + 1) x [0, 1), with a particle near its lower corner.
+  const auto grid =
+      haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {ranks(), 1}, {true, false}, {0, 1});
+  GhostParticles ghosts(exec(), grid, {{0, 0}, {static_cast<double>(ranks()), 1}}, 0.25);
+  const auto own = static_cast<float>(rank());
+  auto x = array_of<float>("x", {own + 0.125F});
+  auto y = array_of<float>("y", {0.125F});
+  EXPECT_REFUSED(ghosts.refresh(x), "create them first");
+  ASSERT_EQ(ghosts.create(1, x, y).ghosts, 1);
+  EXPECT_EQ(x.first(2), (std::vector{own + 0.125F, own + 1.125F}));
+
+  x.assign({own - 0.5F});
+  const auto label = array_of<float>("label", {own, -1});
+  ghosts.refresh(label, x);
+  EXPECT_EQ(x.first(2), (std::vector{own - 0.5F, own + 0.5F}));
+  EXPECT_EQ(label.values(), (std::vector{own, static_cast<float>(next_rank())}));
+  EXPECT_EQ(y.first(2), std::vector(2, 0.125F));
+}
+
+TEST(GhostParticles, RefuseABadCutoffOrAParticleThatHasNotMigrated) {
+  const auto grid = uneven_grid();
+  EXPECT_REFUSED(GhostParticles(exec(), grid, unit_cube, -1), "cutoff is -1");
+  EXPECT_REFUSED(GhostParticles(exec(), grid, unit_cube, 1e9), "32 periods");
+  GhostParticles ghosts(exec(), grid, unit_cube, 0.1);
+  auto x = array_of<Vec3>("x", {{2, 0, 0}});
+  EXPECT_REFUSED(ghosts.create(is_last_rank() ? 1 : 0, x), "1 position", "migrate first",
+                 "index 0");
+}
+
+}  // namespace

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "support/platform.hpp"
+#include "support/ranks.hpp"
+#include "support/swarm.hpp"
+
+namespace {
+
+using namespace support;
+using haloark::RankMigration;
+
+constexpr std::int64_t size = 60;
+
+int destination_of(std::int64_t number) {
+  return static_cast<int>(scramble(number) % (ranks() + 1)) - 1;
+}
+
+// The order is worked out here from the contract, so it is the same on every back end.
+TEST(RankMigration, PutsEveryParticleInItsDocumentedPlace) {
+  static_assert(haloark::remove_particle == -1);
+  std::vector<std::int64_t> arriving;
+  for (std::int64_t number = 0; number < size * ranks(); ++number) {
+    if (number / size != rank() && destination_of(number) == rank()) arriving.push_back(number);
+  }
+  std::vector<std::int64_t> expected = counting(size, size * rank());
+  std::vector<int> destinations;
+  std::vector<std::size_t> slots;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (destinations.emplace_back(destination_of(expected[i])) != rank()) slots.push_back(i);
+  }
+  const std::size_t count = size - slots.size() + arriving.size();
+  for (std::size_t i = count; i < size; ++i) {
+    if (destinations[i] == rank()) arriving.push_back(expected[i]);
+  }
+  for (std::size_t i = size; i < count; ++i) slots.push_back(i);
+  expected.resize(count);
+  for (std::size_t k = 0; k < arriving.size(); ++k) expected.at(slots.at(k)) = arriving[k];
+
+  RankMigration migration(exec(), MPI_COMM_WORLD);
+  Swarm swarm(size * rank(), size, scattered);
+  const auto result =
+      migration.run(size, array_of("destinations", destinations), swarm.attributes());
+  swarm.count = result.count;
+  EXPECT_EQ(swarm.numbers(), expected);
+  EXPECT_EQ(result.removed, std::ranges::count(destinations, haloark::remove_particle));
+  EXPECT_EQ(result.count, size - result.removed - result.sent + result.received);
+  for (std::size_t k = 0; on_host() && k < result.received; ++k)
+    EXPECT_EQ(result.arrivals[k], slots[k]);
+  EXPECT_REFUSED(result.read_removed(swarm.attributes()), "keep_removed");
+}
+
+TEST(RankMigration, ARankThatHasRemovedAllItsParticlesCanReceiveAtOnce) {
+  NEEDS_RANKS(2);
+  RankMigration migration(exec(), MPI_COMM_WORLD, {.keep_removed = true});
+  const auto first =
+      array_of("first", std::vector(3, rank() == 0 ? haloark::remove_particle : rank()));
+  const auto second = array_of("second", std::vector(3, rank() == 1 ? 0 : rank()));
+  auto id = array_of("id", counting(3, 3 * rank()));
+  const std::size_t left = migration.run(3, first, id).count;
+  const std::size_t count = migration.run(left, second, id).count;
+  EXPECT_EQ(id.first(count),
+            rank() == 0 ? counting(3, 3) : counting(rank() == 1 ? 0 : 3, 3 * rank()));
+}
+
+TEST(RankMigration, AnImpossibleDestinationIsAnErrorOnAllOrACountedRemoval) {
+  const std::vector<std::int64_t> bad{next_rank(), ranks(), -2, std::int64_t{1} << 32};
+  const auto destinations =
+      array_of("to", is_last_rank() ? bad : std::vector<std::int64_t>(4, next_rank()));
+  auto id = array_of("id", counting(4, 4 * rank()));
+  EXPECT_REFUSED(RankMigration(exec(), MPI_COMM_WORLD).run(4, destinations, id), "3 destinations",
+                 "\"to\"", "index 1");
+  EXPECT_EQ(id.values(), counting(4, 4 * rank()));
+
+  RankMigration lenient(exec(), MPI_COMM_WORLD, {.remove_invalid = true});
+  EXPECT_REFUSED(lenient.run(4, array_of<int>("short", {0}), id), "4 destinations", "\"short\"");
+  const auto result = lenient.run(4, destinations, id);
+  EXPECT_EQ(result.invalid, is_last_rank() ? 3 : 0);
+  EXPECT_EQ(id.first(result.count), counting(rank() == 0 ? 1 : 4, 4 * previous_rank()));
+}
+
+}  // namespace
