@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -100,15 +101,7 @@ class Simulation {
     }
     deposit(mesh_, particles_, charge, rho_);
     end("deposit");
-    mesh_.halo.accumulate(rho_);
-    end("accumulate");
-
-    const double mean_rho = mean(mesh_, rho_);
-    poisson_.solve(rho_, mean_rho, phi_);
-    take_gradient(mesh_, phi_, field_);
-    end("solve");
-    mesh_.halo.fill(field_);
-    end("fill");
+    const double mean_rho = solve_for_field();
 
     const double squares = kick(mesh_, particles_, field_, step_ > 0 ? dt / 2 : 0, dt / 2);
     end("gather");
@@ -130,6 +123,21 @@ class Simulation {
   }
 
  private:
+  /// Gives the mean density.
+  double solve_for_field() try {
+    mesh_.halo.accumulate(rho_);
+    end("accumulate");
+    const double mean_rho = mean(mesh_, rho_);
+    poisson_.solve(rho_, mean_rho, phi_);
+    take_gradient(mesh_, phi_, field_);
+    end("solve");
+    mesh_.halo.fill(field_);
+    end("fill");
+    return mean_rho;
+  } catch (const haloark::Error& error) {
+    throw std::runtime_error(error.what());  // only neighbours share a halo's error, so main aborts
+  }
+
   void migrate() {
     particles_.count =
         migration_.run(particles_.count, particles_.x, particles_.v, particles_.id).count;

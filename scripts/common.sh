@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
-jobs=$(getconf _NPROCESSORS_ONLN)
+jobs=$(env -u OMP_NUM_THREADS nproc)
 
 build_packages=(g++ cmake ninja-build python3 libtrilinos-kokkos-dev libopenmpi-dev openmpi-bin
   libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev)

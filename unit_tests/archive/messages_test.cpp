@@ -78,6 +78,18 @@ TEST(Messages, UnderOneTagKeepTheirOrderWhicheverIsFinishedFirst) {
   EXPECT_EQ(contents(second_in), payload(previous_rank(), 24));
 }
 
+TEST(Messages, AnEarlierWildcardTakesTheOlderOne) {
+  for (int round = 0; round < 50; ++round) {
+    Archive any;
+    Archive fifth;
+    auto first = any.start_receive(exec(), MPI_COMM_WORLD, previous_rank(), MPI_ANY_TAG);
+    auto second = fifth.start_receive(exec(), MPI_COMM_WORLD, previous_rank(), 5);
+    auto older = Archive().start_send(exec(), MPI_COMM_WORLD, next_rank(), 3);
+    auto newer = Archive().start_send(exec(), MPI_COMM_WORLD, next_rank(), 5);
+    EXPECT_EQ(first.finish().tag, 3);
+  }
+}
+
 TEST(Messages, AreSplitAtTheSendersThreshold) {
   for (const std::size_t bytes : {6, 7, 8, 700}) {
     Archive outgoing = archive_of(noise(bytes, rank()));

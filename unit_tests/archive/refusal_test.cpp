@@ -59,6 +59,11 @@ TEST_F(Refusal, AShortViewThatCannotGrow) {
   EXPECT_REFUSED(archive.deserialize(std::as_const(target), 5), "\"weight\"", "3", "5");
 }
 
+TEST_F(Refusal, AViewThatThereIsNoMemoryToGrow) {
+  if (on_host()) GTEST_SKIP() << "a sanitizer would report the allocation";
+  EXPECT_REFUSED(archive.deserialize(target, std::size_t{1} << 45U, 1), "\"weight\" cannot grow");
+}
+
 TEST_F(Refusal, ABoxOutsideTheView) {
   EXPECT_REFUSED(archive.serialize(source, Box<1>{{-1}, {2}}), "\"mass\"", "[-1, 2)", "10");
   EXPECT_REFUSED(archive.deserialize(target, Box<1>{{0}, {4}}), "\"weight\"", "[0, 4)", "3");

@@ -204,13 +204,18 @@ TEST_F(FailedExchange, AViewThatDoesNotFitIsNamedThereAndItsRankElsewhere) {
   }
 }
 
-TEST_F(FailedExchange, NeighboursNoticeDifferentTypesOrCalls) {
+TEST_F(FailedExchange, NeighboursNoticeDifferentTypesOrCallsAndStopThere) {
   NEEDS_RANKS(2);
   const Array<int> ints("ints", {size});
   const Array<float> floats("floats", {size});
-  EXPECT_REFUSED(rank() == 0 ? halo.fill(ints) : halo.fill(floats), "disagree");
-  EXPECT_REFUSED(rank() == 0 ? halo.fill(ints, floats) : halo.fill(ints), "disagree");
-  EXPECT_REFUSED(rank() == 0 ? halo.fill(ints) : halo.accumulate(ints), "disagree");
+  const std::vector<std::function<void(Halo<1>&)>> odd_calls{
+      [&](Halo<1>& odd) { odd.fill(floats); }, [&](Halo<1>& odd) { odd.fill(ints, floats); },
+      [&](Halo<1>& odd) { odd.accumulate(ints); }};
+  for (const auto& odd_call : odd_calls) {
+    Halo other(exec(), grid, 3000 * ranks());
+    EXPECT_REFUSED(rank() == 0 ? odd_call(other) : other.fill(ints), "disagree");
+    EXPECT_REFUSED(other.fill(ints), "cannot be used again");
+  }
 }
 
 TEST_F(FailedExchange, WhatCannotBeSummedIsRefused) {

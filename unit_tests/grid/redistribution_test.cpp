@@ -57,6 +57,9 @@ TEST(Redistribution, RefusesWhatDoesNotMatchOnEveryRank) {
       redistribute(exec(), grid, Decomposition<3>::uniform(MPI_COMM_WORLD, {9, 9, 9}, periodic),
                    ints, ints),
       "11 x 7 x 5", "9 x 9 x 9");
+  if (ranks() == 1) return;
+  const auto other = pencils({1, 1, 0});
+  EXPECT_REFUSED(haloark::Redistribution(exec(), grid, rank() == 0 ? other : grid), "disagree");
 }
 
 }  // namespace

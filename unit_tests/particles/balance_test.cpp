@@ -50,6 +50,15 @@ TEST(Balance, FollowsAFieldOfWeightsWhichThenFollowsIt) {
   EXPECT_LT(imbalance(MPI_COMM_WORLD, std::accumulate(values.begin(), values.end(), 0.0)), 1.1);
 }
 
+TEST(Balance, CountsAParticleOnAnEdgeWhereAMigrationPutsIt) {
+  NEEDS_RANKS(2);
+  const FirstRanks two(2);
+  if (!two) return;
+  const auto grid = Decomposition<1>::uniform(two.comm(), {100}, haloark::periodic);
+  const auto even = balance(exec(), grid, {{0}, {1}}, 2, array_of<double>("x", {0.28, 0.29}));
+  EXPECT_EQ(even.blocks_of(0).at(0).hi[0], 29);
+}
+
 TEST(Balance, ImbalanceIsTheLargestLoadOverTheMean) {
   EXPECT_DOUBLE_EQ(imbalance(MPI_COMM_WORLD, rank() == 0 ? 5 : 0), ranks());
   EXPECT_EQ(imbalance(MPI_COMM_WORLD, 0), 1);

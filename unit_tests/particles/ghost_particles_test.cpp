@@ -83,9 +83,11 @@ TEST(GhostParticles, RefreshShiftsOnlyThePositionsAgain) {
   ASSERT_EQ(ghosts.create(1, x, y).ghosts, 1);
   EXPECT_EQ(x.first(2), (std::vector{own + 0.125F, own + 1.125F}));
 
-  x.assign({own - 0.5F});
+  x = array_of<float>("x in new storage", {own - 0.5F, -1});
   const auto label = array_of<float>("label", {own, -1});
-  ghosts.refresh(label, x);
+  ghosts.refresh(x, y);
+  ghosts.refresh_attributes(label);
+  EXPECT_REFUSED(ghosts.refresh(label), "positions must be", "\"label\"");
   EXPECT_EQ(x.first(2), (std::vector{own - 0.5F, own + 0.5F}));
   EXPECT_EQ(label.values(), (std::vector{own, static_cast<float>(next_rank())}));
   EXPECT_EQ(y.first(2), std::vector(2, 0.125F));

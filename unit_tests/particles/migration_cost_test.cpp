@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
 #include "support/ranks.hpp"
@@ -56,6 +58,34 @@ TEST_F(MigrationCost, ScratchIsBoundedByWhatTravels) {
   const std::size_t travelled = ranks() > 1 ? size / 10 * (8 + 12 * 4) : 0;
   const std::size_t factor = migration.transport().mode == haloark::Transport::staged ? 8 : 4;
   EXPECT_LE(platform().measure(migrate).allocated_bytes, 8 * size + factor * travelled);
+}
+
+std::int64_t resident_shared_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::int64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "RssShmem:") status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
+
+TEST(MigrationMemory, WindowsDoNotKeepABunchForEachNeighbourThatItHasVisited) {
+  NEEDS_RANKS(8);
+  if (!on_host()) GTEST_SKIP() << "needs host memory";
+  constexpr std::size_t size = 100'000;
+  const auto grid =
+      haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {2, 2, 2}, haloark::periodic);
+  haloark::Migration migration(exec(), grid, {{}, {2, 2, 2}});
+  const std::int64_t before = resident_shared_bytes();
+  for (int target = 1; target < 8; ++target) {
+    const haloark::Index<3> cell = grid.blocks_of(target).front().lo;
+    Vec3 place{};
+    for (int axis = 0; axis < 3; ++axis) place[axis] = static_cast<double>(cell[axis]);
+    auto x = array_of("x", std::vector(rank() == 0 ? size : 0, place));
+    const std::size_t count = migration.run(x.extent(0), x).count;
+    EXPECT_TRUE(x.first(count) == std::vector(rank() == target ? size : 0, place));
+  }
+  EXPECT_LE(resident_shared_bytes() - before, 4 * size * sizeof(Vec3));
 }
 
 }  // namespace

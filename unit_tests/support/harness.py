@@ -40,6 +40,7 @@ class Test(unittest.TestCase):
 
     def assert_refused(self, result, *phrases):
         self.assertNotEqual(result.returncode, 0)
-        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
+        lines = [line for line in result.stderr.splitlines() if "Sanitizer failed to" not in line]
+        self.assertEqual(len(lines), 1, result.stderr)
         for phrase in phrases:
             self.assertIn(phrase, result.stderr)

@@ -108,9 +108,14 @@ class Receive final : public Operation<Received>, Message {
         ++i;
         continue;
       }
-      // As in MPI, a message goes to the earliest receive that it fits.
+      // As in MPI, a message goes to the earliest receive that it fits. That one must look for
+      // itself, since an older message may have come for it in the meantime.
       const auto earliest = std::ranges::find_if(
           receives, [&](const Receive* other) { return other->fits(wanted.comm, status); });
+      if (*earliest != receives[i]) {
+        i = earliest - receives.begin();
+        continue;
+      }
       Receive& receive = **earliest;
       receives.erase(earliest);
       receive.failure_ = failure_of([&] { receive.take(status); });

@@ -179,8 +179,7 @@ void grow_short_views(const Device& device, std::span<const Attribute> views,
   for (const Attribute& attribute : views) {
     const std::int64_t rows = attribute.view().describe().extents[0];
     if (range.count == 0 || end <= rows) continue;
-    attribute.view().grow(
-        device, {.rows = end, .keep = std::min(rows, offset), .zero_rest = offset > rows});
+    attribute.view().grow(device, {.rows = end, .keep = rows, .zero_rest = offset > rows});
   }
 }
 

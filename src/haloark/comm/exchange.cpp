@@ -105,8 +105,9 @@ bool Exchange::advance(const Device& device, Wait wait) {
     Outcome outcome = Outcome::pending;
     for (unsigned turn = 1; outcome == Outcome::pending; ++turn) {
       outcome = test(part, status, envelope_.stamped && (wait == Wait::no || turn % 64 == 0));
-      if (outcome == Outcome::pending && wait == Wait::no) return false;
+      if (outcome != Outcome::pending) break;
       patience_.waiting_for(part.rank);
+      if (wait == Wait::no) return false;
     }
     if (outcome == Outcome::arrived) accept(device, part, length_of(status));
   }
@@ -136,8 +137,8 @@ Exchange::Outcome Exchange::test(Part& part, MPI_Status& status, bool look_for_s
 bool Exchange::advance_sends(Wait wait, std::size_t end) {
   for (MPI_Status status; sent_ < end; ++sent_) {
     while (!is_complete(sends_[sent_].request, status)) {
-      if (wait == Wait::no) return false;
       patience_.waiting_for(sends_[sent_].rank);
+      if (wait == Wait::no) return false;
     }
   }
   return true;

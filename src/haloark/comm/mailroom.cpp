@@ -81,6 +81,7 @@ bool Mailroom::advance(const Device& device, Wait wait) {
     arrivals_[i] =
         window != nullptr ? window->find(in_.letters[i].bytes, in_.notice(i)) : in_.place(i);
     if (stamp != stamp_ || in_.slices[i].bytes - bytes > hint_room || arrivals_[i] == nullptr) {
+      out_of_step_ = true;
       fail("ranks ", comm_.rank(), " and ", peer,
            " disagree about this exchange: both must make the same calls, with fields of the same "
            "types and centring in the same order");

@@ -29,6 +29,9 @@ class Mailroom {
 
   const TransportChoice& transport() const { return carrier_.choice; }
 
+  /// After a disagreement nobody knows which of the messages on their way belong to which call.
+  bool is_out_of_step() const { return out_of_step_; }
+
   /// Makes room, and gives a 16-byte aligned address for each send. Both lists are by rising rank.
   std::span<std::byte* const> prepare(const Device& device, std::span<const Letter> sends,
                                       std::span<const Letter> receives);
@@ -68,6 +71,7 @@ class Mailroom {
   Exchange exchange_;
   std::uint64_t exchanges_ = 0;
   int stamp_ = 0;
+  bool out_of_step_ = false;
   Tray out_;
   Tray in_;
   std::vector<std::byte*> departures_;

@@ -21,7 +21,7 @@ struct TransportOptions {
   Transport mode = Transport::automatic;
   /// Longer messages are split. From 1 byte to 1 GiB.
   std::size_t max_message_bytes = std::size_t{1} << 30U;
-  /// A halo exchange or redistribution that waits this long says so on standard error, once.
+  /// A rank that waits this long for bytes on their way says so on standard error, once.
   double warn_after_seconds = 60;
 };
 

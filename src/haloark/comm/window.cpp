@@ -38,9 +38,11 @@ bool has_room() {
 #ifdef __linux__
 int create_file(const Offer& offer) { return memfd_create(offer.name().c_str(), MFD_CLOEXEC); }
 void keep_out_of_core_dumps(void* mapping) { madvise(mapping, Window::bytes, MADV_DONTDUMP); }
+void free_pages(void* pages, std::size_t bytes) { madvise(pages, bytes, MADV_REMOVE); }
 #else
 int create_file(const Offer& /*offer*/) { return -1; }
 void keep_out_of_core_dumps(void* /*mapping*/) {}
+void free_pages(void* /*pages*/, std::size_t /*bytes*/) {}
 #endif
 
 int open_file(const Offer& offer) {
@@ -82,6 +84,8 @@ std::vector<Item> swap_with(const Communicator& comm, std::span<const int> peers
 }  // namespace
 
 void Window::Unmap::operator()(std::byte* mapping) const { munmap(mapping, bytes); }
+
+void Window::empty_outbox() const { free_pages(outbox(), 2 * slot_bytes); }
 
 std::byte* Window::claim(std::size_t length, Notice& notice) {
   notice = {messages_++ % 2, length};

@@ -38,6 +38,7 @@ class Window {
   /// Instead, for users who know by other means that the peer has finished with the last message:
   /// both of a rank's slots as one.
   std::byte* outbox() const { return slot(lower_rank_, 0); }
+  void empty_outbox() const;
   std::byte* inbox() const { return slot(!lower_rank_, 0); }
 
  private:

@@ -26,6 +26,10 @@ void ViewHandle::check_room(const Descriptor& array, std::uint64_t rows) const {
   }
 }
 
+void ViewHandle::refuse_growth(const Growth& growth, const std::exception& cause) const {
+  fail(name(), " cannot grow to ", growth.rows, " elements: ", cause.what());
+}
+
 void ViewHandle::copy_rows(const Device& device, const Descriptor& to, const Descriptor& from,
                            std::int64_t count) {
   transfer(device, Label::grow, copy_piece(rows(to, 0, count), rows(from, 0, count)));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <new>
 #include <string>
 #include <type_traits>
@@ -52,6 +53,7 @@ class ViewHandle {
   void check_room(const Descriptor& array, std::uint64_t rows) const;
 
  protected:
+  [[noreturn]] void refuse_growth(const Growth& growth, const std::exception& cause) const;
   static void copy_rows(const Device& device, const Descriptor& to, const Descriptor& from,
                         std::int64_t count);
 
@@ -80,7 +82,13 @@ class ViewHandleFor final : public ViewHandle {
   void grow([[maybe_unused]] const Device& device,
             [[maybe_unused]] const Growth& growth) const override {
     if constexpr (is_variable) {
-      const auto larger = Traits::allocate(view_, growth);
+      const auto larger = [&] {
+        try {
+          return Traits::allocate(view_, growth);
+        } catch (const std::exception& error) {
+          refuse_growth(growth, error);
+        }
+      }();
       copy_rows(device, Traits::describe(larger), describe(), growth.keep);
       view_ = larger;
     }

@@ -6,7 +6,7 @@
 
 namespace haloark::detail {
 
-void Transfer::prepare_for(const Device& device) {
+void Transfer::upload_table(const Device& device) {
   std::int64_t threads = 0;
   for (Piece& piece : pieces_) {
     if (piece.earlier_terms == 0) threads += flat_threads(piece);

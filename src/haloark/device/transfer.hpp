@@ -34,15 +34,20 @@ class Transfer {
     return pieces_;
   }
 
+  /// Does ahead of `run` whatever may allocate.
+  void prepare(const Device& device) {
+    if (!uploaded_ && !device.is_host()) upload_table(device);
+  }
+
   /// Queues the launch. The first run of a table too long for a functor may fence.
   void run(const Device& device, Label label, RowFault* fault = nullptr) {
     if (pieces_.empty()) return;
-    if (!uploaded_ && !device.is_host()) prepare_for(device);
+    prepare(device);
     device.transfer({label, pieces_, resident_.as<const Piece>(), fault});
   }
 
  private:
-  void prepare_for(const Device& device);
+  void upload_table(const Device& device);
 
   std::vector<Piece> pieces_;
   Buffer resident_;

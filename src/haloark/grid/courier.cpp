@@ -74,6 +74,8 @@ void Courier::start(const Errand& errand, std::span<const Field> fields,
   const Device& device = exec_.device();
   check_running(device);
   if (in_flight_) fail("this object already has an exchange in flight: finish that first");
+  if (mailroom_.is_out_of_step())
+    fail("the ranks disagreed about an earlier exchange, so this object cannot be used again");
   const Region region(device, errand.label);
   try {  // all that can fail on this rank alone: checks, planning and allocations
     if (itinerary_.to) {
@@ -82,12 +84,13 @@ void Courier::start(const Errand& errand, std::span<const Field> fields,
       cargo_.load(device, errand, itinerary_.from, fields);
     }
     Schedule& schedule = schedule_for_cargo();
+    schedule.plan_local_moves(device);
     fields_.assign(fields.begin(), fields.end());
     fields_.insert(fields_.end(), targets.begin(), targets.end());
     schedule.pack(device, mailroom_.prepare(device, schedule.sends(), schedule.receives()));
   } catch (const std::exception& error) {
     fields_.clear();
-    decline(errand, fields, error.what());
+    decline(errand, fields.empty() ? targets : fields, error.what());
     throw;
   }
   Schedule& schedule = schedules_.front();

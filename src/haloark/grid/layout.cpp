@@ -11,9 +11,10 @@
 namespace haloark::detail {
 namespace {
 
-void agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_grid) {
-  comm.agree({}, fingerprint(0, grid.dimensions, grid.cells, grid.periodic, rank_grid),
-             "the grid's size, its periodicity or how it is cut");
+std::uint64_t agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_grid) {
+  const std::uint64_t print = fingerprint(0, grid.dimensions, grid.cells, grid.periodic, rank_grid);
+  comm.agree({}, print, "the grid's size, its periodicity or how it is cut");
+  return print;
 }
 
 }  // namespace
@@ -22,7 +23,7 @@ void agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_gri
 
 Layout::Pointer Layout::uniform(MPI_Comm comm, const Grid& grid, const Index3& rank_grid) {
   auto layout = std::make_shared<Layout>(comm);
-  agree_on(layout->comm_, grid, rank_grid);
+  layout->signature_ = agree_on(layout->comm_, grid, rank_grid);
   layout->adopt(std::make_unique<UniformPartition>(grid, layout->comm_.size(), rank_grid));
   return layout;
 }
@@ -50,12 +51,14 @@ Layout::Pointer Layout::from_boxes(MPI_Comm comm, const Grid& grid,
                                    const std::vector<Box3>& boxes) {
   auto layout = std::make_shared<Layout>(comm);
   const Communicator& ranks = layout->comm_;
-  agree_on(ranks, grid, Index3::filled(-1));
+  const std::uint64_t print = agree_on(ranks, grid, Index3::filled(-1));
   std::vector<Block> own;
   own.reserve(boxes.size());
   for (const Box3& box : boxes) own.push_back({ranks.rank(), static_cast<int>(own.size()), box});
 
-  auto partition = std::make_unique<ListedPartition>(grid, gather_everywhere(ranks, own));
+  std::vector<Block> all = gather_everywhere(ranks, own);
+  layout->signature_ = checksum(std::as_bytes(std::span(all)), print);
+  auto partition = std::make_unique<ListedPartition>(grid, std::move(all));
   ranks.together([&] { partition->check_apart(ranks.rank()); });
   partition->check_complete();
   layout->adopt(std::move(partition));

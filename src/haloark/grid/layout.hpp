@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,9 @@ class Layout {
   const Partition& partition() const { return *partition_; }
   const Grid& grid() const { return partition_->grid(); }
 
+  /// Equal on all ranks, and different for different decompositions.
+  std::uint64_t signature() const { return signature_; }
+
   const std::vector<Box3>& blocks() const { return blocks_; }
   std::vector<Box3> blocks_of(int rank) const;
   /// Block 0 of a rank that has none is empty.
@@ -37,6 +41,7 @@ class Layout {
   Communicator comm_;
   std::unique_ptr<const Partition> partition_;
   std::vector<Box3> blocks_;
+  std::uint64_t signature_ = 0;
 };
 
 template <int To, int From>

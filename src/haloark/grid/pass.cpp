@@ -25,6 +25,7 @@ void Pass::plan(const Device& device, std::vector<Move> moves, std::span<std::by
     message_of_.push_back(move.message);
     if (both) ++i;
   }
+  transfer_.prepare(device);
   messages_.assign(messages.begin(), messages.end());
   packs_ = packs;
   planned_ = true;

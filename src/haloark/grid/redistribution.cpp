@@ -11,9 +11,11 @@ Itinerary itinerary_between(const Layout::Pointer& from, const Layout::Pointer& 
   check_usable(from->comm().handle());
   int likeness = MPI_UNEQUAL;
   MPI_Comm_compare(from->comm().handle(), to->comm().handle(), &likeness);
-  if (likeness != MPI_IDENT && likeness != MPI_CONGRUENT) {
+  const auto failure = failure_of([&] {
+    if (likeness == MPI_IDENT || likeness == MPI_CONGRUENT) return;
     fail("cannot redistribute: the decompositions must be on the same ranks, in the same order");
-  }
+  });
+  from->comm().agree(failure, to->signature(), "which decomposition to redistribute to");
   const Grid& grid = from->grid();
   if (grid.cells != to->grid().cells) {
     fail("cannot redistribute a grid of ", shape_text(grid.cells, grid.dimensions), " to one of ",

@@ -104,24 +104,24 @@ void Schedule::pack(const Device& device, std::span<std::byte* const> messages) 
   pack_.run(device, Label::pack, messages);
 }
 
-void Schedule::move_locally(const Device& device) {
-  if (!local_.is_planned()) {
-    std::vector<Pass::Move> moves;
-    for (std::size_t item = 0; item < routes_.size(); ++item) {
-      const ReadyRoute& route = *routes_[item];
-      for (const Route::Sum& sum : route.route.sums) {
-        if (is_local(sum)) add_sum(item, sum, {}, moves);
-      }
-      if (!route.route.sums.empty()) continue;
-      for (const auto& [from, to] : route.route.copies) {
-        moves.push_back({assignment(select(cargo_.target(item, to.block), route, to.box),
-                                    select(cargo_.source(item, from.block), route, from.box))});
-      }
+void Schedule::plan_local_moves(const Device& device) {
+  if (local_.is_planned()) return;
+  std::vector<Pass::Move> moves;
+  for (std::size_t item = 0; item < routes_.size(); ++item) {
+    const ReadyRoute& route = *routes_[item];
+    for (const Route::Sum& sum : route.route.sums) {
+      if (is_local(sum)) add_sum(item, sum, {}, moves);
     }
-    local_.plan(device, std::move(moves), {}, false);
+    if (!route.route.sums.empty()) continue;
+    for (const auto& [from, to] : route.route.copies) {
+      moves.push_back({assignment(select(cargo_.target(item, to.block), route, to.box),
+                                  select(cargo_.source(item, from.block), route, from.box))});
+    }
   }
-  local_.run(device, label_for(Label::copy));
+  local_.plan(device, std::move(moves), {}, false);
 }
+
+void Schedule::move_locally(const Device& device) { local_.run(device, label_for(Label::copy)); }
 
 void Schedule::unpack(const Device& device, std::span<std::byte* const> messages,
                       std::span<const CellOrder> orders) {

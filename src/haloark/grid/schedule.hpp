@@ -32,6 +32,7 @@ class Schedule {
 
   void pack(const Device& device, std::span<std::byte* const> messages);
   /// What needs no message, and can be done while they travel.
+  void plan_local_moves(const Device& device);
   void move_locally(const Device& device);
   /// `orders` has the order in which each peer packed.
   void unpack(const Device& device, std::span<std::byte* const> messages,

@@ -35,11 +35,18 @@ std::vector<double> read_numbers(const Device& device, const Descriptor& array, 
   return numbers;
 }
 
-std::optional<std::int64_t> cell_of(const DomainAxis& axis, std::int64_t cells, double x) {
+std::optional<std::int64_t> cell_of(const Space& space, int number, double x) {
+  const DomainAxis& axis = space.axis(number);
   if (!std::isfinite(x) || (!axis.contains(x) && axis.side_of(x) != Boundary::periodic))
     return std::nullopt;
-  const double fraction = (axis.wrapped(x) - axis.lo) / (axis.hi - axis.lo);
-  return std::min(static_cast<std::int64_t>(fraction * static_cast<double>(cells)), cells - 1);
+  x = axis.wrapped(x);
+  const std::int64_t cells = space.grid().cells[number];
+  const double fraction = (x - axis.lo) / (axis.hi - axis.lo);
+  const std::int64_t guess =
+      std::min(static_cast<std::int64_t>(fraction * static_cast<double>(cells)), cells - 1);
+  // Rounding may miss by one, and a lattice puts whole planes of particles on the edges.
+  if (x < space.edge(number, guess)) return guess - 1;
+  return x < space.edge(number, guess + 1) ? guess : guess + 1;
 }
 
 std::vector<WeightedCell> count_particles(const Device& device, const Space& space,
@@ -54,7 +61,7 @@ std::vector<WeightedCell> count_particles(const Device& device, const Space& spa
       const Descriptor coordinates =
           rows(along(positions, axis, count), first, std::ssize(numbers));
       for (std::size_t i = 0; const double x : read_numbers(device, coordinates, scratch)) {
-        const auto cell = cell_of(space.axis(axis), size[axis], x);
+        const auto cell = cell_of(space, axis, x);
         numbers[i] = cell && numbers[i] >= 0 ? numbers[i] * size[axis] + *cell : -1;
         ++i;
       }

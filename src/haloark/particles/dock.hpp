@@ -27,6 +27,10 @@ class Dock {
   void lay_out(const Device& device, std::span<const PeerCount> peers, std::size_t parcel_bytes,
                const std::map<int, Window>& windows, bool outgoing);
 
+  /// For the outgoing direction, while no peer reads them: empties the windows if the pages that
+  /// were ever written are far more than one migration has needed.
+  void trim_windows(const std::map<int, Window>& windows);
+
   std::span<const Stretch> stretches() const { return stretches_; }
   Traffic traffic() const { return {buffer_.data(), slices_}; }
   std::size_t capacity() const { return buffer_.size(); }
@@ -35,6 +39,8 @@ class Dock {
   Buffer buffer_;
   std::vector<Slice> slices_;
   std::vector<Stretch> stretches_;
+  std::map<int, std::size_t> longest_;  // message in each window, since they were last emptied
+  std::size_t most_shared_ = 0;
 };
 
 }  // namespace haloark::detail

@@ -57,10 +57,14 @@ class GhostPlan {
     comm_.agree(failure, parcel.signature(), "the types, shapes or order of the particles' Views");
 
     courier_.replan(row_itinerary(route(sent), starts_.back()));
-    positions_ = space_.positions_in(attributes);
     created_ = true;
-    comm_.together([&] { exchange(false, attributes); });
+    comm_.together([&] { refresh(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
+  }
+
+  void refresh(std::span<const Attribute> attributes) {
+    exchange(false, attributes);  // first, so that no neighbour waits for a rank that has thrown
+    shift_images(space_.positions_in(attributes));
   }
 
   void exchange(bool back, std::span<const Attribute> attributes) {
@@ -71,7 +75,6 @@ class GhostPlan {
     courier_.start(back ? Errand{Label::accumulate, Combine::add} : Errand{}, fields_);
     courier_.advance(Wait::yes);
     fields_.clear();
-    if (!back) shift_images(attributes);
   }
 
  private:
@@ -138,24 +141,17 @@ class GhostPlan {
     return route;
   }
 
-  /// Adds each group's offset to those axes of the positions that are among the attributes.
-  void shift_images(std::span<const Attribute> attributes) {
+  void shift_images(const Positions& positions) {
     shifts_.clear();
-    for (int axis = 0; axis < positions_.dimensions; ++axis) {
-      const auto holds_axis = [&](const Attribute& attribute) {
-        const Descriptor array = attribute.view().describe();
-        return array.data ==
-               positions_.data[array.row_bytes() > array.element.scalar_bytes ? 0 : axis];
-      };
-      if (std::ranges::none_of(attributes, holds_axis)) continue;
+    for (int axis = 0; axis < positions.dimensions; ++axis) {
       for (std::size_t i = 0; i < near_.groups.size(); ++i) {
         if (near_.groups[i].offset[axis] == 0 || starts_[i] == starts_[i + 1]) continue;
         const Descriptor images =
-            rows(along(positions_, axis, 0), starts_[i], starts_[i + 1] - starts_[i]);
+            rows(along(positions, axis, 0), starts_[i], starts_[i + 1] - starts_[i]);
         Descriptor constant = images;
         constant.strides = {};
         constant.data = offsets_.data() + i * sizeof(Offset) + axis * images.element.bytes() +
-                        (positions_.is_double ? 0 : sizeof(Point));
+                        (positions.is_double ? 0 : sizeof(Point));
         shifts_.add(Traversal(images, constant, false).piece(images, constant, {}, Combine::add));
       }
     }
@@ -172,7 +168,6 @@ class GhostPlan {
   Courier courier_;  // after the buffers, since its end waits for the kernels that read them
 
   bool created_ = false;
-  Positions positions_;
   std::vector<std::int64_t> starts_;  // of each group's ghosts, and then their end
   std::vector<Field> fields_;
 };
@@ -185,6 +180,8 @@ BasicGhostParticles::BasicGhostParticles(const Execution& exec, const Layout& la
 GhostResult BasicGhostParticles::create_from(std::size_t count, const Attributes& views) {
   return plan().create(count, views.list());
 }
+
+void BasicGhostParticles::refresh_from(const Attributes& views) { plan().refresh(views.list()); }
 
 void BasicGhostParticles::exchange(bool back, const Attributes& views) {
   plan().exchange(back, views.list());

@@ -42,12 +42,19 @@ class BasicGhostParticles {
     return create_from(count, Attributes{std::forward<List>(views)...});
   }
 
-  /// Copies these attributes to the same ghosts again, however far the particles have moved. The
-  /// Views that held the positions in `create` are shifted again. Errors are those of a Halo's
-  /// fill.
+  /// Copies the positions, which come first again, and any other attributes to the same ghosts,
+  /// however far the particles have moved. In this call and the two below no View grows, and errors
+  /// are those of a Halo's exchanges.
   template <class... List>
     requires AttributeList<List...>
   void refresh(List&&... views) {
+    refresh_from(Attributes{std::forward<List>(views)...});
+  }
+
+  /// The same without the positions. Nothing is shifted.
+  template <class... List>
+    requires AttributeList<List...>
+  void refresh_attributes(List&&... views) {
     exchange(false, Attributes{std::forward<List>(views)...});
   }
 
@@ -62,6 +69,7 @@ class BasicGhostParticles {
 
  private:
   GhostResult create_from(std::size_t count, const Attributes& views);
+  void refresh_from(const Attributes& views);
   void exchange(bool back, const Attributes& views);
   GhostPlan& plan() const;
 

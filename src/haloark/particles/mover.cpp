@@ -70,7 +70,10 @@ void Mover::start(std::size_t count, const Indices* destinations,
                   std::span<const Attribute> attributes) {
   const Device& device = exec_.device();
   check_running(device);
-  if (in_flight_) fail("this object already has a migration in flight: finish that first");
+  if (in_flight_) {  // other ranks may have finished it, so they must be told
+    discovery_.run(comm_, count_tag, {});
+    comm_.agree("this object already has a migration in flight: finish that first");
+  }
   const Region region(device, Label::migrate);
   attributes_.assign(attributes.begin(), attributes.end());
 
@@ -88,6 +91,7 @@ void Mover::start(std::size_t count, const Indices* destinations,
   if (!failure) failure = failure_of([&] { make_room(refill, incoming); });
   comm_.agree(failure, parcel_.signature(), "the types, shapes or order of the particles' Views");
 
+  departures_.trim_windows(windows_);
   if (space_ && manifest_.any_wraps()) searcher_.wrap(device, space_->positions_in(attributes));
   const Manifest::Lists lists = manifest_.write(device, refill);
   plan_launches(refill, lists);

@@ -19,7 +19,7 @@ void Parcel::lay_out(std::span<const Attribute> attributes) {
       bytes_ += array.row_bytes();
       widest = std::max(widest, word);
       signature_ = fingerprint(signature_, i, array.element.number, array.element.scalar_bytes,
-                               array.row_bytes());
+                               array.row_bytes(), array.extents[2], array.extents[3]);
     }
   }
   bytes_ = round_up(bytes_, widest);

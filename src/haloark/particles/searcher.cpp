@@ -92,9 +92,8 @@ std::span<const Finding> Searcher::run(const Device& device, std::int64_t count)
     shares = {job_.found, static_cast<std::size_t>(device.search(job_))};
     device.fence();
     const std::int64_t needed = std::ranges::max(shares) * std::ssize(shares);
-    const std::int64_t spare = needed > count ? needed / 2 : std::min(needed / 2, count - needed);
-    fits = !list_.make_room(device, device.staging_memory(), needed * sizeof(Finding),
-                            spare * sizeof(Finding));
+    const std::size_t bytes = needed * sizeof(Finding);
+    fits = !list_.make_room(device, device.staging_memory(), bytes, bytes / 2);
   }
   for (std::int64_t first = 0; const std::int64_t found : shares) {
     if (found > 0 && first > found_)
