@@ -76,7 +76,7 @@ double kick_and_drift(const Exec& exec, const Atoms& atoms, double first_kick) {
         atoms.v(i) += first_kick * atoms.force(i);
         sum += dot(atoms.v(i), atoms.v(i)) / 2;
         atoms.v(i) += dt / 2 * atoms.force(i);
-        atoms.x(i) += dt * atoms.v(i);
+        atoms.x(i) += double{dt} * atoms.v(i);
       },
       energy);
   return energy;

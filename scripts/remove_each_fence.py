@@ -5,6 +5,7 @@ It works on a copy of the sources, and exits with 1 if a removal goes unnoticed.
 """
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -37,7 +38,9 @@ def unnoticed_removals(source: Path, build: Path) -> int:
     original = source.read_text()
     unnoticed = 0
     for call in CALL.finditer(original):
-        source.write_text(f"{original[: call.start()]}{{}}{original[call.end() :]}")
+        source.write_text(
+            f"{original[: call.start()]}{{ if (false) {call[0]} }}{original[call.end() :]}"
+        )
         failure = first_failure(build)
         unnoticed += failure is None
         line = original.count("\n", 0, call.start()) + 1
@@ -53,9 +56,13 @@ def main() -> None:
     only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "haloark"
-        build = Path(folder) / "build"
+        build = copy / "build/serial"
+        os.environ["CCACHE_BASEDIR"] = str(copy)  # so that the copy reuses the original's objects
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("build", ".git"))
-        configured = run("cmake", "-S", copy, "-B", build, "--preset", "serial")
+        strict = os.environ.get("HALOARK_WARNINGS_AS_ERRORS", "OFF")
+        configured = run(
+            "cmake", "-S", copy, "--preset", "serial", f"-DHALOARK_WARNINGS_AS_ERRORS={strict}"
+        )
         if configured.returncode != 0:
             sys.exit(configured.stderr)
         if failure := first_failure(build):

@@ -88,6 +88,15 @@ struct Rows {
       k = static_cast<std::int64_t>(*reinterpret_cast<const Entry*>(list + k * list_stride));
     return k * row_stride;
   }
+
+  /// A scattered run may straddle two cache lines.
+  template <int for_writing, std::int64_t last_byte>
+  void prefetch(const std::byte* data, std::int64_t k) const {
+    const std::byte* const run = data + (*this)(k);
+    __builtin_prefetch(run, for_writing);
+    if constexpr (!std::is_void_v<Entry> && last_byte > 0)
+      __builtin_prefetch(run + last_byte, for_writing);
+  }
 };
 
 template <class Run, class ToEntry, class FromEntry>
@@ -99,11 +108,8 @@ void sweep_listed(const Piece& piece) {
     constexpr std::int64_t ahead = 48;
     std::int64_t k = 0;
     for (; k < std::min(count, count + further - ahead); ++k) {
-      // Both ends, since a run may straddle two cache lines.
-      for (const std::int64_t byte : {std::int64_t{0}, Run::last_byte}) {
-        __builtin_prefetch(to + to_row(k + ahead) + byte, 1);
-        __builtin_prefetch(from + from_row(k + ahead) + byte);
-      }
+      to_row.template prefetch<1, Run::last_byte>(to, k + ahead);
+      from_row.template prefetch<0, Run::last_byte>(from, k + ahead);
       Run::run(to + to_row(k), from + from_row(k), bytes);
     }
     for (; k < count; ++k) Run::run(to + to_row(k), from + from_row(k), bytes);
