@@ -142,17 +142,17 @@ class Migrate final : public Workload {
     next(particles_.id);
   }
 
-  int list(int* rows, int first, bool leavers) const {
+  int list(const Kokkos::View<int*>& rows, int first, bool leavers) const {
     int found = 0;
     Kokkos::parallel_scan("bench::list", count_ - first,
-                          ListParticles{particles_.x, rows, first, rank_, leavers}, found);
+                          ListParticles{particles_.x, rows.data(), first, rank_, leavers}, found);
     Kokkos::fence();
     return found;
   }
 
   void unfused() {
     const int* const holes = holes_.data();
-    const int sent = list(holes_.data(), 0, true);
+    const int sent = list(holes_, 0, true);
     for_each_attribute(sent, swap_.out.data(), [&]<class T>(T* array, T* column) {
       return CopyRows<T>{column, nullptr, array, holes};
     });
@@ -162,7 +162,7 @@ class Migrate final : public Workload {
       return CopyRows<T>{array, holes, column, nullptr, sent, count_};
     });
     if (arrived < sent) {
-      const int moves = list(fillers_.data(), count_ - sent + arrived, false);
+      const int moves = list(fillers_, count_ - sent + arrived, false);
       for_each_attribute(moves, swap_.in.data(), [&]<class T>(T* array, T* /*column*/) {
         return CopyRows<T>{array, holes + arrived, array, fillers_.data(), moves};
       });

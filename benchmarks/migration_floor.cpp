@@ -23,18 +23,18 @@ PlainMigration::PlainMigration(MPI_Comm comm, int rank, std::size_t capacity)
 
 // Leavers are found 64 at a time, without branches. Their positions are packed while in cache, and
 // their other attributes a little later, once those have been prefetched.
-std::size_t PlainMigration::find_and_pack(const Arrays& arrays, std::size_t count) {
+std::size_t PlainMigration::find_and_pack(Arrays arrays, std::size_t count) {
   const auto [x, p, q, id] = arrays;
   std::uint32_t* const holes = holes_.data();
   Particle* const out = out_.data();
   const double lo = rank_;
   std::size_t found = 0;
   std::size_t packed = 0;
-  const auto pack_until = [&, p = p, q = q, id = id](std::size_t end) {
+  const auto pack_until = [&](std::size_t end) {
     for (; packed < end; ++packed) {
-      out[packed].p = p[holes[packed]];
-      out[packed].q = q[holes[packed]];
-      out[packed].id = id[holes[packed]];
+      out[packed].p = arrays.p[holes[packed]];
+      out[packed].q = arrays.q[holes[packed]];
+      out[packed].id = arrays.id[holes[packed]];
     }
   };
   for (std::size_t first = 0; first < count; first += 64) {

@@ -33,7 +33,7 @@ class PlainMigration {
     std::int64_t id;
   };
 
-  std::size_t find_and_pack(const Arrays& arrays, std::size_t count);
+  std::size_t find_and_pack(Arrays arrays, std::size_t count);
 
   MPI_Comm comm_;
   int rank_;

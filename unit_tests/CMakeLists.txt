@@ -115,3 +115,7 @@ endif()
 add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
 target_link_libraries(unsupported_element PRIVATE haloark::haloark)
 target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
+
+# Never built here. It tells clang-tidy how to read the file.
+add_library(consumer_flags OBJECT EXCLUDE_FROM_ALL project/consumer/main.cpp)
+target_link_libraries(consumer_flags PRIVATE haloark::haloark)

@@ -44,7 +44,7 @@ TEST(GhostParticles, GiveTheAllPairsSumAndTakeItsReactionsBack) {
   check_property(15, [] {
     const Grid grid = draw_grid(3, 6);
     const auto decomposition = decomposition_of<3>(grid, draw_blocks(grid, ranks()));
-    const double cutoff = draw_from<double>({0.15, 0.3, 0.7, 1.2});
+    const auto cutoff = draw_from<double>({0.15, 0.3, 0.7, 1.2});
     haloark::Migration migration(exec(), decomposition, unit_cube);
     GhostParticles ghosts(exec(), decomposition, unit_cube, cutoff);
     Swarm swarm(0, rank() == 0 ? total : 0, scattered);

@@ -23,6 +23,7 @@ class GhostPlan {
         near_(space_, layout, agreed(cutoff)),
         courier_(exec, comm_.handle(), row_itinerary({}, 0), options.transport) {
     std::vector<Offset> offsets;
+    offsets.reserve(near_.groups.size());
     for (const auto& [rank, offset] : near_.groups) {
       offsets.push_back({offset,
                          {static_cast<float>(offset[0]), static_cast<float>(offset[1]),
