@@ -44,7 +44,6 @@ Courier::~Courier() {
 }
 
 void Courier::replan(Itinerary itinerary) {
-  exec_.device().fence();  // a kernel may be reading the old rows
   schedules_.clear();
   routes_.clear();
   itinerary_ = std::move(itinerary);

@@ -35,7 +35,7 @@ class Courier final : public Operation<void> {
           const TransportOptions& options);
   ~Courier() override;
 
-  /// Not while an exchange is in flight. It fences.
+  /// Only after a fence, since a kernel may be reading the old rows.
   void replan(Itinerary itinerary);
 
   void start(const Errand& errand, std::span<const Field> fields,

@@ -57,7 +57,7 @@ class GhostPlan {
       failure = failure_of([&] { grow_particles(device, attributes, own, starts_.back()); });
     comm_.agree(failure, parcel.signature(), "the types, shapes or order of the particles' Views");
 
-    courier_.replan(row_itinerary(route(sent), starts_.back()));
+    courier_.replan(row_itinerary(route(sent), starts_.back()));  // the search has fenced
     created_ = true;
     comm_.together([&] { refresh(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
