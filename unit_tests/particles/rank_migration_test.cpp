@@ -49,16 +49,19 @@ TEST(RankMigration, PutsEveryParticleInItsDocumentedPlace) {
   EXPECT_REFUSED(result.read_removed(swarm.attributes()), "keep_removed");
 }
 
-TEST(RankMigration, ARankThatHasRemovedAllItsParticlesCanReceiveAtOnce) {
+// The first species sends nothing, and rank 0 has none of the second, so neither needs a fence
+// there.
+TEST(RankMigration, OneSpeciesDoesNotOvertakeTheLast) {
   NEEDS_RANKS(2);
-  RankMigration migration(exec(), MPI_COMM_WORLD, {.keep_removed = true});
-  const auto first =
-      array_of("first", std::vector(3, rank() == 0 ? haloark::remove_particle : rank()));
-  const auto second = array_of("second", std::vector(3, rank() == 1 ? 0 : rank()));
-  auto id = array_of("id", counting(3, 3 * rank()));
-  const std::size_t left = migration.run(3, first, id).count;
-  const std::size_t count = migration.run(left, second, id).count;
-  EXPECT_EQ(id.first(count),
+  RankMigration migration(exec(), MPI_COMM_WORLD);
+  const auto remove_one = array_of("first", std::vector{haloark::remove_particle, rank(), rank()});
+  const auto one_to_zero = array_of("second", std::vector(3, rank() == 1 ? 0 : rank()));
+  const auto first = array_of("first", counting(3, 10));
+  const auto second = array_of("second", counting(3, 3 * rank()));
+  EXPECT_EQ(migration.run(3, remove_one, first).count, 2);
+  const std::size_t count = migration.run(rank() == 0 ? 0 : 3, one_to_zero, second).count;
+  EXPECT_EQ(first.first(2), (std::vector{12, 11}));
+  EXPECT_EQ(second.first(count),
             rank() == 0 ? counting(3, 3) : counting(rank() == 1 ? 0 : 3, 3 * rank()));
 }
 
