@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(haloark VERSION 0.0.1 LANGUAGES CXX
         DESCRIPTION "Halo exchange, particle migration and checkpoints for Kokkos and MPI")
 
-option(HALOARK_BUILD_PROGRAMS "Build haloark-alpine and haloark-bench" ${PROJECT_IS_TOP_LEVEL})
+option(HALOARK_BUILD_PROGRAMS "Build the haloark command, the mini-apps and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 
@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 add_subdirectory(src)
 if(HALOARK_BUILD_PROGRAMS)
   find_package(CLI11 2.1 REQUIRED)
+  add_subdirectory(src/cli)
   add_subdirectory(alpine)
   add_subdirectory(benchmarks)
 endif()

@@ -20,18 +20,15 @@ struct Row {
 /// `diagnostics.csv`, which rank 0 writes. Every call is collective.
 class DiagnosticsFile {
  public:
-  /// Creates the folder, and replaces the file with one that holds `history`.
+  /// Creates the folder, and makes the file hold just `history`. One that does is left untouched.
   DiagnosticsFile(const std::filesystem::path& folder, std::span<const Row> history);
 
   void append(const Row& row);
 
  private:
-  void write(const Row& row);
-  void flush();
-
   std::filesystem::path path_;
   std::ofstream stream_;
-  std::size_t rows_ = 0;
+  std::size_t rows_;
 };
 
 }  // namespace alpine

@@ -10,14 +10,14 @@
 #include <haloark/haloark.hpp>
 
 #include "landau.hpp"
+#include "signals.hpp"
 #include "simulation.hpp"
 
 namespace alpine {
 
-std::filesystem::path checkpoint_path(const Options& options, std::int64_t step) {
-  std::string digits = std::to_string(step);
-  if (digits.size() < 6) digits.insert(0, 6 - digits.size(), '0');
-  return options.out / ("step-" + digits + ".hark");
+void report(std::string message) {
+  std::ranges::replace(message, '\n', ' ');
+  std::fprintf(stderr, "haloark-alpine: %s\n", message.c_str());
 }
 
 void show_progress(std::int64_t step, std::int64_t last, const Row& row) {
@@ -28,9 +28,21 @@ void show_progress(std::int64_t step, std::int64_t last, const Row& row) {
   std::fflush(stdout);
 }
 
+/// Sets `options.restart` to the newest good checkpoint, if there is one.
+void find_latest(haloark::Series& series, Options& options) {
+  const haloark::Latest latest = series.latest();
+  options.restart = latest.path;
+  if (!is_first_rank()) return;
+  for (const std::string& fault : latest.skipped) report("skipping a checkpoint: " + fault);
+  if (latest) std::printf("going on from %s\n", latest.path.c_str());
+}
+
 template <class Problem>
 void simulate(Options options) {
   Timings timings;
+  haloark::Series series(MPI_COMM_WORLD, options.out,
+                         {.keep = options.keep, .background = options.background});
+  if (options.resumes) find_latest(series, options);
   const bool restarting = !options.restart.empty();
   if (restarting) {
     Parameters saved;
@@ -44,15 +56,29 @@ void simulate(Options options) {
   if (is_first_rank())
     std::fprintf(stderr, "transport: %s\n", simulation.transport().text().c_str());
 
-  while (simulation.step() < options.steps) {
+  bool stopping = false;
+  while (simulation.step() < options.steps && !stopping) {
     const Row& row = simulation.advance();
     const std::int64_t step = simulation.step();
     diagnostics.append(row);
     show_progress(step, options.steps, row);
+    stopping = is_asked_to_stop();
     simulation.end("diagnose");
-    if (step > 0 && options.checkpoint_every > 0 && step % options.checkpoint_every == 0) {
-      simulation.save(checkpoint_path(options, step));
+
+    const bool is_due =
+        step > 0 && options.checkpoint_every > 0 && step % options.checkpoint_every == 0;
+    // The last checkpoint is how the same command knows that the run is finished.
+    if (is_due || stopping || (options.resumes && step == options.steps)) {
+      simulation.save(series);
+    } else {
+      series.test();
     }
+    simulation.end("checkpoint");
+  }
+  series.wait();
+  simulation.end("checkpoint");
+  if (stopping && is_first_rank()) {
+    std::printf("stopped on a signal, after saving %s\n", series.path(simulation.step()).c_str());
   }
   timings.print();
 }
@@ -76,15 +102,12 @@ void run(int argc, char** argv) {
   simulate<Landau>(*options);
 }
 
-void report(std::string message) {
-  std::ranges::replace(message, '\n', ' ');
-  std::fprintf(stderr, "haloark-alpine: %s\n", message.c_str());
-}
-
 }  // namespace alpine
 
 int main(int argc, char** argv) {
+  alpine::catch_stop_signals();
   MPI_Init(&argc, &argv);
+  alpine::catch_stop_signals();  // again, since MPICH takes SIGUSR1 for itself
   int status = EXIT_FAILURE;
   try {
     alpine::run(argc, argv);

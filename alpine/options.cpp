@@ -50,8 +50,11 @@ void add_flags(CLI::App& command, Options& options) {
       ->default_str(options.out.string());
   add("--checkpoint-every", options.checkpoint_every, "Save DIR/step-NNNNNN.hark every N steps")
       ->type_name("N");
-  add("--restart", options.restart, "Go on from this checkpoint, with its parameters")
-      ->type_name("FILE");
+  add("--keep", options.keep, "Keep only the newest N checkpoints")->type_name("N");
+  command.add_flag("--background", options.background, "Write checkpoints while the run goes on");
+  add("--restart", options.restart,
+      "Go on from this checkpoint, with its parameters; or from the latest in DIR, if there is one")
+      ->type_name("FILE|latest");
 }
 
 }  // namespace
@@ -98,9 +101,12 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   for (const CLI::Option* flag : landau.parse_order()) options.given.insert(flag->get_name());
   check(options.parameters);
   require_within("--steps", options.steps, 0, max_count);
-  if (options.given.contains("--checkpoint-every")) {
-    require_within("--checkpoint-every", options.checkpoint_every, 1, max_count);
+  for (const auto& [flag, count] : {std::pair("--checkpoint-every", options.checkpoint_every),
+                                    std::pair("--keep", options.keep)}) {
+    if (options.given.contains(flag)) require_within(flag, count, 1, max_count);
   }
+  options.resumes = options.restart == "latest";
+  if (options.resumes) options.restart.clear();
   return options;
 }
 

@@ -22,8 +22,11 @@ struct Options {
   Parameters parameters;
   std::int64_t steps = 260;
   std::int64_t checkpoint_every = 0;  // 0 for never
+  std::int64_t keep = 0;              // 0 for all
+  bool background = false;
   std::filesystem::path out;
   std::filesystem::path restart;  // empty for a new start
+  bool resumes = false;           // from the latest checkpoint in `out`, if there is one
   std::set<std::string> given;    // the flags that were on the command line
 
   /// Takes a checkpoint's parameters. Throws if a flag contradicts them.

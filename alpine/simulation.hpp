@@ -84,10 +84,7 @@ class Simulation {
     end("start");
   }
 
-  void save(const std::filesystem::path& path) {
-    haloark::save(mesh_.exec, MPI_COMM_WORLD, path, records());
-    end("checkpoint");
-  }
+  void save(haloark::Series& series) { series.save(mesh_.exec, step_, records()); }
 
   const Row& advance() {
     const double dt = parameters_.dt;

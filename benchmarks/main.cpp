@@ -25,6 +25,7 @@ bool run(int argc, char** argv, bool speak) {
   add_pack_cases(cases);
   add_halo_cases(cases);
   add_migration_cases(cases);
+  add_file_cases(cases, *options);
   add_planning_cases(cases);
   return run_cases(cases, *options);
 }

@@ -15,6 +15,9 @@ std::optional<Options> parse_options(int argc, char** argv, bool speak) {
   app.add_option("--filter", filter, "Run the cases whose name contains a match")
       ->type_name("REGEX");
   app.add_flag("--check", options.check_only, "Check every contender's result, and time nothing");
+  app.add_option("--folder", options.folder, "Where the cases with files write, and then clear up")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
   try {
     app.parse(argc, argv);
     options.filter = filter;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <regex>
 
@@ -8,6 +9,7 @@ namespace bench {
 struct Options {
   bool csv = false;
   bool check_only = false;
+  std::filesystem::path folder = ".";
   std::regex filter{""};
 };
 

@@ -6,6 +6,8 @@ if(NOT TARGET MPI::MPI_CXX)
   find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
 endif()
 
+find_package(Threads REQUIRED)
+
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
   # Checked here, since a version given to find_package would exclude later major versions.

@@ -7,15 +7,25 @@ function(haloark_warnings target)
   endif()
 endfunction()
 
-# An installed program, built into bin/.
-function(haloark_program name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE haloark::haloark CLI11::CLI11)
-  haloark_warnings(${name})
+# Whatever flags a project gives us, NaN must be noticed and every rank must round alike.
+function(haloark_exact_arithmetic target)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>)
+endfunction()
+
+# Builds it into bin/, and installs it.
+function(haloark_install_program target)
+  haloark_warnings(${target})
   file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-  set_target_properties(${name} PROPERTIES
+  set_target_properties(${target} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
                         INSTALL_RPATH "$ORIGIN/${libraries}"
                         INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS ${name})
+  install(TARGETS ${target})
+endfunction()
+
+# An installed program that uses the library as any user does.
+function(haloark_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE haloark::haloark CLI11::CLI11)
+  haloark_install_program(${name})
 endfunction()

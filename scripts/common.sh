@@ -6,11 +6,15 @@ jobs=$(env -u OMP_NUM_THREADS nproc)
 
 build_packages=(g++ cmake ninja-build python3 libtrilinos-kokkos-dev libopenmpi-dev openmpi-bin
   libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev)
+test_packages=(python3-numpy python3-xxhash time)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
 on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
+
+# Debian's Python packages belong to Debian's Python, which another may shadow.
+python=${HALOARK_PYTHON:-$(on_debian && echo /usr/bin/python3 || command -v python3)}
 
 # Installs those of the Debian packages that are missing. Elsewhere it only names them.
 need_packages() {
@@ -49,7 +53,8 @@ choose_build_folder() {
 # build_preset PRESET [TARGET]
 build_preset() {
   choose_build_folder "$1"
-  cmake -S "$root" -B "$build" --preset "$1" --log-level=WARNING \
+  cmake -S "$root" -B "$build" --preset "$1" --log-level=WARNING --no-warn-unused-cli \
+    -DPython3_EXECUTABLE="$python" \
     -DHALOARK_WARNINGS_AS_ERRORS="${HALOARK_WARNINGS_AS_ERRORS:-OFF}"
   cmake --build "$build" --parallel "$jobs" --target "${2:-all}"
 }

@@ -28,6 +28,7 @@ add_library(haloark_objects OBJECT
   haloark/comm/mailroom.cpp
   haloark/comm/patience.cpp
   haloark/comm/records.cpp
+  haloark/comm/sums.cpp
   haloark/comm/transport.cpp
   haloark/comm/window.cpp
   haloark/archive/basic_archive.cpp
@@ -55,16 +56,29 @@ add_library(haloark_objects OBJECT
   haloark/particles/searcher.cpp
   haloark/particles/space.cpp
   haloark/io/atomic_file.cpp
+  haloark/io/conduit.cpp
   haloark/io/entry.cpp
   haloark/io/file.cpp
-  haloark/checkpoint/conduit.cpp
+  haloark/io/hints.cpp
+  haloark/io/loader.cpp
+  haloark/io/matching.cpp
+  haloark/io/numbers.cpp
+  haloark/io/record_supply.cpp
+  haloark/io/share.cpp
+  haloark/io/source.cpp
+  haloark/io/tile.cpp
+  haloark/checkpoint/background.cpp
+  haloark/checkpoint/background_saver.cpp
+  haloark/checkpoint/catalogue_json.cpp
+  haloark/checkpoint/checkpoint_source.cpp
+  haloark/checkpoint/draft.cpp
   haloark/checkpoint/format.cpp
-  haloark/checkpoint/load.cpp
-  haloark/checkpoint/save.cpp
-  haloark/checkpoint/share.cpp)
+  haloark/checkpoint/reader.cpp
+  haloark/checkpoint/series.cpp
+  haloark/checkpoint/series_folder.cpp)
 target_compile_features(haloark_objects PUBLIC cxx_std_20)
 target_include_directories(haloark_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(haloark_objects PUBLIC MPI::MPI_CXX ${CMAKE_DL_LIBS}
+target_link_libraries(haloark_objects PUBLIC MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS}
                                       PRIVATE nlohmann_json::nlohmann_json xxHash::xxhash)
 haloark_warnings(haloark_objects)
 
@@ -73,14 +87,12 @@ add_library(haloark::haloark ALIAS haloark)
 target_compile_features(haloark PUBLIC cxx_std_20)
 target_include_directories(haloark PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"
                                           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(haloark PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(haloark PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 haloark_warnings(haloark)
 
 # Solvers are often shared libraries or Python modules themselves.
 set_target_properties(haloark haloark_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(haloark_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
-# Whatever flags a project gives us, NaN must be noticed and every rank must round alike.
-foreach(target IN ITEMS haloark haloark_objects)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>)
-endforeach()
+haloark_exact_arithmetic(haloark)
+haloark_exact_arithmetic(haloark_objects)

@@ -9,6 +9,7 @@ test_objects(support_objects
   support/array.cpp
   support/block_field.cpp
   support/drawn_grid.cpp
+  support/file_shim.cpp
   support/guarded_memory.cpp
   support/mpi_shim.cpp
   support/platform.cpp
@@ -25,7 +26,8 @@ test_objects(local_objects
   plan/route_test.cpp
   archive/cursor_test.cpp
   archive/packing_test.cpp
-  archive/refusal_test.cpp)
+  archive/refusal_test.cpp
+  checkpoint/format_test.cpp)
 test_objects(mpi_objects
   support/mpi_main.cpp
   archive/messages_test.cpp
@@ -45,7 +47,11 @@ test_objects(mpi_objects
   particles/migration_cost_test.cpp
   particles/migration_test.cpp
   particles/rank_migration_test.cpp
-  checkpoint/checkpoint_test.cpp)
+  checkpoint/checkpoint_test.cpp
+  checkpoint/driven_test.cpp
+  checkpoint/failure_test.cpp
+  checkpoint/large_test.cpp
+  checkpoint/series_test.cpp)
 foreach(objects IN ITEMS local_objects mpi_objects)
   target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
 endforeach()
@@ -65,7 +71,7 @@ add_executable(outlive_finalize kokkos/outlive_finalize.cpp)
 target_link_libraries(outlive_finalize PRIVATE haloark::haloark)
 haloark_warnings(outlive_finalize)
 
-set(usual "--gtest_filter=-Endurance.*:Large.*")
+set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*")
 set(endurance "--gtest_filter=Endurance.*")
 # Shared memory delivers too promptly to show ordering faults. These are Open MPI's and MPICH's ways.
 set(over_tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
@@ -103,14 +109,23 @@ test_run(programs.heat heat RANKS 1 4)
 test_run(programs.lennard_jones lennard_jones RANKS 1 5)
 
 script_test(kokkos.finalize kokkos/finalize_test.py)
+script_test(driven.kill checkpoint/kill_test.py)
+script_test(driven.format1 checkpoint/format1_test.py)
 script_test(project.sources project/sources_test.py)
 script_test(project.compile project/compile_test.py)
 if(HALOARK_BUILD_PROGRAMS)
   script_test(programs.alpine programs/alpine_test.py)
+  script_test(programs.resume programs/resume_test.py)
+  script_test(command.checkpoints cli/checkpoints_test.py)
+  script_test(command.large cli/large_test.py large)
   script_test(programs.landau programs/landau_test.py)
   script_test(programs.bench programs/bench_test.py)
   script_test(project.install project/install_test.py)
 endif()
+
+# Never built here. scripts/fuzz builds the fuzzers, and this tells clang-tidy how to read them.
+test_objects(fuzz_flags fuzz/checkpoint_fuzzer.cpp)
+set_target_properties(fuzz_flags PROPERTIES EXCLUDE_FROM_ALL ON)
 
 add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
 target_link_libraries(unsupported_element PRIVATE haloark::haloark)

@@ -1,7 +1,10 @@
 #pragma once
 
 // The whole public interface. Names in haloark::detail are not part of it.
+#include "haloark/checkpoint/background_saver.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/checkpoint/reader.hpp"
+#include "haloark/checkpoint/series.hpp"
 #include "haloark/core/box.hpp"
 #include "haloark/core/element.hpp"
 #include "haloark/core/error.hpp"

@@ -1,72 +1,36 @@
-#include "haloark/checkpoint/checkpoint.hpp"
+// What comes back, and where.
+#include <array>
+#include <complex>
 
-#include <sys/resource.h>
-
-#include <csignal>
-#include <fstream>
-#include <iterator>
-
+#include "haloark/checkpoint/reader.hpp"
+#include "support/block_field.hpp"
 #include "support/cells.hpp"
-#include "support/platform.hpp"
-#include "support/ranks.hpp"
-#include "support/swarm.hpp"
+#include "support/file_shim.hpp"
+#include "support/files.hpp"
+#include "support/property.hpp"
 
 namespace {
 
 using namespace support;
 using haloark::field;
+using haloark::Portion;
+using haloark::rank_value;
 using haloark::value;
-using Path = std::filesystem::path;
-
-haloark::Record electrons(Swarm& swarm) {
-  return haloark::particles(
-      "electrons", swarm.count,
-      {{"x", swarm.x}, {"id", swarm.id}, {"flag", swarm.flag}, {"moments", swarm.moments}});
-}
+using Checkpoint = FileTest;
 
 haloark::Box<3> with_ghosts(const haloark::Decomposition<3>& grid, std::int64_t width) {
   const auto widths = haloark::Index<3>::filled(width);
   return {grid.owned().lo - widths, grid.owned().hi + widths};
 }
 
-/// Rank r has 30 r particles, so rank 0 has none.
-std::int64_t particles_before(std::int64_t rank) { return 15 * rank * (rank - 1); }
-
 void save_sample(MPI_Comm comm, const Path& path) {
   const auto grid = uneven_grid(comm);
   const NumberedField<float, 3> rho(grid, with_ghosts(grid, 1),
                                     rank() % 2 == 0 ? Layout::left : Layout::right);
-  Swarm swarm(particles_before(rank()), 30 * rank(), scattered);
-  haloark::save(exec(), comm, path, value("step", 7), field("rho", grid, rho.array),
-                electrons(swarm));
+  Swarm swarm = uneven_swarm();
+  haloark::save(exec(), comm, path, haloark::Checkpoint{.piece_bytes = 200}, value("step", 7),
+                field("rho", grid, rho.array), electrons(swarm));
 }
-
-std::string text_of(const Path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(stream), {}};
-}
-
-/// Collective.
-void replace(const Path& path, const std::string& text) {
-  MPI_Barrier(MPI_COMM_WORLD);
-  if (rank() == 0) std::ofstream(path, std::ios::binary) << text;
-  MPI_Barrier(MPI_COMM_WORLD);
-}
-
-class Checkpoint : public testing::Test {
- protected:
-  template <class... Records>
-  void save(const Records&... records) const {
-    haloark::save(exec(), MPI_COMM_WORLD, path, records...);
-  }
-  template <class... Records>
-  void load(const Records&... records) const {
-    haloark::load(exec(), MPI_COMM_WORLD, path, records...);
-  }
-
-  const Folder folder;
-  const Path path = folder / "state.hark";
-};
 
 TEST_F(Checkpoint, LoadsOnAnyNumberOfRanksIntoAnyLayout) {
   for (const int writers : {1, (ranks() + 1) / 2, ranks()}) {
@@ -94,13 +58,13 @@ TEST_F(Checkpoint, ParticlesComeBackInPlaceOnAsManyRanks) {
   save_sample(MPI_COMM_WORLD, path);
   Swarm swarm;
   load(electrons(swarm));
-  const Swarm expected(particles_before(rank()), 30 * rank(), scattered);
+  const Swarm expected = uneven_swarm();
   EXPECT_EQ(swarm.numbers(), expected.numbers());
   EXPECT_EQ(swarm.x.bytes(), expected.x.bytes());
 }
 
 TEST_F(Checkpoint, ARecordMayNeedSeveralPieces) {
-  const std::int64_t size = rank() == 0 ? 600'001 : 3;
+  const std::int64_t size = rank() == 0 ? 1'200'001 : 3;
   const auto saved = array_of("saved", counting(size, 0.5 + rank()));
   save(haloark::particles("many", size, {{"weight", saved}}));
   Array<double> loaded("loaded", {0});
@@ -130,6 +94,230 @@ TEST_F(Checkpoint, KeepsValuesOfEveryKind) {
   EXPECT_EQ(vector, (Vec3{1, 2, 3}));
 }
 
+TEST_F(Checkpoint, SmallArraysHaveTheirElementsType) {
+  const double plain[2]{1.5, 2.5};
+  save(value("fixed", std::array<std::int16_t, 4>{1, 2, 3, 4}), value("plain", plain),
+       value("complex", std::complex<float>(1, -1)));
+  const haloark::Reader file(MPI_COMM_WORLD, path);
+  EXPECT_EQ(file.record("fixed").type, "int16");
+  EXPECT_EQ(file.record("fixed").components, 4);
+  EXPECT_EQ(file.record("complex").type, "float32");
+  std::array<double, 2> loaded{};
+  file.load(exec(), value("plain", loaded));
+  EXPECT_EQ(loaded, (std::array{1.5, 2.5}));
+}
+
+TEST_F(Checkpoint, AnyRankReadsAnyWritersValues) {
+  const auto list_of = [](int writer) { return counting<int>(writer, 100 * writer); };
+  save(rank_value("seed", 7 * rank()), rank_value("list", list_of(rank())),
+       rank_value("host", std::string(rank(), 'n')));
+  int seed = -1;
+  std::vector<int> list{9};
+  load(rank_value("seed", seed), rank_value("list", list));
+  EXPECT_EQ(seed, 7 * rank());
+  EXPECT_EQ(list, list_of(rank()));
+
+  int last_seed = -1;
+  std::string host;
+  load(rank_value("seed", seed, next_rank()), rank_value("seed", last_seed, ranks() - 1),
+       rank_value("host", host, next_rank()));
+  EXPECT_EQ(seed, 7 * next_rank());
+  EXPECT_EQ(last_seed, 7 * (ranks() - 1));
+  EXPECT_EQ(host, std::string(next_rank(), 'n'));
+
+  EXPECT_REFUSED(load(rank_value("seed", seed, ranks())), "\"seed\"", "no writer");
+  EXPECT_REFUSED(load(value("seed", seed)), "for each rank");
+  EXPECT_REFUSED(load(rank_value("list", seed)), "a list of 0");
+  if (ranks() == 1) return;
+  EXPECT_REFUSED(haloark::load(exec(), MPI_COMM_SELF, path, rank_value("seed", seed)),
+                 "name the writer");
+}
+
+TEST_F(Checkpoint, KeepsArchivesSharedOrOneARank) {
+  Archive shared;
+  Archive own;
+  shared.serialize(exec(), array_of("shared", counting<float>(70)), 70);
+  own.serialize(exec(), array_of("own", counting<int>(50, rank())), 10 * rank() % 50);
+  save(haloark::Checkpoint{.piece_bytes = 33}, haloark::archive("shared", std::as_const(shared)),
+       haloark::rank_archive("own", own));
+
+  Archive loaded;
+  Archive next;
+  next.serialize(exec(), array_of("old", counting<int>(3)), 3);
+  load(haloark::archive("shared", loaded), haloark::rank_archive("own", next, next_rank()));
+  EXPECT_EQ(contents(loaded), bytes_of(counting<float>(70)));
+  EXPECT_EQ(loaded.remaining(), 280);
+  EXPECT_EQ(contents(next), bytes_of(counting<int>(10 * next_rank() % 50, next_rank())));
+  if (ranks() > 1) {
+    EXPECT_REFUSED(save(haloark::archive("own", own)), "\"own\"", "rank_archive");
+  }
+}
+
+TEST_F(Checkpoint, SaysWhatItHoldsAndHowItWasCut) {
+  save_sample(MPI_COMM_WORLD, path);
+  const haloark::Reader file(MPI_COMM_WORLD, path);
+  Names names;
+  for (const haloark::RecordInfo& record : file.records()) names.push_back(record.name);
+  EXPECT_EQ(names, (Names{"step", "rho", "electrons/position", "electrons/id", "electrons/flag",
+                          "electrons/moments"}));
+  EXPECT_EQ(file.writers(), ranks());
+  EXPECT_FALSE(file.contains("time"));
+  EXPECT_EQ(file.record("rho").kind, haloark::RecordKind::field);
+  EXPECT_EQ(file.record("rho").shape, (Extents{11, 7, 5}));
+  EXPECT_EQ(file.counts("electrons/id").back(), 30 * (ranks() - 1));
+
+  const auto saved = file.decomposition<3>("rho");
+  const auto again = haloark::Decomposition<3>::from_boxes(MPI_COMM_WORLD, saved.cells,
+                                                           saved.periodic, saved.blocks[rank()]);
+  EXPECT_EQ(again.owned(), uneven_grid().owned());
+  EXPECT_TRUE(again.is_periodic(2));
+  EXPECT_REFUSED(file.decomposition<2>("rho"), "3 dimensions");
+  EXPECT_REFUSED(file.decomposition<3>("step"), "does not tell");
+}
+
+TEST_F(Checkpoint, ParticlesComeInAnyPortionWithTheirOrigins) {
+  save_sample(MPI_COMM_WORLD, path);
+  const auto grid = uneven_grid();
+  const std::int64_t total = particles_before(ranks());
+  const auto expect = [&](MPI_Comm comm, const Portion& portion, std::int64_t first,
+                          std::int64_t end) {
+    Swarm swarm;
+    const auto result = haloark::load(exec(), comm, path, electrons(swarm, portion));
+    EXPECT_EQ(swarm.numbers(), counting<std::int64_t>(end - first, first));
+    std::int64_t next = first;
+    for (const haloark::Origin& origin : result.origins.at("electrons")) {
+      EXPECT_EQ(first + origin.first, next);
+      EXPECT_GE(next, particles_before(origin.writer));
+      next += static_cast<std::int64_t>(origin.count);
+      EXPECT_LE(next, particles_before(origin.writer + 1));
+      EXPECT_EQ(origin.box, grid.blocks_of(origin.writer).front());
+    }
+    EXPECT_EQ(next, end);
+  };
+  const std::int64_t share = total / ranks();  // it has no remainder
+  expect(MPI_COMM_WORLD, Portion::even(), share * rank(), share * (rank() + 1));
+  expect(MPI_COMM_WORLD, Portion::all(), 0, total);
+  expect(MPI_COMM_WORLD, Portion::range(total / 3, total / 2), total / 3, total / 3 + total / 2);
+  expect(MPI_COMM_WORLD, Portion::range(total, 0), total, total);
+  expect(MPI_COMM_WORLD, Portion::of_writer(next_rank()), particles_before(next_rank()),
+         particles_before(next_rank() + 1));
+  if (const FirstRanks two(2); two) {
+    const std::int64_t middle = particles_before((ranks() + 1) / 2);
+    expect(two.comm(), Portion::by_writer(), rank() == 0 ? 0 : middle,
+           rank() == 0 ? middle : total);
+  }
+  Swarm swarm;
+  EXPECT_REFUSED(load(electrons(swarm, Portion::range(total, 1))), "1 from number");
+}
+
+TEST_F(Checkpoint, RanksMayBeEmptyAndNameTheirRecordsInAnyOrder) {
+  for (const int holder : {0, ranks() - 1, -1}) {
+    Swarm swarm(0, rank() == holder ? 3 : 0, scattered);
+    std::vector<haloark::NamedAttribute> attributes{
+        {"position", swarm.x}, {"id", swarm.id}, {"flag", swarm.flag}, {"moments", swarm.moments}};
+    std::ranges::rotate(attributes, attributes.begin() + rank() % 4);
+    save(haloark::particles("electrons", swarm.count, attributes));
+    Swarm loaded(50, 2, scattered);
+    load(electrons(loaded));
+    EXPECT_EQ(loaded.numbers(), swarm.numbers());
+  }
+}
+
+TEST_F(Checkpoint, ParticlesOnNewBoundariesFindTheirOwners) {
+  const auto on_a_cut = [](std::int64_t number) { return Vec3{(number % 12) / 12.0, 0.5, 0}; };
+  Swarm saved(24 * rank(), 24, on_a_cut);
+  save(electrons(saved));
+  const FirstRanks readers(std::max(ranks() - 1, 1));
+  Swarm swarm;
+  if (readers) {
+    const auto grid =
+        haloark::Decomposition<3>::uniform(readers.comm(), {12, 1, 1}, haloark::periodic);
+    haloark::Migration<3> migration(exec(), grid, {{}, {1, 1, 1}});
+    haloark::load(exec(), readers.comm(), path, electrons(swarm));
+    swarm.migrate(migration);
+    for (const std::int64_t number : swarm.numbers()) {
+      EXPECT_TRUE(grid.owned().contains({number % 12, 0, 0})) << number;
+    }
+  }
+  EXPECT_TRUE(swarm.is_complete(24 * ranks()));
+}
+
+TEST_F(Checkpoint, LoadsAnyBoxAndReadsOnlyThePiecesThatItTouches) {
+  const auto grid = haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {96, 96}, haloark::bounded);
+  save(haloark::Checkpoint{.piece_bytes = 512},
+       field("rho", grid, NumberedField<double, 2>(grid, grid.owned()).array));
+  const haloark::Reader file(MPI_COMM_WORLD, path);
+  const haloark::Box<2> box{{rank(), 50}, {rank() + 2, 53}};
+  const NumberedField<double, 2> part(grid, box, Layout::left);
+  part.array.assign({});
+  std::size_t bytes_read = 0;
+  const FileFaults counter([&](FileCall /*call*/, const std::string& /*path*/, std::size_t bytes) {
+    bytes_read += bytes;
+    return Fate{};
+  });
+  file.load(exec(), field("rho", box, part.array));
+  EXPECT_TRUE(part.is_filled());
+  EXPECT_GT(bytes_read, 0);
+  EXPECT_LE(bytes_read, 4 * 512);
+  const haloark::Box<2> outside{{95, 0}, {97, 3}};
+  EXPECT_REFUSED(file.load(exec(), field("rho", outside, part.array)), "96 x 96", "[95, 97)");
+}
+
+/// Saves from one drawn decomposition, and loads into another with other ghosts.
+template <int Dim>
+bool field_comes_back(const Path& path) {
+  using haloark::detail::resized;
+  const Grid grid = draw_grid(Dim, 7);
+  const Pattern written = draw_pattern(Dim, 2);
+  Pattern wanted = draw_pattern(Dim, 2);
+  const Centring centring = wanted.centring = written.centring;
+  const bool with_walls = draw_flag();
+  const auto record = [&](const auto& blocks, const Pattern& pattern, const BlockField& data) {
+    const haloark::Ghosts<Dim> ghosts(resized<Dim>(pattern.widths.lower),
+                                      resized<Dim>(pattern.widths.upper));
+    const auto cut = decomposition_of<Dim>(grid, blocks);
+    return with_walls ? haloark::field_with_walls("f", cut, ghosts, data.field())
+                      : field("f", cut, data.field());
+  };
+  const auto truth = [&](Index3 point, int component) {
+    for (int axis = 0; axis < Dim; ++axis) {
+      const std::int64_t cells = grid.cells[axis];
+      if (grid.periodic[axis]) point[axis] = (point[axis] % cells + cells) % cells;
+    }
+    return haloark::dot(point + Index3{5, 5, 5}, Index3{10, 1000, 100'000}) + component;
+  };
+
+  const auto writers = draw_blocks(grid, ranks());
+  const BlockField source(grid, own_boxes(writers), written, 2);
+  source.assign([&](const Box3& block, const Index3& point, int component) {
+    const bool is_copy = original_of(grid, centring, point) && !owns(grid, block, centring, point);
+    return is_copy ? -5 : truth(point, component);
+  });
+  haloark::save(exec(), MPI_COMM_WORLD, path, haloark::Checkpoint{.piece_bytes = draw(1, 400)},
+                record(writers, written, source));
+
+  const auto readers = draw_blocks(grid, ranks());
+  const BlockField target(grid, own_boxes(readers), wanted, 2);
+  target.assign([](auto... /*anywhere*/) { return sentinel; });
+  haloark::load(exec(), MPI_COMM_WORLD, path, record(readers, wanted, target));
+  return on_all_ranks(target.equals([&](const Box3& block, const Index3& point, int component) {
+    bool is_set = with_walls && !original_of(grid, centring, point);
+    for (int axis = 0; axis < Dim; ++axis) {
+      const std::int64_t end = grid.cells[axis] + (centring.nodal[axis] ? 1 : 0);
+      is_set &= grid.periodic[axis] || (point[axis] >= -written.widths.lower[axis] &&
+                                        point[axis] < end + written.widths.upper[axis]);
+    }
+    is_set |= held_by(grid, block, {.widths = {}, .centring = centring}).contains(point);
+    return is_set ? truth(point, component) : sentinel;
+  }));
+}
+
+TEST_F(Checkpoint, AnyFieldComesBackWithItsSharedPointsAndWalls) {
+  check_property(8, [&] { return field_comes_back<1>(path); });
+  check_property(12, [&] { return field_comes_back<2>(path); });
+  check_property(10, [&] { return field_comes_back<3>(path); });
+}
+
 TEST_F(Checkpoint, SaysWhatItHasWhenAskedForSomethingElse) {
   save_sample(MPI_COMM_WORLD, path);
   double step = -1;
@@ -142,56 +330,13 @@ TEST_F(Checkpoint, SaysWhatItHasWhenAskedForSomethingElse) {
   EXPECT_EQ(step, -1);
 }
 
-TEST_F(Checkpoint, NoticesAFlippedBitAnywhere) {
-  auto ids = array_of("ids", counting<int>(5));
-  int count = 5;
-  int step = 3;
-  const std::vector records{value("step", step), haloark::particles("p", count, {{"id", ids}})};
-  save(records);
-  const std::string good = text_of(path);
-  for (std::size_t byte = 0; byte < good.size(); byte += 1 + good.size() / 50) {
-    std::string bad = good;
-    bad[byte] ^= 4;
-    replace(path, bad);
-    EXPECT_REFUSED(load(records), "state.hark") << "byte " << byte;
-  }
-}
-
-TEST_F(Checkpoint, RefusesAMissingCutOrForeignFile) {
-  int step = 0;
-  EXPECT_REFUSED(load(value("step", step)), "state.hark", "No such file");
-  save(value("step", 1));
-  const std::string good = text_of(path);
-  replace(path, good.substr(0, good.size() - 1));
-  EXPECT_REFUSED(load(value("step", step)), "state.hark", "cut short");
-  replace(path, "step,time\n");
-  EXPECT_REFUSED(load(value("step", step)), "not a haloark checkpoint");
-}
-
-TEST_F(Checkpoint, AFailedWriteOnOneRankLeavesTheOldFileAndNothingElse) {
-  save(value("step", 1));
-  const std::string old = text_of(path);
-  const auto big = array_of("big", counting<double>(1000));
-  const auto record = haloark::particles("big", 1000, {{"x", big}});
-
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit tight{is_last_rank() ? 4096 : usual.rlim_cur, usual.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const auto refused = is_refused([&] { save(record); }, {"state.hark", "File too large"});
-  setrlimit(RLIMIT_FSIZE, &usual);
-
-  EXPECT_TRUE(refused);
-  EXPECT_EQ(text_of(path), old);
-  EXPECT_EQ(folder.names(), std::vector<std::string>{"state.hark"});
-  save(record);
-  EXPECT_GT(text_of(path).size(), 8000 * ranks());
-}
-
 TEST_F(Checkpoint, RefusesBadRecordsOnEveryRank) {
   EXPECT_REFUSED(save(value("a", 1), value("a", 2)), "two records", "\"a\"");
   EXPECT_REFUSED(save(value("", 1)), "name");
+  EXPECT_REFUSED(save(value(std::string(1025, 'n'), 1)), "the limit is 1024");
+  EXPECT_REFUSED(save(value("\xff", 1)), "UTF-8");
+  EXPECT_REFUSED(save(haloark::Checkpoint{.piece_bytes = 17 << 20}), "piece_bytes");
+  EXPECT_REFUSED(save(haloark::Checkpoint{.hints = {{"", "1"}}}), "hint");
   EXPECT_REFUSED(haloark::save(exec(), MPI_COMM_WORLD, folder / "none/a.hark", value("a", 1)),
                  "none/a.hark");
   const Array<int> ids("ids", {2});
@@ -200,6 +345,7 @@ TEST_F(Checkpoint, RefusesBadRecordsOnEveryRank) {
   if (ranks() > 1) {
     EXPECT_REFUSED(save(value("rank", rank())), "\"rank\"", "same on all");
     EXPECT_REFUSED(save(value(rank() == 0 ? "a" : "b", 1)), "disagree");
+    EXPECT_REFUSED(save(rank() == 0 ? value("a", 1) : value("a", 1.F)), "int32", "float32");
   }
   EXPECT_TRUE(folder.names().empty());
 }

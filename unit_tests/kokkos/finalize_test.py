@@ -8,15 +8,17 @@ PROGRAM = BUILD / "unit_tests/outlive_finalize"
 
 
 class Finalize(Test):
-    def test_idle_objects_end_quietly(self):
+    def test_idle_objects_end_quietly_and_a_background_save_is_finished(self):
         for first in ("kokkos", "mpi"):
-            result = self.succeed(PROGRAM, first, "finished", ranks=2)
+            result = self.succeed(PROGRAM, first, "finished", self.folder / first, ranks=2)
+            self.assertEqual([path.name for path in self.folder.iterdir()], [first])
+            (self.folder / first).unlink()
             self.assertEqual(result.stderr, "")
             self.assertEqual(result.stdout, "refused: Kokkos has been finalized\n" * 2)
 
     def test_an_unfinished_exchange_gets_one_line(self):
         for first in ("kokkos", "mpi"):
-            result = self.succeed(PROGRAM, first, "unfinished", ranks=1)
+            result = self.succeed(PROGRAM, first, "unfinished", self.folder / first, ranks=1)
             expected = "haloark: an operation was left unfinished: Kokkos has been finalized\n"
             self.assertEqual(result.stderr, expected)
 

@@ -1,5 +1,5 @@
-// Objects of every kind, some in flight, outlive both runtimes. The argument names which ends
-// first.
+// Objects of every kind, some in flight, outlive both runtimes. The arguments name which ends
+// first, whether an exchange is left unfinished, and a checkpoint that nobody waits for.
 #include <cstdio>
 #include <optional>
 #include <string_view>
@@ -15,6 +15,7 @@ struct Survivors {
   haloark::Halo<1> busy_halo{Exec(), grid, 1};
   haloark::Migration<1> migration{Exec(), grid, {{0}, {1}}};
   haloark::Archive<> archive;
+  haloark::BackgroundSaver saver{MPI_COMM_WORLD};
   std::optional<haloark::Record> record;
   haloark::Pending<> unfinished;
 };
@@ -33,6 +34,7 @@ int main(int argc, char** argv) try {
     survivors.halo.fill(field);
     survivors.archive.serialize(x, survivors.migration.run(4, x).count);
     survivors.record = haloark::field("field", survivors.grid, field);
+    survivors.saver.save(Survivors::Exec(), arguments.at(3), *survivors.record);
     survivors.unfinished = survivors.busy_halo.start_fill(field);
     if (!leave_unfinished) survivors.unfinished.finish();
   }

@@ -92,6 +92,7 @@ class Alpine(Test):
             ["--dt", "nan"],
             ["--alpha", "1.5"],
             ["--checkpoint-every", "0"],
+            ["--keep", "0"],
             ["--colour"],
         ]:
             self.assert_refused(run(*LANDAU, "--out", self.folder, *flags, ranks=2), flags[0])

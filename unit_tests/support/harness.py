@@ -1,6 +1,7 @@
 """What the Python tests share. ctest sets the variables."""
 
 import csv
+import json
 import os
 import subprocess
 import tempfile
@@ -12,14 +13,32 @@ BUILD = Path(os.environ["HALOARK_BUILD"])
 CMAKE = os.environ["HALOARK_CMAKE"]
 IS_SERIAL = os.environ["HALOARK_DEVICES"] == "SERIAL"
 ON_GPU = any(gpu in os.environ["HALOARK_DEVICES"] for gpu in ("CUDA", "HIP", "SYCL"))
+HALOARK = BUILD / "bin/haloark"
+FORMAT_1 = ROOT / "unit_tests/checkpoint/format1.hark"
 
 
-def run(*command, ranks=None, **variables):
+def start(*command, ranks=None, **variables):
     launcher = [os.environ["HALOARK_MPIEXEC"], "-n", ranks] if ranks else []
     # Keeps Open MPI's own report of a non-zero exit out of standard error.
     environment = os.environ | {"OMPI_MCA_orte_execute_quiet": "1"} | variables
     words = [str(word) for word in [*launcher, *command]]
-    return subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(words, text=True, errors="replace", env=environment, **pipes)
+
+
+def finish(process):
+    stdout, stderr = process.communicate()
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def run(*command, **options):
+    return finish(start(*command, **options))
+
+
+def drive(name, path, **options):
+    """Runs one of the tests that are there to be run so."""
+    program = BUILD / "unit_tests/mpi_simulated"
+    return run(program, f"--gtest_filter=Driven.{name}", HALOARK_TEST_PATH=str(path), **options)
 
 
 def rows_in(folder):
@@ -36,6 +55,16 @@ class Test(unittest.TestCase):
     def succeed(self, *command, **options):
         result = run(*command, **options)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result
+
+    def inspect(self, *arguments, **options):
+        """What `haloark inspect` says of each record, by name."""
+        result = self.succeed(HALOARK, "inspect", "--json", *arguments, **options)
+        return {record["name"]: record for record in json.loads(result.stdout)["records"]}
+
+    def assert_exits(self, code, *command, **options):
+        result = run(*command, **options)
+        self.assertEqual(result.returncode, code, result.stdout + result.stderr)
         return result
 
     def assert_refused(self, result, *phrases):

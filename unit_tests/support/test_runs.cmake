@@ -66,11 +66,11 @@ function(test_run name program)
   endforeach()
 endfunction()
 
-# A Python unittest file. support/harness.py reads these variables.
+# script_test(NAME SCRIPT [LABEL]): a Python unittest file. support/harness.py reads these variables.
 function(script_test name script)
   set(environment
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support" PYTHONDONTWRITEBYTECODE=1
     "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
     "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
-  register_test(${name} 2 "" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  register_test(${name} 2 "${ARGN}" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endfunction()

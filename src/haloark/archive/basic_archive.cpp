@@ -62,6 +62,19 @@ TransportChoice BasicArchive::transport(const TransportOptions& options) const {
   return choose_carrier(*memory_, options).choice;
 }
 
+Descriptor BasicArchive::describe(bool for_writing) const {
+  if (storage_) for_writing ? storage_->check_writable() : storage_->check_readable();
+  Descriptor bytes{.element = {}, .place = memory_->place()};
+  bytes.extents[0] = static_cast<std::int64_t>(size());
+  return dense(bytes, const_cast<std::byte*>(data()));
+}
+
+void BasicArchive::make_room(const Device& device, std::size_t bytes) {
+  clear();
+  storage().bytes.make_room(device, *memory_, bytes);
+  storage_->written = bytes;
+}
+
 void BasicArchive::create_storage() { storage_ = std::make_shared<ArchiveStorage>(*memory_); }
 
 }  // namespace haloark::detail

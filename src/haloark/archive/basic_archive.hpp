@@ -157,6 +157,12 @@ class BasicArchive {
   /// The transport that a send or receive with these options would use. Needs MPI to be running.
   TransportChoice transport(const TransportOptions& options = {}) const;
 
+  // For haloark's own use.
+  /// The bytes up to the write cursor. Throws if a message in flight forbids their use.
+  Descriptor describe(bool for_writing) const;
+  /// Replaces the contents with that many unknown bytes, and rewinds.
+  void make_room(const Device& device, std::size_t bytes);
+
  private:
   Execution default_execution() const { return memory_->default_execution(); }
   void create_storage();

@@ -2,42 +2,81 @@
 
 #include <mpi.h>
 
-#include <array>
-#include <concepts>
+#include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 
-#include "haloark/checkpoint/record.hpp"
-#include "haloark/device/execution.hpp"
+#include "haloark/io/format.hpp"
+#include "haloark/io/hints.hpp"
+#include "haloark/io/loader.hpp"
 
 namespace haloark {
 
-/// Collective. Writes the records to one file, from all ranks at once, after the work already
-/// queued on `exec`. Every rank passes the same path and the same names, in any order.
+/// haloark's own format, which every call uses unless it is given another.
+struct Checkpoint {
+  /// The most that one write moves and one checksum covers, up to 16 MiB.
+  std::int64_t piece_bytes = 8 << 20;
+  /// They apply when the file is created, which is when a file system sets its striping.
+  Hints hints{};
+};
+
+namespace detail {
+
+std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                  const Checkpoint& format, std::span<const Record> wanted);
+void write_file(const Communicator& comm, const std::filesystem::path& path,
+                const Checkpoint& format, Supply& supply);
+
+}  // namespace detail
+
+/// Collective. Writes Records, or one list of them, to one file, from all ranks at once, after the
+/// work already queued on `exec`. Every rank passes the same path and names, in any order.
 ///
 /// On return the file is whole and durable. Otherwise every rank throws Error, and a file that
 /// already had this name is untouched.
+template <detail::AFormat Format, class... List>
+  requires detail::RecordList<List...>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
-          std::span<const Record> records);
+          const Format& format, const List&... records) {
+  const detail::Communicator ranks(comm);
+  detail::save_with(exec, ranks, detail::Records{records...},
+                    [&](detail::Supply& supply) { write_file(ranks, path, format, supply); });
+}
 
-template <std::same_as<Record>... Records>
+template <class... List>
+  requires detail::RecordList<List...>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
-          const Records&... records) {
-  save(exec, comm, path, std::array<Record, sizeof...(Records)>{records...});
+          const List&... records) {
+  save(exec, comm, path, Checkpoint{}, records...);
 }
 
 /// Collective. Reads the named records, on any number of ranks and into any layout; the file may
-/// hold others. It is finished on return.
+/// hold others. It follows the work already queued on `exec`, and is finished on return.
 ///
 /// Every rank throws Error if a name is missing or has another type or shape, before anything
-/// changes; or if what it reads fails its checksum, in which case Views may be partly loaded.
-void load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
-          std::span<const Record> records);
-
-template <std::same_as<Record>... Records>
-void load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
-          const Records&... records) {
-  load(exec, comm, path, std::array<Record, sizeof...(Records)>{records...});
+/// changes; or if what it reads is damaged. Then values and counts are unchanged, and Views and
+/// Archives may hold anything.
+template <detail::AFormat Format, class... List>
+  requires detail::RecordList<List...>
+LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
+                const Format& format, const List&... records) {
+  const detail::Communicator ranks(comm);
+  const auto load_all = [&](const detail::Records& all) {
+    return detail::load_from(exec.device(), ranks, *open_file(ranks, path, format, all.list()),
+                             all.list());
+  };
+  return load_all(detail::Records{records...});
 }
+
+template <class... List>
+  requires detail::RecordList<List...>
+LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
+                const List&... records) {
+  return load(exec, comm, path, Checkpoint{}, records...);
+}
+
+/// Collective. Reads every byte of a checkpoint, and throws Error on all ranks unless it is sound.
+void verify(MPI_Comm comm, const std::filesystem::path& path);
 
 }  // namespace haloark

@@ -1,190 +1,138 @@
 #include "haloark/checkpoint/format.hpp"
 
-#include <algorithm>
-#include <array>
-#include <climits>
-#include <nlohmann/json.hpp>
-#include <span>
+#include <utility>
 
+#include "haloark/checkpoint/catalogue_json.hpp"
 #include "haloark/core/checksum.hpp"
-#include "haloark/core/fail.hpp"
-#include "haloark/plan/grid.hpp"
+#include "haloark/io/damage.hpp"
+#include "haloark/plan/tiling.hpp"
 
 namespace haloark::detail {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr std::array kind_names{"value", "text", "field", "particles"};
-
-std::uint64_t checksum_of(std::string_view bytes) {
-  return checksum(std::as_bytes(std::span(bytes)));
+/// What is missing from `start` is taken from a sound header.
+FileHeader header_in(std::string_view start) {
+  FileHeader header;
+  start.copy(reinterpret_cast<char*>(&header), sizeof header);
+  return header;
 }
 
-std::uint64_t checksum_of(const FileHeader& header) {
-  return checksum(
-      std::as_bytes(std::span(&header, 1)).first(offsetof(FileHeader, header_checksum)));
-}
-
-template <class... Parts>
-void require(bool holds, const Parts&... cause) {
-  if (!holds) fail("is damaged: ", cause...);
-}
-
-ElementType scalar_named(const std::string& name) {
-  for (const ElementType& type :
-       {ElementType{}, element_type<bool>(), element_type<std::int8_t>(),
-        element_type<std::int16_t>(), element_type<std::int32_t>(), element_type<std::int64_t>(),
-        element_type<std::uint8_t>(), element_type<std::uint16_t>(), element_type<std::uint32_t>(),
-        element_type<std::uint64_t>(), element_type<float>(), element_type<double>(),
-        element_type<long double>()}) {
-    if (scalar_name(type) == name) return type;
+bool lies_in(const Box3& box, const Box3& whole) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.lo[axis] < 0 || box.lo[axis] >= box.hi[axis] || box.hi[axis] > whole.hi[axis]) {
+      return false;
+    }
   }
-  fail("has a record of the unknown type \"", name, '"');
+  return true;
 }
 
-std::int64_t count_in(const Json& number, std::int64_t limit) {
-  require(number.is_number_unsigned() &&
-              number.get<std::uint64_t>() <= static_cast<std::uint64_t>(limit),
-          "a record has an impossible size");
-  return number.get<std::int64_t>();
-}
+/// So no record can claim more memory than the file has bytes.
+void check_pieces(const FileHeader& header, std::span<const StoredPiece> pieces,
+                  const std::vector<Entry>& entries, const std::filesystem::path& path) {
+  struct Cover {
+    Tiling tiling;
+    const StoredPiece* last = nullptr;
+  };
+  std::vector<Cover> covers;
+  covers.reserve(entries.size());
+  for (const Entry& entry : entries) covers.push_back({Tiling(entry.box())});
 
-Entry decode_entry(const Json& record) {
-  Entry entry;
-  entry.name = record.at("name").get<std::string>();
-  // A later writer may add keys. Those that a reader must understand are listed here.
-  if (record.contains("requires") && !record.at("requires").empty()) {
-    fail("needs a newer haloark for its record \"", entry.name, '"');
-  }
-  const auto kind = std::ranges::find(kind_names, record.at("kind").get<std::string>());
-  require(kind != kind_names.end(), "the record \"", entry.name, "\" is of an unknown kind");
-  entry.kind = static_cast<Kind>(kind - kind_names.begin());
-  entry.element = scalar_named(record.at("type").get<std::string>());
-  entry.element.components = static_cast<std::uint32_t>(
-      count_in(record.at("components"), max_piece_bytes / entry.element.scalar_bytes));
-
-  std::int64_t room = 8 * max_cells;
-  for (const Json& extent : record.at("shape")) {
-    entry.shape.push_back(count_in(extent, room));
-    room /= std::max<std::int64_t>(entry.shape.back(), 1);
-  }
-  const int least_axes = entry.kind == Kind::value ? 0 : 1;
-  const int most_axes = entry.kind == Kind::field ? 3 : 1;
-  require(entry.element.components > 0 && entry.axes() >= least_axes && entry.axes() <= most_axes,
-          "the record \"", entry.name, "\" has an impossible shape");
-  for (int axis = 0; entry.kind == Kind::field && axis < entry.axes(); ++axis) {
-    entry.centring.nodal[axis] = record.at("nodal").at(axis).get<bool>();
-  }
-  return entry;
-}
-
-/// The pieces fill the file without a gap and add up to their records, so no record can claim more
-/// memory than the file has bytes.
-void check_pieces(const Directory& directory, const FileHeader& header) {
-  std::vector<std::int64_t> cells(directory.entries.size());
   std::uint64_t offset = sizeof(FileHeader);
-  for (const StoredPiece& piece : directory.pieces) {
-    require(piece.record < directory.entries.size() && piece.writer < header.writers &&
-                piece.part_file == 0 && piece.first_fastest <= 1 && piece.offset == offset &&
-                piece.bytes <= max_piece_bytes,
-            "the piece at byte ", offset, " is listed wrongly");
-    const Entry& entry = directory.entries[piece.record];
-    require(intersection(piece.box, entry.box()) == piece.box && !piece.box.empty() &&
-                piece.box.size() <= max_piece_bytes &&
-                piece.box.size() * entry.element.bytes() == static_cast<std::int64_t>(piece.bytes),
-            "a piece does not fit the record \"", entry.name, '"');
-    cells[piece.record] += piece.box.size();
+  for (const StoredPiece& piece : pieces) {
+    require_sound(piece.record < entries.size() && piece.writer < header.writers &&
+                      piece.part_file == 0 && piece.is_first_fastest <= 1 &&
+                      piece.offset == offset && piece.bytes <= max_piece_bytes,
+                  path, "the piece at byte ", offset, " is listed wrongly");
+    const Entry& entry = entries[piece.record];
+    auto& [tiling, last] = covers[piece.record];
+    const bool in_order = !entry.is_ranged() || last == nullptr ||
+                          (last->box.hi[0] == piece.box.lo[0] && last->writer <= piece.writer);
+    require_sound(lies_in(piece.box, entry.box()) && in_order &&
+                      piece.box.size() * entry.element.bytes() == std::int64_t(piece.bytes),
+                  path, "a piece does not fit the record \"", entry.name, '"');
+    tiling.add(piece.box);
+    last = &piece;
     offset += piece.bytes;
   }
-  require(offset == header.directory_offset, "its pieces do not fill it");
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const Entry& entry = directory.entries[i];
-    require(cells[i] == entry.box().size(), "the record \"", entry.name, "\" is incomplete");
+  require_sound(offset == header.directory_offset, path, "its pieces do not fill it");
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    require_sound(covers[i].tiling.is_exact(), path, "the pieces of \"", entries[i].name,
+                  "\" overlap or leave a gap");
   }
 }
 
 }  // namespace
 
-void check_name(const std::string& name) {
-  if (name.empty() || name.size() > max_name_bytes) {
-    fail("a record's name must have 1 to ", max_name_bytes, " bytes, not ", name.size());
-  }
-  try {
-    static_cast<void>(Json(name).dump());
-  } catch (const Json::exception&) {
-    fail("the record name ", Json(name).dump(-1, ' ', true, Json::error_handler_t::replace),
-         " is not UTF-8");
-  }
+std::uint64_t FileHeader::json_offset() const {
+  return directory_offset + pieces * sizeof(StoredPiece);
 }
 
-EncodedDirectory encode(const Directory& directory) {
-  Json records = Json::array();
-  for (const Entry& entry : directory.entries) {
-    records.push_back({{"name", entry.name},
-                       {"kind", kind_names[static_cast<std::size_t>(entry.kind)]},
-                       {"type", scalar_name(entry.element)},
-                       {"components", entry.element.components},
-                       {"shape", entry.shape}});
-    const bool* const nodal = entry.centring.nodal.begin();
-    if (entry.kind == Kind::field)
-      records.back()["nodal"] = std::vector(nodal, nodal + entry.axes());
-  }
-  const std::string json = Json{{"records", records}}.dump();
-  const auto& pieces = directory.pieces;
+std::uint64_t FileHeader::own_checksum() const {
+  return checksum(std::as_bytes(std::span(this, 1)).first(offsetof(FileHeader, header_checksum)));
+}
 
-  EncodedDirectory encoded;
-  encoded.bytes.assign(reinterpret_cast<const char*>(pieces.data()),
-                       std::span(pieces).size_bytes());
-  encoded.bytes += json;
-  FileHeader& header = encoded.header;
-  header.writers = directory.writers;
+std::uint64_t Directory::checksum() const {
+  RunningChecksum sum;
+  sum.add(std::as_bytes(std::span(pieces)));
+  sum.add(std::as_bytes(std::span(json)));
+  return sum.value();
+}
+
+FileHeader header_for(const Directory& directory, int writers) {
+  const auto& pieces = directory.pieces;
+  FileHeader header;
+  header.writers = writers;
   header.directory_offset =
       pieces.empty() ? sizeof header : pieces.back().offset + pieces.back().bytes;
   header.pieces = pieces.size();
-  header.json_bytes = json.size();
-  header.directory_checksum = checksum_of(encoded.bytes);
-  header.header_checksum = checksum_of(header);
-  return encoded;
+  header.json_bytes = directory.json.size();
+  header.directory_checksum = directory.checksum();
+  header.header_checksum = header.own_checksum();
+  return header;
 }
 
-FileHeader decode_header(std::string_view bytes, std::uint64_t file_bytes) {
-  FileHeader header{.magic = 0};
-  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
-  if (header.magic != FileHeader::expected_magic) fail("is not a haloark checkpoint");
-  if (bytes.size() < sizeof header) fail("is cut short: it has only ", file_bytes, " bytes");
-  require(header.header_checksum == checksum_of(header), "its header fails its checksum");
-  if (header.version != format_version) {
-    fail("has format ", header.version, ", and this haloark reads format ", format_version);
+bool starts_like_a_checkpoint(std::string_view start) {
+  FileHeader header = header_in(start);
+  const bool has_magic =
+      std::exchange(header.magic, FileHeader::expected_magic) == FileHeader::expected_magic;
+  return has_magic || header.header_checksum == header.own_checksum();
+}
+
+FileHeader decode_header(std::string_view start, std::uint64_t file_bytes,
+                         const std::filesystem::path& path) {
+  if (!starts_like_a_checkpoint(start)) fail(path, " is not a haloark checkpoint");
+  if (start.size() < sizeof(FileHeader)) {
+    throw Damage(concat(path, " is cut short: it has only ", file_bytes, " bytes"));
   }
-  constexpr std::uint64_t sane = std::uint64_t{1} << 56U;
-  require(header.writers >= 1 && header.writers <= INT_MAX && header.pieces < sane &&
-              header.json_bytes < sane && header.directory_offset >> 6U < sane,
-          "its header is impossible");
-  const std::uint64_t expected =
-      header.directory_offset + header.pieces * sizeof(StoredPiece) + header.json_bytes;
+  const FileHeader header = header_in(start);
+  const bool is_newer = header.version > format_version;
+  require_sound(header.header_checksum == header.own_checksum(), path,
+                "its header fails its checksum",
+                is_newer ? concat(", and claims the newer format ", header.version) : "");
+  if (is_newer) {
+    fail(path, " has the newer format ", header.version, "; this haloark reads format ",
+         format_version);
+  }
+  require_sound(header.version > 0 && header.writers >= 1 && header.writers <= max_writers &&
+                    header.pieces <= max_pieces && header.json_bytes <= max_json_bytes &&
+                    header.directory_offset >= sizeof header &&
+                    header.directory_offset <= sizeof header + header.pieces * max_piece_bytes,
+                path, "its header is impossible");
+  const std::uint64_t expected = header.json_offset() + header.json_bytes;
   if (file_bytes != expected) {
-    fail(file_bytes < expected ? "is cut short" : "is damaged", ": it has ", file_bytes,
-         " bytes and should have ", expected);
+    throw Damage(concat(path, file_bytes < expected ? " is cut short" : " is damaged", ": it has ",
+                        file_bytes, " bytes and should have ", expected));
   }
   return header;
 }
 
-Directory decode_directory(const FileHeader& header, std::string_view bytes) {
-  require(header.directory_checksum == checksum_of(bytes), "its directory fails its checksum");
-  Directory directory;
-  directory.writers = static_cast<int>(header.writers);
-  directory.pieces.resize(header.pieces);
-  const std::size_t table_bytes = header.pieces * sizeof(StoredPiece);
-  bytes.copy(reinterpret_cast<char*>(directory.pieces.data()), table_bytes);
-  try {
-    const Json json = Json::parse(bytes.substr(table_bytes));
-    for (const Json& record : json.at("records")) directory.entries.push_back(decode_entry(record));
-  } catch (const Json::exception& error) {
-    require(false, error.what());
-  }
-  check_pieces(directory, header);
-  return directory;
+Catalogue decode_directory(const FileHeader& header, const Directory& directory,
+                           const std::filesystem::path& path) {
+  require_sound(header.directory_checksum == directory.checksum(), path,
+                "its directory fails its checksum");
+  Catalogue catalogue = catalogue_from(directory.json, static_cast<int>(header.writers), path);
+  check_pieces(header, directory.pieces, catalogue.entries, path);
+  return catalogue;
 }
 
 }  // namespace haloark::detail

@@ -3,12 +3,12 @@
 // The bytes of a checkpoint, as docs/checkpoint-format.md specifies them.
 #include <bit>
 #include <cstdint>
+#include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "haloark/core/box.hpp"
-#include "haloark/core/descriptor.hpp"
 #include "haloark/io/entry.hpp"
 
 namespace haloark::detail {
@@ -17,7 +17,9 @@ static_assert(std::endian::native == std::endian::little, "checkpoints are littl
 
 inline constexpr std::uint64_t format_version = 1;
 inline constexpr std::int64_t max_piece_bytes = 16 << 20;
-inline constexpr std::size_t max_name_bytes = 1024;
+inline constexpr std::uint64_t max_pieces = 1 << 26;
+inline constexpr std::uint64_t max_writers = 1 << 22;
+inline constexpr std::uint64_t max_json_bytes = 256 << 20;
 
 struct FileHeader {
   static constexpr std::uint64_t expected_magic = 0x0a1a0a4b52414889;  // "\x89HARK\n\x1a\n"
@@ -30,6 +32,9 @@ struct FileHeader {
   std::uint64_t json_bytes = 0;
   std::uint64_t directory_checksum = 0;
   std::uint64_t header_checksum = 0;  // of all that is above
+
+  std::uint64_t json_offset() const;
+  std::uint64_t own_checksum() const;
 };
 
 /// One box of one record, stored densely.
@@ -37,37 +42,35 @@ struct StoredPiece {
   std::uint64_t record = 0;
   std::uint64_t writer = 0;
   std::uint32_t part_file = 0;
-  std::uint32_t first_fastest = 0;
+  std::uint32_t is_first_fastest = 0;
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
   std::uint64_t checksum = 0;
   Box3 box;
+
+  Tile tile() const { return {box, is_first_fastest != 0 ? first_fastest : last_fastest}; }
 };
 
 static_assert(sizeof(FileHeader) == 64 && sizeof(StoredPiece) == 96);
 
 struct Directory {
-  int writers = 0;
-  std::vector<Entry> entries;
   std::vector<StoredPiece> pieces;  // by rising offset
+  std::string json;
+
+  std::uint64_t checksum() const;
 };
 
-/// Throws unless `name` can be stored.
-void check_name(const std::string& name);
+FileHeader header_for(const Directory& directory, int writers);
 
-struct EncodedDirectory {
-  FileHeader header;
-  std::string bytes;
-};
+/// Whether a file that starts so is a checkpoint, perhaps a damaged one.
+bool starts_like_a_checkpoint(std::string_view start);
 
-EncodedDirectory encode(const Directory& directory);
+/// `start` is the first bytes of the file at `path`. The header's lengths fit that file.
+FileHeader decode_header(std::string_view start, std::uint64_t file_bytes,
+                         const std::filesystem::path& path);
 
-// The two below throw an Error that goes on from the file's name: "is cut short: ...".
-
-/// `bytes` is the start of a file of `file_bytes`. The header's lengths fit that file.
-FileHeader decode_header(std::string_view bytes, std::uint64_t file_bytes);
-
-/// Every piece lies within the file and within its record.
-Directory decode_directory(const FileHeader& header, std::string_view bytes);
+/// The pieces fill the file, and cover every record of the result exactly once.
+Catalogue decode_directory(const FileHeader& header, const Directory& directory,
+                           const std::filesystem::path& path);
 
 }  // namespace haloark::detail

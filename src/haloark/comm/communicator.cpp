@@ -63,10 +63,14 @@ void Communicator::broadcast(std::string& text, int root) const {
   std::uint64_t size = text.size();
   check_mpi(MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm_), "MPI_Bcast");
   text.resize(size);
-  constexpr std::uint64_t step = 1U << 30U;
-  for (std::uint64_t sent = 0; sent < size; sent += step) {
-    const auto count = static_cast<int>(std::min(step, size - sent));
-    check_mpi(MPI_Bcast(text.data() + sent, count, MPI_BYTE, root, comm_), "MPI_Bcast");
+  broadcast(std::as_writable_bytes(std::span(text)), root);
+}
+
+void Communicator::broadcast(std::span<std::byte> bytes, int root) const {
+  constexpr std::size_t step = 1U << 30U;
+  for (std::size_t sent = 0; sent < bytes.size(); sent += step) {
+    const auto count = static_cast<int>(std::min(step, bytes.size() - sent));
+    check_mpi(MPI_Bcast(bytes.data() + sent, count, MPI_BYTE, root, comm_), "MPI_Bcast");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -57,6 +58,8 @@ class Communicator {
 
   /// Collective. Gives every rank the root's text.
   void broadcast(std::string& text, int root) const;
+  /// The same, for bytes whose number all know.
+  void broadcast(std::span<std::byte> bytes, int root) const;
 
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -25,6 +28,16 @@ struct ElementTraits<Vector<T, Dim>> {
   using scalar_type = T;
   static constexpr int components = Dim;
 };
+
+template <class T, std::size_t N>
+  requires(N > 0)
+struct ElementTraits<std::array<T, N>> : ElementTraits<Vector<T, N>> {};
+
+template <class T, std::size_t N>
+struct ElementTraits<T[N]> : ElementTraits<Vector<T, N>> {};
+
+template <class T>
+struct ElementTraits<std::complex<T>> : ElementTraits<Vector<T, 2>> {};
 
 namespace detail {
 

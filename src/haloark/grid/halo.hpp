@@ -31,6 +31,11 @@ struct HaloOptions {
 
 namespace detail {
 
+template <int Dim>
+Widths widths_of(const Ghosts<Dim>& ghosts) {
+  return {resized<3>(ghosts.lower), resized<3>(ghosts.upper)};
+}
+
 std::shared_ptr<Courier> halo_courier(const Execution& exec, const Layout::Pointer& layout,
                                       const Widths& widths, const HaloOptions& options);
 int checked_axis(int axis, int dimensions);
@@ -45,9 +50,9 @@ class Halo : public detail::BasicHalo {
   /// Collective. An Error is thrown on every rank.
   Halo(const Execution& exec, const Decomposition<Dim>& grid,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
-      : BasicHalo(detail::halo_courier(exec, grid.layout(), widths_of(ghosts), options)),
+      : BasicHalo(detail::halo_courier(exec, grid.layout(), detail::widths_of(ghosts), options)),
         layout_(grid.layout()),
-        widths_(widths_of(ghosts)) {}
+        widths_(detail::widths_of(ghosts)) {}
 
   /// Fills the ghosts along one axis, carrying the ghosts of all earlier axes, those beyond walls
   /// too. Going through the axes in order fills edges and corners, whatever the stencil.
@@ -89,9 +94,6 @@ class Halo : public detail::BasicHalo {
   }
 
  private:
-  static detail::Widths widths_of(const Ghosts<Dim>& ghosts) {
-    return {detail::resized<3>(ghosts.lower), detail::resized<3>(ghosts.upper)};
-  }
   detail::Regions regions(int block, const Centring& centring) const {
     return {layout_->grid(), layout_->block(block), widths_, centring};
   }

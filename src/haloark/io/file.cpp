@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -16,6 +17,7 @@ int flags_for(File::Mode mode) {
   switch (mode) {
     case File::Mode::write: return O_WRONLY;
     case File::Mode::create: return O_WRONLY | O_CREAT | O_EXCL;
+    case File::Mode::scratch: return O_RDWR | O_CREAT | O_EXCL;
     case File::Mode::folder: return O_RDONLY | O_DIRECTORY;
     case File::Mode::read: break;
   }
@@ -26,8 +28,9 @@ int flags_for(File::Mode mode) {
 
 File::File(const std::filesystem::path& path, Mode mode, std::filesystem::path name)
     : name_(std::move(name)) {
-  descriptor_ = ::open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) fail_to(mode == Mode::create ? "create" : "open");
+  descriptor_ =
+      ::open(path.c_str(), flags_for(mode) | O_CLOEXEC, mode == Mode::scratch ? 0600 : 0666);
+  if (descriptor_ < 0) fail_to((flags_for(mode) & O_CREAT) != 0 ? "create" : "open");
 }
 
 File::~File() {
@@ -39,6 +42,12 @@ std::uint64_t File::size() const {
   if (::fstat(descriptor_, &status) != 0) fail_to("read");
   if (!S_ISREG(status.st_mode)) fail("cannot read ", name_, ": it is not a regular file");
   return status.st_size;
+}
+
+std::string File::start(std::size_t bytes) const {
+  std::string text(std::min<std::uint64_t>(bytes, size()), '\0');
+  read(0, std::as_writable_bytes(std::span(text)));
+  return text;
 }
 
 void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -65,9 +74,21 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   }
 }
 
-void File::sync_and_close() {
+void File::start_sync([[maybe_unused]] std::uint64_t offset,
+                      [[maybe_unused]] std::uint64_t bytes) const {
+#ifdef __linux__
+  // It waits for nothing, so any failure is left for `sync` to find.
+  ::sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes),
+                    SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
+void File::sync() const {
   // EINVAL comes from file systems that have no way to sync a folder.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to("sync");
+}
+
+void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_to("close");
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <utility>
 
 namespace haloark::detail {
@@ -11,7 +12,7 @@ namespace haloark::detail {
 /// An open file. Every call does all that it was asked, or throws an Error with the path and cause.
 class File {
  public:
-  enum class Mode : std::uint8_t { read, write, create, folder };
+  enum class Mode : std::uint8_t { read, write, create, scratch, folder };
 
   File() = default;
   /// Messages call the file `name`, which for a temporary file is the one it will get.
@@ -25,11 +26,16 @@ class File {
 
   const std::filesystem::path& name() const { return name_; }
   std::uint64_t size() const;
+  /// The first bytes, or all if there are fewer.
+  std::string start(std::size_t bytes) const;
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
-  /// Makes what was written durable, and closes the file.
-  void sync_and_close();
+  /// Starts what was written on its way to the disk, so that a later `sync` has less to wait for.
+  void start_sync(std::uint64_t offset, std::uint64_t bytes) const;
+  /// Makes what was written durable.
+  void sync() const;
+  void close();
 
  private:
   void swap(File& other) noexcept {

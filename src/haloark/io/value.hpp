@@ -45,7 +45,7 @@ class ValueHandleFor final : public ValueHandle {
     entry.element = element_type<typename decltype(elements())::value_type>();
     if constexpr (is_list<T>) entry.shape = {std::ssize(value_)};
     if constexpr (std::is_same_v<T, std::string>) {
-      entry.kind = Kind::text;
+      entry.kind = RecordKind::text;
       entry.element = {};
     }
     return entry;

@@ -1,0 +1,41 @@
+#include "cli/columns.hpp"
+
+namespace haloark::cli {
+
+std::vector<Column> columns_of(const Source& source, std::size_t record) {
+  const Entry& entry = source.entry(record);
+  std::vector<Column> columns{{&entry, record, 0}};
+  while (columns.front().is_numeric() && columns.size() < entry.element.components) {
+    columns.push_back({&entry, record, std::ssize(columns)});
+  }
+  return columns;
+}
+
+std::vector<Column> columns_of(const Source& source) {
+  std::vector<Column> all;
+  for (std::size_t record = 0; record < source.catalogue().entries.size(); ++record) {
+    const std::vector<Column> columns = columns_of(source, record);
+    all.insert(all.end(), columns.begin(), columns.end());
+  }
+  return all;
+}
+
+void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t element_bytes,
+                     const VisitTile& visit) {
+  std::int64_t number = 0;
+  for_each_brick({entry.box(), entry.order}, window_bytes / element_bytes, [&](const Tile& tile) {
+    if (number++ % comm.size() == comm.rank()) visit(tile);
+  });
+}
+
+const std::byte* Window::read(Source& source, std::size_t record, const Tile& tile) {
+  const std::size_t bytes = tile.box.size() * source.entry(record).element.bytes();
+  if (bytes > bytes_.size()) {
+    bytes_ = std::vector<std::byte>();  // first, so that the old and the new need not fit together
+    bytes_.resize(bytes);
+  }
+  source.read_into(record, tile, bytes_.data());
+  return bytes_.data();
+}
+
+}  // namespace haloark::cli

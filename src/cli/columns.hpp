@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+
+namespace haloark::cli {
+
+/// One component of a record, or the whole of one that holds no numbers.
+struct Column {
+  const Entry* entry;
+  std::size_t record;
+  std::int64_t component;
+
+  bool is_numeric() const { return entry->element.number != Number::opaque; }
+  std::string name() const { return is_numeric() ? entry->component_name(component) : entry->name; }
+  std::int64_t offset() const { return component * entry->element.scalar_bytes; }
+};
+
+std::vector<Column> columns_of(const Source& source, std::size_t record);
+std::vector<Column> columns_of(const Source& source);
+
+/// The most that a command holds of one record at a time.
+inline constexpr std::int64_t window_bytes = 32 << 20;
+
+/// Visits this rank's share of the windows that cover a record.
+void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t element_bytes,
+                     const VisitTile& visit);
+
+/// The bytes of one tile after another.
+class Window {
+ public:
+  const std::byte* read(Source& source, std::size_t record, const Tile& tile);
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+}  // namespace haloark::cli

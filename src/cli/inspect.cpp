@@ -1,0 +1,104 @@
+#include <cmath>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/statistics.hpp"
+#include "cli/table.hpp"
+#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/io/damage.hpp"
+
+namespace haloark::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Integers stay exact as long as they fit 64 bits.
+Json json_of(Wide number, const ElementType& type) {
+  if (type.number != Number::floating) {
+    if (number >= 0 && number < 0x1p64L) return static_cast<std::uint64_t>(number);
+    if (number < 0 && number >= -0x1p63L) return static_cast<std::int64_t>(number);
+  }
+  return static_cast<double>(number);
+}
+
+std::string text_of(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json describe(const Column& column, const Statistics& statistics) {
+  const Entry& entry = *column.entry;
+  const ElementType& type = entry.element;
+  Json record{{"name", column.name()},
+              {"type", column.is_numeric() ? scalar_name(type) : type_name(type)},
+              {"shape", entry.listed_shape()},
+              {"min", nullptr},
+              {"max", nullptr},
+              {"sum", nullptr}};
+  if (column.is_numeric()) record["sum"] = json_of(statistics.sum, type);
+  if (statistics.least <= statistics.greatest) {
+    record["min"] = json_of(statistics.least, type);
+    record["max"] = json_of(statistics.greatest, type);
+  }
+  if (entry.kind == RecordKind::text) record["type"] = "text";
+  return record;
+}
+
+std::string short_text(const Communicator& comm, Source& source, std::size_t record) {
+  std::string text(source.entry(record).box().size(), '\0');
+  read_together(comm, [&] {
+    source.read_into(record, {source.entry(record).box()},
+                     reinterpret_cast<std::byte*>(text.data()));
+  });
+  return text;
+}
+
+/// JSON has no infinity or NaN, and a table has.
+std::string cell_of(const Json& number) {
+  if (number.is_null()) return "-";
+  const bool is_special = number.is_number_float() && !std::isfinite(number.get<double>());
+  return is_special ? concat(number.get<double>()) : number.dump();
+}
+
+void print_table(const Json& records) {
+  Table table{{"record", "type", "shape", "minimum", "maximum", "sum"}};
+  for (const Json& record : records) {
+    const auto shape = record["shape"].get<std::vector<std::int64_t>>();
+    auto& row = table.emplace_back(std::vector<std::string>{
+        record["name"], record["type"],
+        shape.empty() ? "-" : shape_text(shape, static_cast<int>(shape.size()))});
+    if (record.contains("text")) {
+      row.push_back(text_of(record["text"]));
+    } else {
+      for (const char* key : {"min", "max", "sum"}) row.push_back(cell_of(record[key]));
+    }
+  }
+  print(table);
+}
+
+}  // namespace
+
+void inspect(const Communicator& comm, const Options& options) {
+  constexpr std::int64_t longest_text_shown = 200;
+  const std::shared_ptr<Source> source = open(comm, options, 0);
+  Json records = Json::array();
+  for (std::size_t record = 0; record < source->catalogue().entries.size(); ++record) {
+    const std::vector<Statistics> statistics = statistics_of(comm, *source, record);
+    for (const Column& column : columns_of(*source, record)) {
+      records.push_back(describe(column, statistics[column.component]));
+    }
+    const Entry& entry = source->entry(record);
+    if (entry.kind == RecordKind::text && entry.box().size() <= longest_text_shown) {
+      records.back()["text"] = short_text(comm, *source, record);
+    }
+  }
+  if (!options.json) return print_table(records);
+  std::cout << text_of({{"writers", source->catalogue().writers}, {"records", std::move(records)}})
+            << '\n';
+}
+
+void verify(const Communicator& comm, const Options& options) {
+  haloark::verify(comm.handle(), options.files[0]);
+  std::cout << printable(options.files[0]) << ": every byte matches its checksum\n";
+}
+
+}  // namespace haloark::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "haloark/checkpoint/draft.hpp"
+#include "haloark/core/pending.hpp"
+
+namespace haloark::detail {
+
+/// Writes one checkpoint at a time from a host copy, in a thread that makes no MPI call. The ranks
+/// agree and commit when the caller next asks. Every call is collective.
+class Background {
+ public:
+  explicit Background(MPI_Comm comm);
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
+
+  const Communicator& comm() const { return comm_; }
+
+  /// Nothing may be in flight. `committed` is called once the file is durable.
+  void start(const std::filesystem::path& path, const Checkpoint& format, Supply& supply,
+             std::function<void()> committed);
+
+  /// True if nothing is in flight any more, which also holds after it throws.
+  bool advance(Wait wait);
+
+ private:
+  struct Flight {
+    std::unique_ptr<Draft> draft;
+    std::function<void()> committed;
+    std::future<void> written{};  // last, so that the thread ends before the draft
+  };
+
+  static int at_finalize(MPI_Comm self, int key, void* background, void* state);
+  void make_room(std::size_t bytes);
+
+  Communicator comm_;
+  int finalize_key_ = MPI_KEYVAL_INVALID;
+  // Plain memory, since the thread may outlive Kokkos.
+  std::unique_ptr<std::byte[]> copy_;
+  std::size_t room_ = 0;
+  std::optional<Flight> flight_;
+};
+
+}  // namespace haloark::detail

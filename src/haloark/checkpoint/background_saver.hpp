@@ -1,0 +1,63 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "haloark/checkpoint/checkpoint.hpp"
+
+namespace haloark {
+namespace detail {
+
+class Background;
+
+/// What BackgroundSaver and Series share. They can be moved but not copied, and every call is
+/// collective.
+///
+/// A background save takes its name, and is durable, only in the next `test` that is true, `wait`
+/// or `save`. That call throws its Error on every rank, and a `save` that throws so starts nothing.
+/// The destructor and MPI_Finalize wait too, and can only print an error.
+class BasicSaver {
+ public:
+  BasicSaver(BasicSaver&&) noexcept = default;
+  BasicSaver& operator=(BasicSaver&&) noexcept = default;
+
+  /// Finishes the last save if every rank has written its part, and says whether it is finished.
+  bool test();
+  void wait();
+
+ protected:
+  explicit BasicSaver(MPI_Comm comm);
+  ~BasicSaver() = default;
+
+  Background& background() const;
+
+ private:
+  std::shared_ptr<Background> background_;
+};
+
+}  // namespace detail
+
+/// Saves checkpoints while the run goes on, from one host copy of the data, which it keeps. It
+/// needs no MPI_THREAD_MULTIPLE. See detail::BasicSaver for the contract.
+class BackgroundSaver : public detail::BasicSaver {
+ public:
+  explicit BackgroundSaver(MPI_Comm comm, Checkpoint format = {})
+      : BasicSaver(comm), format_(std::move(format)) {}
+
+  /// As haloark::save, but it returns once the data is copied aside, so the Views may change.
+  template <class... List>
+    requires detail::RecordList<List...>
+  void save(const Execution& exec, const std::filesystem::path& path, const List&... records) {
+    save_list(exec, path, detail::Records{records...});
+  }
+
+ private:
+  void save_list(const Execution& exec, const std::filesystem::path& path,
+                 const detail::Records& records);
+
+  Checkpoint format_;
+};
+
+}  // namespace haloark

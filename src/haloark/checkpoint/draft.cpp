@@ -1,0 +1,112 @@
+#include "haloark/checkpoint/draft.hpp"
+
+#include "haloark/checkpoint/catalogue_json.hpp"
+#include "haloark/comm/records.hpp"
+#include "haloark/comm/sums.hpp"
+#include "haloark/core/checksum.hpp"
+#include "haloark/core/fail.hpp"
+
+namespace haloark::detail {
+
+Draft::Draft(const Communicator& comm, const std::filesystem::path& path, const Checkpoint& format,
+             const Supply& supply)
+    : comm_(comm), writers_(supply.catalogue.writers), output_(comm, path, format.hints) {
+  comm.together([&] { plan(format, supply); });
+  // Each rank's pieces make one contiguous extent, after those of the lower ranks.
+  const Sums sums =
+      sums_over_ranks(comm, {static_cast<std::int64_t>(bytes()), std::ssize(directory_.pieces)});
+  if (static_cast<std::uint64_t>(sums.total[1]) > max_pieces) {
+    fail("cannot save ", sums.total[1], " pieces; the limit is ", max_pieces);
+  }
+  std::uint64_t offset = sizeof(FileHeader) + sums.before[0];
+  for (StoredPiece& piece : directory_.pieces) {
+    piece.offset = offset;
+    offset += piece.bytes;
+  }
+}
+
+void Draft::plan(const Checkpoint& format, const Supply& supply) {
+  if (format.piece_bytes < 1 || format.piece_bytes > max_piece_bytes) {
+    fail("piece_bytes must be from 1 to ", max_piece_bytes, ", not ", format.piece_bytes);
+  }
+  if (static_cast<std::uint64_t>(writers_) > max_writers) {
+    fail("cannot save for ", writers_, " ranks; the limit is ", max_writers);
+  }
+  if (comm_.rank() == 0) directory_.json = json_of(supply.catalogue);
+  if (directory_.json.size() > max_json_bytes) {
+    fail("the records' names and grids take ", directory_.json.size(), " bytes; the limit is ",
+         max_json_bytes);
+  }
+  for (std::size_t record = 0; record < supply.parts.size(); ++record) {
+    const std::int64_t element_bytes = supply.catalogue.entries[record].element.bytes();
+    for (const Supply::Part& part : supply.parts[record]) {
+      StoredPiece piece;
+      piece.record = record;
+      piece.writer = part.writer;
+      piece.is_first_fastest = part.tile.order == first_fastest ? 1 : 0;
+      piece.box = part.tile.box;
+      for_each_brick(piece.tile(), format.piece_bytes / element_bytes, [&](const Tile& tile) {
+        if (directory_.pieces.size() == max_pieces) {
+          fail("cannot save more than ", max_pieces, " pieces; raise piece_bytes");
+        }
+        piece.box = tile.box;
+        piece.bytes = tile.box.size() * element_bytes;
+        directory_.pieces.push_back(piece);
+      });
+    }
+  }
+}
+
+std::size_t Draft::bytes() const {
+  std::size_t sum = 0;
+  for (const StoredPiece& piece : directory_.pieces) sum += piece.bytes;
+  return sum;
+}
+
+void Draft::write(StoredPiece& piece, std::span<const std::byte> bytes) const {
+  piece.checksum = checksum(bytes);
+  output_.file().write(piece.offset, bytes);
+  output_.file().start_sync(piece.offset, piece.bytes);
+}
+
+void Draft::write(Supply& supply) {
+  for (StoredPiece& piece : directory_.pieces) {
+    write(piece, supply.fetch(piece.record, piece.tile(), Supply::all_components, nullptr));
+  }
+}
+
+void Draft::copy_aside(Supply& supply, std::byte* copy) const {
+  for (const StoredPiece& piece : directory_.pieces) {
+    copy += supply.fetch(piece.record, piece.tile(), Supply::all_components, copy).size();
+  }
+}
+
+void Draft::write_and_sync(const std::byte* copy) {
+  for (StoredPiece& piece : directory_.pieces) {
+    write(piece, {copy, piece.bytes});
+    copy += piece.bytes;
+  }
+  output_.file().sync();
+}
+
+void Draft::commit() {
+  directory_.pieces = gather_on_first(comm_, directory_.pieces);
+  comm_.together([&] {
+    if (comm_.rank() != 0) return;
+    const FileHeader header = header_for(directory_, writers_);
+    const File& file = output_.file();
+    file.write(header.directory_offset, std::as_bytes(std::span(directory_.pieces)));
+    file.write(header.json_offset(), std::as_bytes(std::span(directory_.json)));
+    file.write(0, std::as_bytes(std::span(&header, 1)));
+  });
+  output_.commit();
+}
+
+void write_file(const Communicator& comm, const std::filesystem::path& path,
+                const Checkpoint& format, Supply& supply) {
+  Draft draft(comm, path, format, supply);
+  comm.together([&] { draft.write(supply); });
+  draft.commit();
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "haloark/checkpoint/background_saver.hpp"
+
+namespace haloark {
+namespace detail {
+
+class SeriesFolder;
+
+}  // namespace detail
+
+struct SeriesOptions {
+  /// How many checkpoints remain after a save; 0 keeps all. Those of later steps are left alone.
+  std::int64_t keep = 0;
+  bool background = false;  ///< as with a BackgroundSaver
+  std::string prefix = "step-";
+  Checkpoint format{};
+};
+
+/// The newest checkpoint of a series that verifies. It is false if the series has none at all.
+struct Latest {
+  std::filesystem::path path;
+  std::int64_t step = 0;
+  std::vector<std::string> skipped;  ///< for each newer one, its name and what is wrong with it
+
+  explicit operator bool() const { return !path.empty(); }
+};
+
+/// Checkpoints by step, in files like `FOLDER/step-000100.hark`. One job at a time saves to a
+/// series. It touches only names of that form and their temporary files. See detail::BasicSaver for
+/// the contract.
+class Series : public detail::BasicSaver {
+ public:
+  /// Changes nothing on disk.
+  Series(MPI_Comm comm, const std::filesystem::path& folder, const SeriesOptions& options = {});
+
+  /// Not collective. Where a step's checkpoint is or would be.
+  std::filesystem::path path(std::int64_t step) const;
+
+  /// As haloark::save. It creates the folder, and clears what a killed save has left. Old
+  /// checkpoints go only once the new one is durable.
+  template <class... List>
+    requires detail::RecordList<List...>
+  void save(const Execution& exec, std::int64_t step, const List&... records) {
+    save_list(exec, step, detail::Records{records...});
+  }
+
+  /// Waits, and then reads every byte of the newest checkpoints until one verifies. If there are
+  /// some and none does, every rank throws Error.
+  Latest latest();
+
+ private:
+  void save_list(const Execution& exec, std::int64_t step, const detail::Records& records);
+
+  SeriesOptions options_;
+  std::shared_ptr<detail::SeriesFolder> folder_;
+};
+
+}  // namespace haloark

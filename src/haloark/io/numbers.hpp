@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "haloark/core/element.hpp"
+
+// Scalars whose type is known only at run time, in host memory.
+namespace haloark::detail {
+
+/// Holds every 64-bit integer and every double exactly, on x86-64 and 64-bit Arm.
+using Wide = long double;
+
+constexpr ElementType scalar_of(ElementType element) {
+  element.components = 1;
+  return element;
+}
+
+/// The inverse of `scalar_name`.
+std::optional<ElementType> scalar_named(std::string_view name);
+/// The inverse of `type_name`. Throws, naming the types, if there is no such one.
+ElementType type_named(std::string_view name);
+
+/// Reads scalars that lie `stride` bytes apart. Opaque bytes count as unsigned.
+void read_numbers(const ElementType& type, const std::byte* from, std::int64_t stride,
+                  std::span<Wide> numbers);
+
+/// Writes them densely. A floating type rounds; a number that the type cannot hold is an Error.
+void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to);
+
+void convert_numbers(const ElementType& to_type, std::byte* to, const ElementType& from_type,
+                     const std::byte* from, std::int64_t scalars);
+
+}  // namespace haloark::detail
