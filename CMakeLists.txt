@@ -4,6 +4,9 @@ project(haloark VERSION 0.0.1 LANGUAGES CXX
 
 option(HALOARK_BUILD_PROGRAMS "Build the haloark command, the mini-apps and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HALOARK_BUILD_FORMATS "Build haloark::formats, which the programs and tests need" ${PROJECT_IS_TOP_LEVEL})
+option(HALOARK_WITH_HDF5 "Give haloark::formats parallel HDF5, if it is found" ON)
+option(HALOARK_WITH_ADIOS2 "Give haloark::formats ADIOS2, if it is found" ON)
 option(HALOARK_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +20,11 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+if(HALOARK_BUILD_FORMATS OR HALOARK_BUILD_PROGRAMS OR HALOARK_BUILD_TESTS)
+  include(cmake/format_dependencies.cmake)
+  message(STATUS "haloark::formats links: MPI-IO ${haloark_hdf5_library} ${haloark_adios2_library}")
+  add_subdirectory(src/haloark/formats)
+endif()
 if(HALOARK_BUILD_PROGRAMS)
   find_package(CLI11 2.1 REQUIRED)
   add_subdirectory(src/cli)

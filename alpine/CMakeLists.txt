@@ -1,7 +1,18 @@
-# Kept apart from Kokkos, so that these compile quickly and bypass nvcc.
-add_library(alpine_host OBJECT diagnostics.cpp options.cpp ranks.cpp signals.cpp timings.cpp)
-target_compile_features(alpine_host PUBLIC cxx_std_20)
-target_link_libraries(alpine_host PRIVATE CLI11::CLI11 MPI::MPI_CXX)
-haloark_warnings(alpine_host)
+find_package(nlohmann_json 3.9 REQUIRED)
+include_directories(.)
 
-haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host>)
+# Kept apart from Kokkos, so that these compile quickly and bypass nvcc.
+function(host_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_link_libraries(${name} PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json MPI::MPI_CXX)
+  haloark_warnings(${name})
+endfunction()
+
+host_objects(alpine_ranks ranks.cpp)
+host_objects(alpine_host diagnostics.cpp options.cpp signals.cpp timings.cpp)
+host_objects(gray_scott_host gray_scott/options.cpp gray_scott/report.cpp)
+
+haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host> $<TARGET_OBJECTS:alpine_ranks>)
+haloark_program(haloark-gray-scott gray_scott/main.cpp $<TARGET_OBJECTS:gray_scott_host>
+                $<TARGET_OBJECTS:alpine_ranks>)

@@ -1,11 +1,10 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
+#include <filesystem>
 #include <string>
-#include <vector>
 
 #include <haloark/haloark.hpp>
 
@@ -15,10 +14,7 @@
 
 namespace alpine {
 
-void report(std::string message) {
-  std::ranges::replace(message, '\n', ' ');
-  std::fprintf(stderr, "haloark-alpine: %s\n", message.c_str());
-}
+constexpr const char* program = "haloark-alpine";
 
 void show_progress(std::int64_t step, std::int64_t last, const Row& row) {
   constexpr std::int64_t lines = 20;
@@ -33,8 +29,22 @@ void find_latest(haloark::Series& series, Options& options) {
   const haloark::Latest latest = series.latest();
   options.restart = latest.path;
   if (!is_first_rank()) return;
-  for (const std::string& fault : latest.skipped) report("skipping a checkpoint: " + fault);
+  for (const std::string& fault : latest.skipped)
+    report(program, "skipping a checkpoint: " + fault);
   if (latest) std::printf("going on from %s\n", latest.path.c_str());
+}
+
+/// Creates it, and removes the temporary files that a killed run has left.
+void prepare_openpmd_folder(const std::filesystem::path& folder) {
+  together([&] {
+    if (!is_first_rank()) return;
+    std::filesystem::create_directories(folder);
+    for (const auto& file : std::filesystem::directory_iterator(folder)) {
+      const std::string name = file.path().filename();
+      if (name.starts_with("data_") && name.find(".h5.partial-") != std::string::npos)
+        std::filesystem::remove(file);
+    }
+  });
 }
 
 template <class Problem>
@@ -53,6 +63,7 @@ void simulate(Options options) {
   Simulation<Problem> simulation(options.parameters, timings);
   restarting ? simulation.load(options.restart) : simulation.create_particles();
   DiagnosticsFile diagnostics(options.out, simulation.history());
+  if (options.openpmd_every > 0) prepare_openpmd_folder(options.out / "openpmd");
   if (is_first_rank())
     std::fprintf(stderr, "transport: %s\n", simulation.transport().text().c_str());
 
@@ -65,6 +76,9 @@ void simulate(Options options) {
     stopping = is_asked_to_stop();
     simulation.end("diagnose");
 
+    if (options.openpmd_every > 0 && step % options.openpmd_every == 0) {
+      simulation.write_openpmd(options.out / "openpmd/data_%06T.h5");
+    }
     const bool is_due =
         step > 0 && options.checkpoint_every > 0 && step % options.checkpoint_every == 0;
     // The last checkpoint is how the same command knows that the run is finished.
@@ -83,43 +97,13 @@ void simulate(Options options) {
   timings.print();
 }
 
-void run(int argc, char** argv) {
-  std::vector<std::string> ours;
-  std::vector<char*> for_kokkos{argv[0]};
-  for (char* const argument : std::span(argv, argc).subspan(1)) {
-    if (std::string_view(argument).starts_with("--kokkos-")) {
-      for_kokkos.push_back(argument);
-    } else {
-      ours.emplace_back(argument);
-    }
-  }
-  const std::optional<Options> options = parse_options(ours);
-  if (!options) return;
-
-  auto count = static_cast<int>(for_kokkos.size());
-  for_kokkos.push_back(nullptr);
-  const Kokkos::ScopeGuard kokkos(count, for_kokkos.data());
-  simulate<Landau>(*options);
-}
-
 }  // namespace alpine
 
 int main(int argc, char** argv) {
-  alpine::catch_stop_signals();
-  MPI_Init(&argc, &argv);
-  alpine::catch_stop_signals();  // again, since MPICH takes SIGUSR1 for itself
-  int status = EXIT_FAILURE;
-  try {
-    alpine::run(argc, argv);
-    status = EXIT_SUCCESS;
-  } catch (const alpine::Refusal& error) {
-    if (alpine::is_first_rank()) alpine::report(error.what());
-  } catch (const haloark::Error& error) {
-    if (alpine::is_first_rank()) alpine::report(error.what());
-  } catch (const std::exception& error) {
-    alpine::report(error.what());  // the other ranks know nothing of this one
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  }
-  MPI_Finalize();
-  return status;
+  using namespace alpine;
+  catch_stop_signals();
+  return run_program(program, argc, argv, parse_options, [](const Options& options) {
+    catch_stop_signals();  // again, since MPICH takes SIGUSR1 for itself
+    simulate<Landau>(options);
+  });
 }

@@ -4,13 +4,11 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <exception>
 #include <string>
-#include <type_traits>
 
 #include <haloark/haloark.hpp>
 
-#include "ranks.hpp"
+#include "program.hpp"
 
 namespace alpine {
 
@@ -18,21 +16,6 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Vec3 = haloark::Vector<double, 3>;
 using ScalarField = Kokkos::View<double***>;
 using VectorField = Kokkos::View<Vec3***>;
-
-/// Collective. A zeroed View, or a Refusal if any rank has no room for its own.
-template <class View, class... Extents>
-View allocate(const std::string& label, Extents... extents) {
-  View view;
-  together([&] {
-    try {
-      view = View(label, extents...);
-    } catch (const std::exception&) {
-      throw Refusal("there is not enough memory for the " + label +
-                    "; lower --grid or --particles, or use more nodes");
-    }
-  });
-  return view;
-}
 
 /// A periodic cube, cut among the ranks. Values lie at the cells' centres, and a field has one
 /// layer of ghosts, so its first owned cell is (1, 1, 1).
@@ -83,9 +66,8 @@ struct Mesh {
     const CellPolicy::point_type first{{1, 1, 1}};
     const CellPolicy::point_type end{{n[0] + 1, n[1] + 1, n[2] + 1}};
     // A host runs whole planes several times faster than Kokkos' default tiles.
-    constexpr bool host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
     return {exec, first, end,
-            host ? CellPolicy::tile_type{{1, n[1], n[2]}} : CellPolicy::tile_type{}};
+            on_host ? CellPolicy::tile_type{{1, n[1], n[2]}} : CellPolicy::tile_type{}};
   }
 };
 

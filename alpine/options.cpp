@@ -1,27 +1,14 @@
 #include "options.hpp"
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cmath>
 
-#include "number_text.hpp"
-#include "ranks.hpp"
+#include "flags.hpp"
 
 namespace alpine {
 namespace {
 
 constexpr std::int64_t max_grid = 1 << 16;
 constexpr std::int64_t max_count = std::int64_t{1} << 48;
-
-template <class Number>
-void require(bool holds, const std::string& flag, Number value, const std::string& rule) {
-  if (!holds) throw Refusal(flag + " is " + number_text(value) + "; it must be " + rule);
-}
-
-void require_within(const std::string& flag, std::int64_t value, std::int64_t lo, std::int64_t hi) {
-  require(value >= lo && value <= hi, flag, value,
-          "from " + number_text(lo) + " to " + number_text(hi));
-}
 
 void check(const Parameters& parameters) {
   require_within("--grid", parameters.grid, 1, max_grid);
@@ -34,10 +21,7 @@ void check(const Parameters& parameters) {
 
 void add_flags(CLI::App& command, Options& options) {
   const auto add = [&](const char* flag, auto& value, const char* meaning) {
-    // Without the check, CLI11 reads an empty argument as 0.
-    return command.add_option(flag, value, meaning)->check([](const std::string& text) {
-      return text.empty() ? "the value is empty" : "";
-    });
+    return add_flag_with_value(command, flag, value, meaning);
   };
   Parameters& parameters = options.parameters;
   add("--grid", parameters.grid, "Cells along each axis")->capture_default_str();
@@ -52,6 +36,8 @@ void add_flags(CLI::App& command, Options& options) {
       ->type_name("N");
   add("--keep", options.keep, "Keep only the newest N checkpoints")->type_name("N");
   command.add_flag("--background", options.background, "Write checkpoints while the run goes on");
+  add("--openpmd-every", options.openpmd_every, "Write DIR/openpmd/data_NNNNNN.h5 every N steps")
+      ->type_name("N");
   add("--restart", options.restart,
       "Go on from this checkpoint, with its parameters; or from the latest in DIR, if there is one")
       ->type_name("FILE|latest");
@@ -83,26 +69,18 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   Options options;
   options.out = "landau-output";
   CLI::App app("Particle-in-cell problems on haloark. Run it under mpiexec.", "haloark-alpine");
-  app.footer("Arguments that start with --kokkos- go to Kokkos.");
   CLI::App& landau = *app.add_subcommand("landau", "Landau damping of a Langmuir wave");
   add_flags(landau, options);
-  try {
-    std::ranges::reverse(arguments);  // as CLI11 wants them
-    app.parse(arguments);
-  } catch (const CLI::Success& help) {
-    if (is_first_rank()) app.exit(help);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw Refusal(error.what());
-  }
+  if (!parse(app, std::move(arguments))) return std::nullopt;
   if (!landau) throw Refusal("name a problem: landau (or ask for --help)");
 
   options.parameters.problem = landau.get_name();
   for (const CLI::Option* flag : landau.parse_order()) options.given.insert(flag->get_name());
   check(options.parameters);
   require_within("--steps", options.steps, 0, max_count);
-  for (const auto& [flag, count] : {std::pair("--checkpoint-every", options.checkpoint_every),
-                                    std::pair("--keep", options.keep)}) {
+  for (const auto& [flag, count] :
+       {std::pair("--checkpoint-every", options.checkpoint_every),
+        std::pair("--openpmd-every", options.openpmd_every), std::pair("--keep", options.keep)}) {
     if (options.given.contains(flag)) require_within(flag, count, 1, max_count);
   }
   options.resumes = options.restart == "latest";

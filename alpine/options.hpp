@@ -22,7 +22,8 @@ struct Options {
   Parameters parameters;
   std::int64_t steps = 260;
   std::int64_t checkpoint_every = 0;  // 0 for never
-  std::int64_t keep = 0;              // 0 for all
+  std::int64_t openpmd_every = 0;
+  std::int64_t keep = 0;  // 0 for all
   bool background = false;
   std::filesystem::path out;
   std::filesystem::path restart;  // empty for a new start

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <haloark/haloark.hpp>
+#include <haloark/formats.hpp>
 
 #include "diagnostics.hpp"
 #include "fields.hpp"
@@ -85,6 +85,29 @@ class Simulation {
   }
 
   void save(haloark::Series& series) { series.save(mesh_.exec, step_, records()); }
+
+  /// The numbers are in normalised units, so each has its dimension and a factor of 1.
+  void write_openpmd(const std::filesystem::path& pattern) {
+    const double dt = parameters_.dt;
+    const haloark::OpenPmd format{
+        .iteration = step_,
+        .time = static_cast<double>(step_) * dt,
+        .dt = dt,
+        .grid_spacing = Vec3::filled(mesh_.spacing),
+        .units = {{"E", {.dimension = {1, 1, -3, -1}}},
+                  {"phi", {.dimension = {2, 1, -3, -1}}},
+                  {"rho", {.dimension = {-3, 0, 1, 1}}},
+                  {"electrons/velocity", {.dimension = {1, 0, -1}, .time_offset = dt / 2}}}};
+    // The standard's ids are unsigned.
+    const Kokkos::View<const std::uint64_t*> ids(
+        reinterpret_cast<const std::uint64_t*>(particles_.id.data()), particles_.count);
+    haloark::save(
+        mesh_.exec, MPI_COMM_WORLD, pattern, format, haloark::field("E", mesh_.grid, field_),
+        haloark::field("phi", mesh_.grid, phi_), haloark::field("rho", mesh_.grid, rho_),
+        haloark::particles("electrons", particles_.count,
+                           {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}));
+    end("openpmd");
+  }
 
   const Row& advance() {
     const double dt = parameters_.dt;

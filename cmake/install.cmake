@@ -6,9 +6,13 @@ install(TARGETS haloark EXPORT haloark-targets)
 install(DIRECTORY src/haloark TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT haloark-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
 
+if(TARGET haloark_formats)
+  install(EXPORT haloark-formats-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
+endif()
+
 configure_file(cmake/haloark-config.cmake.in haloark-config.cmake @ONLY)
 write_basic_package_version_file(haloark-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/haloark-config.cmake"
               "${PROJECT_BINARY_DIR}/haloark-config-version.cmake"
-              cmake/dependencies.cmake
+              cmake/dependencies.cmake cmake/format_dependencies.cmake
         DESTINATION "${package_dir}")

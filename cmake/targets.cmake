@@ -26,6 +26,6 @@ endfunction()
 # An installed program that uses the library as any user does.
 function(haloark_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE haloark::haloark CLI11::CLI11)
+  target_link_libraries(${name} PRIVATE haloark::formats CLI11::CLI11)
   haloark_install_program(${name})
 endfunction()

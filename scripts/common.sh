@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 jobs=$(env -u OMP_NUM_THREADS nproc)
 
 build_packages=(g++ cmake ninja-build python3 libtrilinos-kokkos-dev libopenmpi-dev openmpi-bin
-  libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev)
+  libhdf5-openmpi-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev)
 test_packages=(python3-numpy python3-xxhash time)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

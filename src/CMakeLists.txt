@@ -66,6 +66,7 @@ add_library(haloark_objects OBJECT
   haloark/io/record_supply.cpp
   haloark/io/share.cpp
   haloark/io/source.cpp
+  haloark/io/supply.cpp
   haloark/io/tile.cpp
   haloark/checkpoint/background.cpp
   haloark/checkpoint/background_saver.cpp

@@ -17,6 +17,11 @@ struct Column {
 
   bool is_numeric() const { return entry->element.number != Number::opaque; }
   std::string name() const { return is_numeric() ? entry->component_name(component) : entry->name; }
+  /// In the file that it was converted from, if any.
+  std::string former_name() const {
+    return entry->former_name.empty() ? name()
+                                      : entry->former_name + name().substr(entry->name.size());
+  }
   std::int64_t offset() const { return component * entry->element.scalar_bytes; }
 };
 

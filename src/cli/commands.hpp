@@ -11,12 +11,18 @@ namespace haloark::cli {
 
 using namespace detail;
 
-/// Opens one of the command's files.
-std::shared_ptr<Source> open(const Communicator& comm, const Options& options, std::size_t file);
+struct Input {
+  Format format;
+  std::shared_ptr<Source> source;
+};
+
+/// Opens one of the command's files, telling its format from its content.
+Input open(const Communicator& comm, const Options& options, std::size_t file);
 
 void inspect(const Communicator& comm, const Options& options);
 void verify(const Communicator& comm, const Options& options);
 /// Whether the files are equal.
 bool compare(const Communicator& comm, const Options& options);
+void convert(const Communicator& comm, const Options& options);
 
 }  // namespace haloark::cli

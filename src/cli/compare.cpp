@@ -33,30 +33,16 @@ std::string mismatch_of(const Source& a, const Column& x, const Source& b, const
 class Comparison {
  public:
   Comparison(const Communicator& comm, const Options& options)
-      : comm_(comm), options_(options), a_(open(comm, options, 0)), b_(open(comm, options, 1)) {
-    pair_columns();
-    if (options.tolerance > 0) find_scales();
-    compare_elements();
-    combine_over_ranks(comm, differences_);
-  }
+      : Comparison(comm, options, open(comm, options, 0), open(comm, options, 1)) {}
 
   bool report() const {
-    Table table{{"record", "worst difference", "relative", "result"}};
+    Table table{{"record", "worst difference", "relative"}};
+    if (has_kernels_) table.front().emplace_back("log ratio of norms");
+    table.front().emplace_back("result");
     std::size_t failures = unpaired_.size();
     for (const Difference& difference : differences_) {
-      const bool passes =
-          difference.mismatch.empty() && difference.worst_relative <= options_.tolerance;
-      failures += passes ? 0 : 1;
-      const std::string name = difference.a.name();
-      const char* const if_passed = difference.worst == 0 ? "equal" : "within tolerance";
-      if (!difference.mismatch.empty()) {
-        table.push_back({name, "DIFFERENT: " + difference.mismatch});
-      } else if (!difference.a.is_numeric()) {
-        table.push_back({name, "-", "-", passes ? if_passed : "DIFFERENT"});
-      } else {
-        table.push_back({name, concat(difference.worst), concat(difference.worst_relative),
-                         passes ? if_passed : "DIFFERENT"});
-      }
+      failures += passes(difference) ? 0 : 1;
+      table.push_back(row_of(difference));
     }
     table.insert(table.end(), unpaired_.begin(), unpaired_.end());
     print(table);
@@ -66,17 +52,63 @@ class Comparison {
   }
 
  private:
-  void pair_columns() {
+  Comparison(const Communicator& comm, const Options& options, const Input& a, const Input& b)
+      : comm_(comm),
+        options_(options),
+        a_(a.source),
+        b_(b.source),
+        has_kernels_(options.has_reference || a.format == Format::specfem ||
+                     b.format == Format::specfem) {
+    pair_columns(a.format == Format::raw || b.format == Format::raw);
+    if (options.tolerance > 0) find_scales();
+    compare_elements();
+    combine_over_ranks(comm, differences_);
+  }
+
+  static Wide log_ratio(const Difference& difference) {
+    const Wide reference = difference.squares_of_a;
+    return difference.squares_of_b == reference ? 0 : std::log(difference.squares_of_b / reference);
+  }
+
+  bool passes(const Difference& difference) const {
+    const bool norms_agree = !has_kernels_ || difference.worst_relative == 0 ||
+                             std::abs(log_ratio(difference)) <= options_.tolerance;
+    return difference.mismatch.empty() && difference.worst_relative <= options_.tolerance &&
+           norms_agree;
+  }
+
+  std::vector<std::string> row_of(const Difference& difference) const {
+    std::vector row{difference.a.name()};
+    if (!difference.mismatch.empty()) return {row.front(), "DIFFERENT: " + difference.mismatch};
+    const auto add = [&](Wide number) {
+      row.push_back(difference.a.is_numeric() ? concat(number) : "-");
+    };
+    add(difference.worst);
+    add(difference.worst_relative);
+    if (has_kernels_) add(log_ratio(difference));
+    const char* const if_passed = difference.worst == 0 ? "equal" : "within tolerance";
+    row.emplace_back(passes(difference) ? if_passed : "DIFFERENT");
+    return row;
+  }
+
+  /// By name, and then by the names that they had before a conversion. A raw file's field has none.
+  void pair_columns(bool has_nameless) {
+    std::vector<Column> of_a = columns_of(*a_);
+    std::erase_if(of_a,
+                  [&](const Column& column) { return !options_.selects(column.entry->name); });
     const std::vector<Column> of_b = columns_of(*b_);
-    std::multimap<std::string, std::size_t> named;
+    const bool by_place = has_nameless && !of_a.empty() && of_a.size() == of_b.size() &&
+                          of_a.front().record == of_a.back().record &&
+                          of_b.front().record == of_b.back().record;
+    std::map<std::string, std::size_t> named;
     for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].name(), i);
+    for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].former_name(), i);
     std::set<std::size_t> taken;
-    for (const Column& column : columns_of(*a_)) {
-      const auto [first, end] = named.equal_range(column.name());
-      const auto found =
-          std::find_if(first, end, [&](auto& one) { return taken.insert(one.second).second; });
-      if (found == end) {
-        unpaired_.push_back({column.name(), "DIFFERENT: only in A"});
+    for (const Column& column : of_a) {
+      auto found = named.find(by_place ? of_b[column.component].name() : column.name());
+      if (found == named.end()) found = named.find(column.former_name());
+      if (found == named.end() || !taken.insert(found->second).second) {
+        if (!column.entry->is_filler) unpaired_.push_back({column.name(), "DIFFERENT: only in A"});
         continue;
       }
       const Column& partner = of_b[found->second];
@@ -85,13 +117,17 @@ class Comparison {
                               .always_allowed = options_.absolute_tolerance,
                               .mismatch = mismatch_of(*a_, column, *b_, partner)});
     }
-    for (std::size_t i = 0; i < of_b.size(); ++i) {
-      if (!taken.contains(i)) unpaired_.push_back({of_b[i].name(), "DIFFERENT: only in B"});
+    for (std::size_t i = 0; i < of_b.size() && !options_.has_reference; ++i) {
+      const Entry& entry = *of_b[i].entry;
+      if (taken.contains(i) || entry.is_filler || !options_.selects(entry.name)) continue;
+      unpaired_.push_back({of_b[i].name(), "DIFFERENT: only in B"});
     }
   }
 
-  /// Without a least scale, values that happen to be near 0 would fail any tolerance.
+  /// Without a least scale, values that happen to be near 0 would fail any tolerance. A kernel is
+  /// faint in most places, which must still count.
   void find_scales() {
+    const Wide share = has_kernels_ ? 0.01L : 1;
     std::vector<Statistics> statistics;
     const Entry* measured = nullptr;
     for (Difference& difference : differences_) {
@@ -100,8 +136,8 @@ class Comparison {
       if (std::exchange(measured, column.entry) != column.entry) {
         statistics = statistics_of(comm_, *a_, column.record);
       }
-      difference.least_scale =
-          std::sqrt(statistics[column.component].finite_squares / column.entry->box().size());
+      difference.least_scale = share * std::sqrt(statistics[column.component].finite_squares /
+                                                 column.entry->box().size());
     }
   }
 
@@ -171,6 +207,7 @@ class Comparison {
   const Options& options_;
   std::shared_ptr<Source> a_;
   std::shared_ptr<Source> b_;
+  bool has_kernels_;
   std::vector<Difference> differences_;
   Table unpaired_;
 };

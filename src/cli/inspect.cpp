@@ -79,9 +79,10 @@ void print_table(const Json& records) {
 
 void inspect(const Communicator& comm, const Options& options) {
   constexpr std::int64_t longest_text_shown = 200;
-  const std::shared_ptr<Source> source = open(comm, options, 0);
+  const std::shared_ptr<Source> source = open(comm, options, 0).source;
   Json records = Json::array();
   for (std::size_t record = 0; record < source->catalogue().entries.size(); ++record) {
+    if (!options.selects(source->entry(record).name)) continue;
     const std::vector<Statistics> statistics = statistics_of(comm, *source, record);
     for (const Column& column : columns_of(*source, record)) {
       records.push_back(describe(column, statistics[column.component]));

@@ -1,10 +1,91 @@
-#include "cli/commands.hpp"
-#include "haloark/checkpoint/checkpoint.hpp"
+#include <algorithm>
+#include <iostream>
+
+#include "cli/columns.hpp"
+#include "cli/table.hpp"
+#include "haloark/checkpoint/format.hpp"
+#include "haloark/formats/container.hpp"
+#include "haloark/formats/openpmd.hpp"
+#include "haloark/formats/openpmd_names.hpp"
+#include "haloark/formats/raw_file.hpp"
+#include "haloark/formats/specfem.hpp"
+#include "haloark/io/damage.hpp"
+#include "haloark/io/file.hpp"
 
 namespace haloark::cli {
+namespace {
 
-std::shared_ptr<Source> open(const Communicator& comm, const Options& options, std::size_t file) {
-  return open_file(comm, options.files[file], Checkpoint{}, {});
+namespace fs = std::filesystem;
+
+Format format_in_container(const fs::path& path) {
+  const Tree tree = open_container(path)->tree();
+  if (tree.find("")->attributes.contains("openPMD")) return Format::openpmd;
+  if (tree.find("/vector_dist") != nullptr || tree.find("/grid_dist") != nullptr)
+    return Format::openfpm;
+  const auto is_kernel = [](const auto& node) { return node.first.ends_with("/array"); };
+  if (std::ranges::any_of(tree.nodes(), is_kernel)) return Format::specfem;
+  fail(path, " holds no openPMD, OpenFPM or SPECFEM data, or is cut short");
+}
+
+/// A raw file has no mark, so it is what remains if its name or the flags describe it.
+Format format_of(const fs::path& path, const Options& options) {
+  if (is_pattern(path) && !fs::exists(path)) return Format::openpmd;
+  if (container_of(path) != Container::none) return format_in_container(path);
+  const std::string start = File(path, File::Mode::read, path).start(sizeof(FileHeader));
+  const auto name = parse_raw_name(path);
+  const bool may_be_raw = name || !options.raw.cells.empty() || !options.layouts.empty();
+  if (starts_like_a_checkpoint(start) && !(start.empty() && may_be_raw)) return Format::checkpoint;
+  if (!may_be_raw) {
+    fail(path,
+         " is not a haloark checkpoint, an HDF5 file or a whole ADIOS file; for a raw one, give "
+         "--layout and --cells");
+  }
+  const std::vector<std::int64_t> tile =
+      name && options.raw.tile.empty() ? name->tile : options.raw.tile;
+  const std::vector<std::int64_t> cells =
+      name && options.raw.cells.empty() ? name->cells : options.raw.cells;
+  // The layouts coincide if the tiles differ from the grid only along the slowest axis.
+  const bool is_ambiguous =
+      !tile.empty() && !cells.empty() &&
+      !std::equal(tile.begin(), tile.end() - 1, cells.begin(), cells.end() - 1);
+  if (options.layouts.empty() && is_ambiguous)
+    fail(path, " does not tell its layout: give --layout canonical or --layout log");
+  return Format::raw;
+}
+
+std::shared_ptr<Source> open_as(const Communicator& comm, Format format, const Options& options,
+                                std::size_t file) {
+  const fs::path& path = options.files[file];
+  switch (format) {
+    case Format::openpmd: return open_file(comm, path, OpenPmd{}, {});
+    case Format::openfpm: return open_file(comm, path, options.openfpm, {});
+    case Format::raw: return open_file(comm, path, options.raw_for(file), {});
+    case Format::specfem: return open_file(comm, path, Specfem{}, {});
+    case Format::checkpoint: break;
+  }
+  return open_file(comm, path, Checkpoint{}, {});
+}
+
+}  // namespace
+
+Input open(const Communicator& comm, const Options& options, std::size_t file) {
+  Input input{};
+  read_together(comm, [&] {
+    if (comm.rank() == 0) input.format = format_of(options.files[file], options);
+  });
+  comm.broadcast(std::as_writable_bytes(std::span(&input.format, 1)), 0);
+  input.source = open_as(comm, input.format, options, file);
+
+  const Catalogue& catalogue = input.source->catalogue();
+  for (const std::string& chosen : file == 0 ? options.records : std::vector<std::string>()) {
+    const auto is_chosen = [&](const Entry& entry) { return Options::covers(chosen, entry.name); };
+    if (std::ranges::none_of(catalogue.entries, is_chosen))
+      input.source->record_named(chosen);  // which throws
+  }
+  for (const std::string& record : catalogue.passed_over) {
+    if (comm.rank() == 0) std::cerr << "haloark: leaving out " << printable(record) << '\n';
+  }
+  return input;
 }
 
 }  // namespace haloark::cli

@@ -15,6 +15,7 @@ LAYERS = [
     "particles",
     "io",
     "checkpoint",
+    "formats",
     "kokkos",
 ]
 LIBRARY = sorted((ROOT / "src/haloark").glob("*/*.?pp"))
@@ -54,8 +55,10 @@ class Sources(unittest.TestCase):
             )
 
     def test_the_programs_use_only_the_public_interface(self):
-        for path in (ROOT / "alpine").glob("*.?pp"):
-            self.assertNotRegex(code_of(path), r"detail::|[<\"]haloark/(?!haloark\.hpp)", path)
+        for path in (ROOT / "alpine").rglob("*.?pp"):
+            self.assertNotRegex(
+                code_of(path), r"detail::|[<\"]haloark/(?!(haloark|formats)\.hpp)", path
+            )
 
 
 if __name__ == "__main__":

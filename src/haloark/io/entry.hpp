@@ -34,6 +34,7 @@ struct Entry {
   std::vector<std::byte> constant{};  // the one value of all elements, if the file stores no other
   std::string former_name{};          // in the file that it was converted from
   std::string former_species{};
+  bool is_filler = false;  // a conversion has added it, because the format demands it
 
   int axes() const { return static_cast<int>(shape.size()); }
   /// Whether each writer has a range of it.
@@ -75,6 +76,7 @@ struct Catalogue {
   int writers = 1;
   std::vector<Entry> entries;
   std::vector<StoredGrid> grids;
+  std::vector<std::string> passed_over;  // what the file has that cannot be read, and why
 
   /// Particles that name no grid are taken to live on the file's only one.
   const StoredGrid* grid_of(const Entry& entry) const {

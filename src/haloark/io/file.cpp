@@ -74,6 +74,14 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   }
 }
 
+void File::reserve(std::uint64_t bytes) const {
+  if (::ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail_to("write");
+#ifdef __linux__
+  const bool refused = bytes > 0 && ::fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)) != 0;
+  if (refused && (errno == ENOSPC || errno == EDQUOT)) fail_to("write");
+#endif
+}
+
 void File::start_sync([[maybe_unused]] std::uint64_t offset,
                       [[maybe_unused]] std::uint64_t bytes) const {
 #ifdef __linux__

@@ -31,8 +31,11 @@ class File {
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  /// Makes the file that long, and takes the room for it where the file system can.
+  void reserve(std::uint64_t bytes) const;
   /// Starts what was written on its way to the disk, so that a later `sync` has less to wait for.
-  void start_sync(std::uint64_t offset, std::uint64_t bytes) const;
+  /// A length of 0 reaches to the end.
+  void start_sync(std::uint64_t offset = 0, std::uint64_t bytes = 0) const;
   /// Makes what was written durable.
   void sync() const;
   void close();

@@ -23,7 +23,7 @@ std::int64_t floor_of(std::int64_t number, std::int64_t divisor) {
   return number / divisor - (number % divisor < 0 ? 1 : 0);
 }
 
-/// Those of x, y and z that the file has, or else those numbered from 0.
+/// Those of x, y, z and t, or of r, t and z, that the file has; or else those numbered from 0.
 std::vector<std::size_t> components_of(const Source& source, const Share& share,
                                        const std::string& name) {
   std::vector<std::size_t> found;
@@ -32,8 +32,8 @@ std::vector<std::size_t> components_of(const Source& source, const Share& share,
     if (record) found.push_back(*record);
     return record.has_value();
   };
-  const bool is_cylindrical = add("r");
-  for (const char* component : {is_cylindrical ? "t" : "x", "y", "z"}) add(component);
+  for (const char letter : std::string_view(source.find(name + "/r") ? "rtz" : "xyzt"))
+    add({letter});
   if (found.empty()) {
     while (add(std::to_string(found.size()))) continue;
   }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
 
 #include "haloark/core/element.hpp"
 
@@ -17,6 +18,23 @@ using Wide = long double;
 constexpr ElementType scalar_of(ElementType element) {
   element.components = 1;
   return element;
+}
+
+using Scalars = std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                           std::uint16_t, std::uint32_t, std::uint64_t, float, double, long double>;
+
+template <class Visit>
+void for_each_scalar(const Visit& visit) {
+  std::apply([&](auto... zero) { (visit(zero), ...); }, Scalars{});
+}
+
+/// Calls `visit` with a zero of the type.
+template <class Visit>
+void with_scalar(const ElementType& type, const Visit& visit) {
+  if (type.number == Number::opaque || type.number == Number::boolean) return visit(std::uint8_t{});
+  for_each_scalar([&]<class T>(T zero) {
+    if (element_type<T>() == scalar_of(type)) visit(zero);
+  });
 }
 
 /// The inverse of `scalar_name`.

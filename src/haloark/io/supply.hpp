@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "haloark/comm/communicator.hpp"
 #include "haloark/io/entry.hpp"
 
 namespace haloark::detail {
@@ -33,5 +34,9 @@ class Supply {
   Catalogue catalogue;
   std::vector<std::vector<Part>> parts;  // this rank's, by record; none is empty
 };
+
+/// Collective. Where each writer's range of a record starts, and then its end.
+std::vector<std::int64_t> writer_starts(const Communicator& comm, const Supply& supply,
+                                        std::size_t record);
 
 }  // namespace haloark::detail

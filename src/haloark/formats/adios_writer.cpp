@@ -1,0 +1,155 @@
+#include "haloark/core/checksum.hpp"
+#include "haloark/core/fail.hpp"
+#include "haloark/formats/adios_types.hpp"
+#include "haloark/io/atomic_file.hpp"
+
+namespace haloark::detail {
+namespace {
+
+using namespace adios;
+namespace fs = std::filesystem;
+
+/// A BP file is a folder. It is written inside a temporary one, and then moved out.
+class BpWriter final : public AdiosWriter {
+ public:
+  BpWriter(const Communicator& ranks, const fs::path& path, const Tree& tree, std::string root)
+      : AdiosWriter(ranks),
+        path_(path.has_filename() ? path : path.parent_path()),
+        root_(std::move(root)),
+        adios_(ranks.handle()),
+        io_(adios_.DeclareIO("haloark")) {
+    ranks.agree({}, checksum(path.native()), "the path to save to");
+    ranks.together([&] {
+      if (ranks.rank() == 0) prepare(tree.bytes());
+    });
+    ranks.broadcast(temporary_, 0);
+    together([&] {
+      io_.SetEngine(path_.extension() == ".bp4" ? "BP4" : "BP5");
+      io_.SetParameter("Profile", "Off");
+      for (const auto& [name, node] : tree.nodes()) define(name, node);
+    });
+    together([&] {
+      engine_ = io_.Open(temporary_, adios2::Mode::Write);
+      engine_.BeginStep();
+    });
+  }
+  BpWriter(const BpWriter&) = delete;
+  BpWriter& operator=(const BpWriter&) = delete;
+  ~BpWriter() override {
+    if (engine_) failure_of([&] { engine_.Close(); });  // another failure is on its way
+  }
+
+  std::byte* block(const std::string& path, const Slab& slab) override {
+    std::byte* room = nullptr;
+    with_slab(path, slab, [&](const auto& variable) {
+      room = reinterpret_cast<std::byte*>(engine_.Put(variable).data());
+    });
+    return room;
+  }
+
+  void commit() override {
+    together([&] { engine_.EndStep(); });
+    together([&] { std::exchange(engine_, {}).Close(); });
+    comm().together([&] {
+      if (comm().rank() != 0) return;
+      for (const fs::directory_entry& part : fs::directory_iterator(temporary_)) {
+        File(part, File::Mode::read, path_).sync();
+      }
+      sync_folder(temporary_);
+      put_in_place(temporary_, path_, Sync::yes);
+    });
+  }
+
+ private:
+  /// A rank that fails inside ADIOS may leave the others waiting, so what can be is checked before.
+  void prepare(std::int64_t bytes) {
+    std::error_code error;
+    if (fs::is_directory(path_, error) && !fs::is_empty(path_) && !fs::exists(path_ / "md.idx")) {
+      fail("cannot create ", path_, ": a folder that is no BP file has that name");
+    }
+    const fs::path& folder = partial_.emplace(path_).path();
+    fs::create_directory(folder, error);
+    if (error) fail("cannot create ", path_, ": ", error.message());
+    File(folder / "room", File::Mode::create, path_).reserve(bytes);
+    fs::remove(folder / "room");
+    temporary_ = fs::absolute(folder / "file.bp");
+  }
+
+  template <class Work>
+  void guarded(const Work& work) const {
+    if (const auto cause = failure_of(work))
+      fail("cannot write ", path_, ": ", plain_cause(*cause));
+  }
+  template <class Work>
+  void together(const Work& work) const {
+    comm().together([&] { guarded(work); });
+  }
+
+  std::string name_of(const std::string& path) const { return root_ + path.substr(1); }
+
+  void define(const std::string& path, const Node& node) {
+    if (node.shape) {
+      with_scalar(node.type, [&]<class T>(T /*zero*/) {
+        const adios2::Dims shape = dims_of(*node.shape);
+        io_.DefineVariable<T>(name_of(path), shape, adios2::Dims(shape.size()), shape);
+      });
+    }
+    if (comm().rank() != 0) return;
+    for (const auto& [key, datum] : node.attributes) {
+      const auto attach = [&, name = name_of(concat(path, '/', key)),
+                           &datum = datum](const auto* values) {
+        if (datum.size() == 0) return;
+        datum.is_list ? io_.DefineAttribute(name, values, datum.size())
+                      : io_.DefineAttribute(name, *values);
+      };
+      if (datum.is_text()) {
+        attach(datum.texts.data());
+      } else {
+        with_scalar(datum.type, [&, &datum = datum]<class T>(T /*zero*/) {
+          attach(reinterpret_cast<const T*>(datum.bytes.data()));
+        });
+      }
+    }
+  }
+
+  template <class Visit>
+  void with_slab(const std::string& path, const Slab& slab, const Visit& visit) {
+    guarded([&] {
+      with_type(io_.VariableType(name_of(path)), [&]<class T>(T /*zero*/) {
+        adios2::Variable<T> variable = io_.InquireVariable<T>(name_of(path));
+        variable.SetSelection({dims_of(slab.start), dims_of(slab.count)});
+        visit(variable);
+      });
+    });
+  }
+
+  void write_round(const std::string& path, const Slab* slab, const std::byte* bytes) override {
+    const bool is_bp5 = path_.extension() != ".bp4";
+    comm().together([&] {
+      if (slab == nullptr) return;
+      with_slab(path, *slab, [&]<class T>(const adios2::Variable<T>& variable) {
+        engine_.Put(variable, reinterpret_cast<const T*>(bytes),
+                    is_bp5 ? adios2::Mode::Deferred : adios2::Mode::Sync);
+      });
+    });
+    // BP5 then writes straight from our bytes. BP4 keeps its copy until the end.
+    if (is_bp5) guarded([&] { engine_.PerformDataWrite(); });
+  }
+
+  fs::path path_;
+  std::string root_;
+  std::optional<Partial> partial_;  // on rank 0
+  std::string temporary_;
+  adios2::ADIOS adios_;
+  adios2::IO io_;
+  adios2::Engine engine_;
+};
+
+}  // namespace
+
+std::unique_ptr<AdiosWriter> create_adios(const Communicator& comm, const fs::path& path,
+                                          const Tree& tree, const std::string& root) {
+  return std::make_unique<BpWriter>(comm, path, tree, root);
+}
+
+}  // namespace haloark::detail

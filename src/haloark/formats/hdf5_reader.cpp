@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "haloark/formats/hdf5_handle.hpp"
+#include "haloark/io/damage.hpp"
+
+namespace haloark::detail {
+namespace {
+
+using namespace hdf5;
+
+/// The type in which we read such elements; opaque if they are not plain numbers.
+ElementType element_of(hid_t type) {
+  const std::size_t bytes = H5Tget_size(type);
+  switch (H5Tget_class(type)) {
+    case H5T_FLOAT:
+      if (bytes > 8) return element_type<long double>();
+      return bytes > 4 ? element_type<double>() : element_type<float>();
+    case H5T_ENUM:  // as h5py and openPMD-api store booleans
+    case H5T_INTEGER:
+      if (bytes > 8) return {};
+      return {H5Tget_sign(type) == H5T_SGN_NONE ? Number::unsigned_integer : Number::signed_integer,
+              static_cast<std::uint8_t>(std::bit_ceil(bytes)), 1};
+    default: return {};
+  }
+}
+
+/// A null dataspace counts as an empty list.
+Shape shape_of(hid_t space) {
+  if (H5Sget_simple_extent_type(space) == H5S_NULL) return {0};
+  std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space)));
+  checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  return {sizes.begin(), sizes.end()};
+}
+
+/// Fixed strings are read at their declared size, since some leave no room for their terminator.
+std::vector<std::string> texts_in(hid_t attribute, hid_t type, std::size_t count) {
+  std::vector<std::string> texts(count);
+  if (checked(H5Tis_variable_str(type)) > 0) {
+    std::vector<char*> pointers(count);
+    checked(H5Aread(attribute, Handle(H5Tget_native_type(type, H5T_DIR_DEFAULT)),
+                    static_cast<void*>(pointers.data())));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (pointers[i] != nullptr) texts[i] = pointers[i];
+      H5free_memory(pointers[i]);
+    }
+    return texts;
+  }
+  const std::size_t size = H5Tget_size(type);
+  std::string all(size * count, '\0');
+  checked(H5Aread(attribute, type, all.data()));
+  for (std::size_t i = 0; i < count; ++i) {
+    texts[i].assign(&all[i * size], strnlen(&all[i * size], size));
+    if (H5Tget_strpad(type) == H5T_STR_SPACEPAD) texts[i].erase(texts[i].find_last_not_of(' ') + 1);
+  }
+  return texts;
+}
+
+class Hdf5Reader final : public ContainerReader {
+ public:
+  explicit Hdf5Reader(const std::filesystem::path& path)
+      : ContainerReader(path),
+        file_bytes_(static_cast<std::int64_t>(std::filesystem::file_size(path))) {
+    guarded("", [&] { file_ = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, serial_access())); });
+  }
+
+  Tree tree() override {
+    std::vector<std::string> paths{""};
+    const H5L_iterate_t note = [](hid_t /*root*/, const char* name, const auto* link, void* list) {
+      if (link->type != H5L_TYPE_EXTERNAL)
+        static_cast<decltype(paths)*>(list)->push_back(clean_path(name));
+      return herr_t{0};
+    };
+    guarded("", [&] { checked(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_NATIVE, note, &paths)); });
+    Tree found;
+    for (const std::string& path : paths) {
+      guarded(path, [&] {
+        const std::string name = path.empty() ? "/" : path;
+        if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) return;
+        describe(Handle(H5Oopen(file_, name.c_str(), H5P_DEFAULT)), found[path]);
+      });
+    }
+    return found;
+  }
+
+  void read(const std::string& path, const Slab& slab, std::byte* to) override {
+    guarded(path, [&] {
+      const Handle& dataset = open(path);
+      checked(H5Dread(dataset, native_type(element_of(Handle(H5Dget_type(dataset)))),
+                      space_of(slab.count), selection(dataset, slab), H5P_DEFAULT, to));
+    });
+  }
+
+ private:
+  template <class Work>
+  void guarded(const std::string& path, const Work& work) const {
+    const Quiet quiet;
+    const auto cause = failure_of(work);
+    require_sound(!cause, file(), path, path.empty() ? "" : ": ", cause.value_or(""));
+  }
+
+  /// A record's components stay open together, so that their compressed chunks stay in the cache.
+  const Handle& open(const std::string& path) {
+    constexpr std::size_t most_open = 3;
+    constexpr std::size_t cache_bytes = 24 << 20;
+    if (!datasets_.contains(path)) {
+      if (datasets_.size() == most_open) datasets_.clear();
+      const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+      checked(H5Pset_chunk_cache(access, 10007, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT));
+      datasets_.emplace(path, Handle(H5Dopen2(file_, path.c_str(), access)));
+    }
+    return datasets_.at(path);
+  }
+
+  void describe(hid_t object, Node& node) const {
+    std::vector<std::string> names;
+    const H5A_operator2_t note = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/,
+                                    void* list) {
+      static_cast<decltype(names)*>(list)->emplace_back(name);
+      return herr_t{0};
+    };
+    checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &names));
+    for (const std::string& name : names) {
+      node.attributes[name] = datum_of(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT)), name);
+    }
+    if (H5Iget_type(object) != H5I_DATASET) return;
+    node.type = element_of(Handle(H5Dget_type(object)));
+    const Shape& shape = node.shape.emplace(shape_of(Handle(H5Dget_space(object))));
+    // Deflate shrinks by at most 1032 times. A small dataset that was never written reads as zeros.
+    constexpr std::int64_t best_compression = 2000;
+    constexpr std::int64_t always_plausible = 1 << 30;
+    if (!is_possible(shape, node.type) ||
+        (elements_in(shape) * node.type.bytes() - always_plausible) / best_compression >
+            file_bytes_) {
+      fail("it claims ", shape_text(shape, static_cast<int>(shape.size())),
+           " elements in a file of ", file_bytes_, " bytes");
+    }
+  }
+
+  Datum datum_of(hid_t attribute, const std::string& name) const {
+    const Handle type(H5Aget_type(attribute));
+    const Shape shape = shape_of(Handle(H5Aget_space(attribute)));
+    const auto size = static_cast<std::int64_t>(std::max<std::size_t>(H5Tget_size(type), 1));
+    if (!is_possible(shape, {}) || elements_in(shape) > file_bytes_ / size) {
+      fail("its attribute \"", name, "\" is larger than the file");
+    }
+    const auto count = static_cast<std::size_t>(elements_in(shape));
+    Datum datum{element_of(type), {}, {}, !shape.empty()};
+    if (count == 0) return datum;
+    if (H5Tget_class(type) == H5T_STRING) {
+      datum.texts = texts_in(attribute, type, count);
+    } else if (!datum.is_text()) {
+      datum.bytes.resize(count * datum.type.bytes());
+      checked(H5Aread(attribute, native_type(datum.type), datum.bytes.data()));
+    }
+    return datum;
+  }
+
+  std::int64_t file_bytes_;
+  Handle file_;
+  std::map<std::string, Handle> datasets_;
+};
+
+}  // namespace
+
+std::unique_ptr<ContainerReader> open_hdf5(const std::filesystem::path& path) {
+  return std::make_unique<Hdf5Reader>(path);
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/particles/migration.hpp"
+
+namespace haloark {
+
+/// What a record's numbers mean.
+struct Unit {
+  double si = 1;  ///< a stored value times this is in SI units
+  /// The powers of length, mass, time, current, temperature, amount and luminous intensity.
+  std::array<double, 7> dimension{};
+  double time_offset = 0;  ///< from the iteration's time, in its unit
+};
+
+/// openPMD 1.0 and 1.1. Reading tells HDF5 from ADIOS by the content; writing takes a path that
+/// ends in `.h5`, `.bp`, `.bp4` or `.bp5`. `%T` or `%06T` in a file's name stands for the
+/// iteration.
+///
+/// Records have names like "255/meshes/E" and "255/particles/electrons", or short ones like "E" and
+/// "electrons". A View of Vectors takes a record's components, and may have another type of number.
+/// A mesh's axes come in the order x, y, z, however the file stores them.
+struct OpenPmd {
+  /// The one that short names refer to. By default it is the file's only one, or for writing 0.
+  std::optional<std::int64_t> iteration{};
+
+  // For reading.
+  bool si_units = false;             ///< multiplies each value by its `unitSI`
+  bool add_position_offset = false;  ///< to `position`, each with its own unit
+
+  // For writing.
+  double time = 0;
+  double dt = 1;
+  double time_unit_si = 1;
+  Vector<double, 3> grid_spacing{1, 1, 1};
+  Vector<double, 3> grid_offset{};
+  double grid_unit_si = 1;
+  /// By name, such as "E" or "electrons/momentum". A position is a length in `grid_unit_si`, and
+  /// anything else has no dimension, unless it is here.
+  std::map<std::string, Unit> units{};
+  std::string author = "unknown";
+  Hints hints{};  ///< for HDF5
+};
+
+/// What one iteration of an openPMD file holds.
+struct Iteration {
+  std::int64_t number = 0;
+  double time = 0;
+  double dt = 0;
+  double time_unit_si = 1;
+  std::vector<std::string> meshes;
+  std::vector<std::string> species;
+};
+
+/// Collective. Those of a file, or of all the files that match a name with `%T`, by rising number.
+/// An Error is thrown on every rank.
+std::vector<Iteration> iterations(MPI_Comm comm, const std::filesystem::path& path);
+
+namespace detail {
+
+std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                  const OpenPmd& format, std::span<const Record> wanted);
+void write_file(const Communicator& comm, const std::filesystem::path& path, const OpenPmd& format,
+                Supply& supply);
+
+/// The Views, with the positions first.
+std::vector<Attribute> positions_first(const std::vector<NamedAttribute>& attributes);
+
+}  // namespace detail
+
+/// Collective. Loads a species, with `positionOffset` added to its positions, and migrates it to
+/// their owners. `attributes` must have "position", or one like "position/x" for each axis. Short
+/// Views grow. Errors are those of `load` and of a Migration.
+template <int Dim>
+[[nodiscard]] MigrationResult load_species(const Execution& exec, MPI_Comm comm,
+                                           const std::filesystem::path& path, OpenPmd format,
+                                           Migration<Dim>& migration, const std::string& species,
+                                           const std::vector<NamedAttribute>& attributes) {
+  const std::vector<Attribute> views = detail::positions_first(attributes);
+  std::size_t count = 0;
+  format.add_position_offset = true;
+  load(exec, comm, path, format, particles(species, count, attributes));
+  return migration.run(count, views);
+}
+
+}  // namespace haloark

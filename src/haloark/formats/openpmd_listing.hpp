@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "haloark/formats/container.hpp"
+#include "haloark/formats/openpmd.hpp"
+#include "haloark/io/source.hpp"
+
+namespace haloark::detail {
+
+/// One component of an openPMD record, and where it is.
+struct StoredComponent {
+  Entry entry;
+  std::filesystem::path file;
+  std::string path;
+  std::shared_ptr<const Division> division{};
+};
+
+struct OpenPmdListing {
+  std::vector<Iteration> iterations;
+  std::vector<StoredComponent> components;
+  std::vector<std::string> passed_over;
+};
+
+/// Adds what one file holds. It takes files as real programs write them, not only as they should.
+void list_openpmd(ContainerReader& container, OpenPmdListing& listing);
+
+}  // namespace haloark::detail

@@ -1,0 +1,164 @@
+#include "haloark/core/checksum.hpp"
+#include "haloark/formats/capacity.hpp"
+#include "haloark/formats/container.hpp"
+#include "haloark/formats/raw_file.hpp"
+#include "haloark/formats/rounds.hpp"
+#include "haloark/io/atomic_file.hpp"
+#include "haloark/io/damage.hpp"
+#include "haloark/io/source.hpp"
+#include "haloark/io/supply.hpp"
+
+namespace haloark::detail {
+namespace {
+
+using Sizes = std::vector<std::int64_t>;
+
+void agree_on(const Communicator& comm, const Raw& format) {
+  comm.agree({},
+             fingerprint(checksum(std::as_bytes(std::span(format.tile))), format.layout,
+                         format.collective, format.sync),
+             "the options of a raw file");
+  comm.together([&] { const Info checked(format.hints); });
+}
+
+Sizes points_of(std::span<const Record> records) {
+  for (const Record& record : records) {
+    const auto* const field = std::get_if<FieldRecord>(&record.content());
+    if (field == nullptr) continue;
+    const Grid& grid = field->layout->grid();
+    const Box3 all = grid.all_points(field->field.options().centring);
+    return {all.hi.begin(), all.hi.begin() + grid.dimensions};
+  }
+  return {};
+}
+
+class RawSource final : public Source {
+ public:
+  RawSource(const Communicator& comm, const std::filesystem::path& path, Raw format,
+            std::span<const Record> wanted)
+      : Source(path), comm_(comm), format_(std::move(format)), geometry_(describe(wanted)) {}
+
+  std::string stored_name(const Entry& /*wanted*/) const override { return entry(0).name; }
+  /// The type is only the caller's word, so another type in the View is more likely a mistake.
+  bool converts() const override { return false; }
+
+  void read(std::size_t /*record*/, std::span<const Box3> wanted, Receiver& receiver) override {
+    std::vector<Tile> slabs;
+    for (const Box3& box : wanted) {
+      geometry_.cut(box, format_.collective ? round_bytes : receiver.tile_bytes(), slabs);
+    }
+    RawFile file(comm_, path(), path(), RawFile::Mode::read, format_, geometry_);
+    const Tile* slab = nullptr;
+    std::byte* bytes = nullptr;
+    const auto prepare = [&](std::size_t number) {
+      slab = &slabs[number];
+      bytes = receiver.place(*slab);
+    };
+    const auto move = [&](bool has_one) {
+      file.move(has_one ? slab->box : Box3{}, bytes);
+      if (has_one) receiver.take(*slab);
+    };
+    in_rounds(format_.collective ? &comm_ : nullptr, slabs.size(), prepare, move);
+  }
+
+ private:
+  RawGeometry describe(std::span<const Record> wanted) {
+    const std::uint64_t bytes = File(path(), File::Mode::read, path()).size();
+    const RawName name = parse_raw_name(path()).value_or(RawName{"", points_of(wanted), {}});
+    const Entry& field = listing().entries.emplace_back(
+        Entry{.name = name.field.empty() ? "field" : name.field,
+              .kind = RecordKind::field,
+              .element = type_named(format_.type),
+              .shape = format_.cells.empty() ? name.cells : format_.cells,
+              .order = first_fastest});
+    if (field.axes() == 0) fail(path(), " does not tell its size: give its cells");
+    if (field.axes() > 3 || !is_possible(field.shape, field.element)) {
+      fail(path(), " cannot have ", shape_text(field.shape, field.axes()), " cells");
+    }
+    const std::uint64_t expected = field.box().size() * field.element.bytes();
+    if (bytes != expected) {
+      throw Damage(concat(path(), bytes < expected ? " is cut short" : " is too long", ": it has ",
+                          bytes, " bytes, and \"", field.name, "\", ", field.summary(), ", takes ",
+                          expected));
+    }
+    try {
+      return {field, format_.layout, format_.tile.empty() ? name.tile : format_.tile};
+    } catch (const Error& error) {
+      fail("cannot read ", path(), ": ", error.what());
+    }
+  }
+
+  const Communicator& comm_;
+  Raw format_;
+  RawGeometry geometry_;
+};
+
+/// The size of the blocks, which is that of a tile if they are all alike.
+Sizes tile_for(const std::filesystem::path& path, const Raw& format, const Catalogue& catalogue) {
+  if (!format.tile.empty() || format.layout != RawLayout::log) return format.tile;
+  if (const auto name = parse_raw_name(path)) return name->tile;
+  const StoredGrid* const stored = catalogue.grid_of(catalogue.entries[0]);
+  if (stored == nullptr || stored->blocks.empty()) return {};
+  const auto size_of = [](const Block& block) { return block.box.hi - block.box.lo; };
+  const Index3 size = size_of(stored->blocks.front());
+  for (const Block& block : stored->blocks) {
+    if (size_of(block) != size)
+      fail("the log layout needs blocks of one size, or the size of a tile");
+  }
+  return {size.begin(), size.begin() + stored->grid.dimensions};
+}
+
+}  // namespace
+
+std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                  const Raw& format, std::span<const Record> wanted) {
+  agree_on(comm, format);
+  std::shared_ptr<Source> source;
+  read_together(comm, [&] { source = std::make_shared<RawSource>(comm, path, format, wanted); });
+  return source;
+}
+
+void write_file(const Communicator& comm, const std::filesystem::path& path, const Raw& format,
+                Supply& supply) {
+  agree_on(comm, format);
+  const std::vector<Entry>& entries = supply.catalogue.entries;
+  if (entries.size() != 1) fail("a raw file holds one field, not ", entries.size(), " records");
+  const Entry& field = entries.front();
+  refuse_unfit(field, "a raw file", unfit_for_raw(field));
+  const auto name = parse_raw_name(path);
+  if (name && name->cells != field.shape) {
+    fail("the name ", path.filename(), " gives another size than that of ", field.summary());
+  }
+  const RawGeometry geometry(field, format.layout, tile_for(path, format, supply.catalogue));
+  std::vector<Tile> slabs;
+  for (const Supply::Part& part : supply.parts.front())
+    geometry.cut(part.tile.box, round_bytes, slabs);
+
+  AtomicFile output(comm, path, format.hints);
+  // MPI-IO is vague about a full disk, or silent.
+  comm.together([&] {
+    if (comm.rank() == 0) output.file().reserve(field.box().size() * field.element.bytes());
+  });
+  std::unique_ptr<RawFile> file;
+  comm.together([&] {
+    file = std::make_unique<RawFile>(comm, output.temporary_path(), path, RawFile::Mode::write,
+                                     format, geometry);
+  });
+  Box3 slab;
+  std::byte* bytes = nullptr;
+  const auto prepare = [&](std::size_t number) {
+    slab = slabs[number].box;
+    bytes = const_cast<std::byte*>(
+        supply.fetch(0, slabs[number], Supply::all_components, nullptr).data());
+  };
+  const auto move = [&](bool has_one) {
+    file->move(has_one ? slab : Box3{}, bytes);
+    if (format.sync) output.file().start_sync();
+  };
+  comm.together(
+      [&] { in_rounds(format.collective ? &comm : nullptr, slabs.size(), prepare, move); });
+  comm.together([&] { file->close(); });
+  output.commit(format.sync ? Sync::yes : Sync::no);
+}
+
+}  // namespace haloark::detail

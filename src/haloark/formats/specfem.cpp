@@ -1,0 +1,167 @@
+#include "haloark/formats/specfem.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "haloark/formats/capacity.hpp"
+#include "haloark/formats/container.hpp"
+#include "haloark/io/damage.hpp"
+#include "haloark/io/source.hpp"
+#include "haloark/io/supply.hpp"
+
+namespace haloark::detail {
+namespace {
+
+/// A kernel is its writers' blocks, without the gaps between them. The small variables beside it
+/// differ between generations, and the list of blocks does not.
+class SpecfemSource final : public Source {
+ public:
+  explicit SpecfemSource(const std::filesystem::path& path)
+      : Source(path), container_(open_container(path)) {
+    const Tree tree = container_->tree();
+    for (const auto& [name, node] : tree.nodes()) {
+      const Node* const array = tree.find(name + "/array");
+      if (!name.empty() && array != nullptr && array->shape) add(tree, name, *array, *array->shape);
+    }
+    if (kernels_.empty()) fail(path, " holds no SPECFEM kernel: no variable is named NAME/array");
+  }
+
+  Division division(std::size_t record) const override { return kernels_[record].division; }
+
+  void read(std::size_t record, std::span<const Box3> wanted, Receiver& receiver) override {
+    const Kernel& kernel = kernels_[record];
+    for (int writer = 0; writer < kernel.division.writers(); ++writer) {
+      const Box3 block = kernel.division.range(writer);
+      for (const Box3& box : wanted) {
+        const Box3 common = intersection(box, block);
+        read_by_slabs(record, {&common, 1}, receiver, [&](const Tile& tile, std::byte* to) {
+          container_->read(
+              kernel.path,
+              {{kernel.offsets[writer] + tile.box.lo[0] - block.lo[0]}, {tile.box.size()}}, to);
+        });
+      }
+    }
+  }
+
+ private:
+  struct Kernel {
+    std::string path;
+    Division division{{0}};
+    std::vector<std::int64_t> offsets{};  // of the writers' blocks in the file's array
+  };
+
+  void add(const Tree& tree, const std::string& name, const Node& array, const Shape& shape) {
+    Kernel& kernel = kernels_.emplace_back(Kernel{name + "/array"});
+    require_sound(shape.size() == 1 && array.type.number != Number::opaque, path(), kernel.path,
+                  " is not a list of numbers");
+    std::vector<Slab> blocks = container_->blocks(kernel.path);
+    std::erase_if(blocks, [](const Slab& block) { return block.count == Shape{0}; });
+    std::ranges::sort(blocks, {}, &Slab::start);
+    // A writer that had nothing has no block, but it has a slot.
+    const Node* const offsets = tree.find(name + "/offset");
+    const auto slots =
+        std::ssize(offsets != nullptr ? container_->blocks(name + "/offset") : blocks);
+    const std::int64_t stride = slots > std::ssize(blocks) ? shape[0] / slots : 0;
+    const auto add_writer = [&](std::int64_t offset, std::int64_t count) {
+      kernel.offsets.push_back(offset);
+      kernel.division.starts.push_back(kernel.division.starts.back() + count);
+    };
+    std::int64_t end = 0;
+    for (const auto& [start, count] : blocks) {
+      require_sound(start.size() == 1 && count.size() == 1 && start[0] >= end && count[0] > 0 &&
+                        count[0] <= shape[0] - start[0],
+                    path(), "the blocks of ", kernel.path, " overlap or lie outside it");
+      while (stride > 0 && kernel.division.writers() < std::min(start[0] / stride, slots))
+        add_writer(0, 0);
+      add_writer(start[0], count[0]);
+      end = start[0] + count[0];
+    }
+    while (kernel.division.writers() < std::max<std::int64_t>(slots, 1)) add_writer(0, 0);
+    listing().writers = std::max(listing().writers, kernel.division.writers());
+    listing().entries.push_back(
+        {name.substr(1), RecordKind::array, array.type, {kernel.division.starts.back()}});
+  }
+
+  std::unique_ptr<ContainerReader> container_;
+  std::vector<Kernel> kernels_;
+};
+
+/// One kernel as SPECFEM lays it out with ADIOS2: a slot of one size for each writer.
+struct Slots {
+  Slots(const Communicator& comm, const Supply& supply, std::size_t record)
+      : path(clean_path(supply.catalogue.entries[record].name)),
+        division{writer_starts(comm, supply, record)} {
+    for (int writer = 0; writer < division.writers(); ++writer) {
+      size = std::max(size, division.range(writer).size());
+    }
+  }
+
+  std::map<std::string, std::int64_t> small_variables(int writer) const {
+    return {{path + "/local_dim", size},
+            {path + "/global_dim", size * division.writers()},
+            {path + "/offset", size * writer},
+            {path + "/size", division.range(writer).size()}};
+  }
+
+  std::string path;
+  Division division;
+  std::int64_t size = 1;
+};
+
+void write_kernel(const Communicator& comm, AdiosWriter& output, const Slots& slots, Supply& supply,
+                  std::size_t record) {
+  for (int writer = comm.rank(); writer < slots.division.writers(); writer += comm.size()) {
+    for (const auto& [name, number] : slots.small_variables(writer)) {
+      std::memcpy(output.block(name, {{writer}, {1}}), &number, sizeof number);
+    }
+  }
+  if (slots.division.starts.back() == 0 && comm.rank() == 0)
+    output.block(slots.path + "/array", {{0}, {0}});
+  const std::int64_t element_bytes = supply.catalogue.entries[record].element.bytes();
+  std::byte* room = nullptr;
+  for (const Supply::Part& part : supply.parts[record]) {
+    const Box3 range = slots.division.range(part.writer);
+    if (part.tile.box.lo == range.lo) {
+      room = output.block(slots.path + "/array", {{slots.size * part.writer}, {range.size()}});
+    }
+    for_each_slab(part.tile, round_bytes / element_bytes, [&](const Tile& tile) {
+      room += supply.fetch(record, tile, Supply::all_components, room).size();
+    });
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                  const Specfem& /*format*/, std::span<const Record> /*wanted*/) {
+  std::shared_ptr<Source> source;
+  read_together(comm, [&] { source = std::make_shared<SpecfemSource>(path); });
+  return source;
+}
+
+void write_file(const Communicator& comm, const std::filesystem::path& path,
+                const Specfem& /*format*/, Supply& supply) {
+  Tree tree;
+  std::vector<Slots> kernels;
+  for (const Entry& entry : supply.catalogue.entries) {
+    refuse_unfit(entry, "SPECFEM kernels", unfit_for_specfem(entry));
+    const Slots& slots = kernels.emplace_back(comm, supply, kernels.size());
+    if (slots.path.empty() || tree.find(slots.path + "/array") != nullptr) {
+      fail("the name \"", entry.name, "\" cannot be told from another in ADIOS");
+    }
+    const int writers = slots.division.writers();
+    tree[slots.path + "/array"] = {.shape = Shape{slots.size * writers}, .type = entry.element};
+    for (const auto& [name, number] : slots.small_variables(0)) {
+      tree[name] = {.shape = Shape{writers}, .type = element_type<std::int64_t>()};
+    }
+  }
+  const std::unique_ptr<AdiosWriter> output = create_adios(comm, path, tree, "");
+  comm.together([&] {
+    for (std::size_t record = 0; record < kernels.size(); ++record) {
+      write_kernel(comm, *output, kernels[record], supply, record);
+    }
+  });
+  output->commit();
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,24 @@
+// Takes the place of the ADIOS files in a build that has not found that library.
+#include "haloark/core/fail.hpp"
+#include "haloark/formats/container.hpp"
+
+namespace haloark::detail {
+namespace {
+
+[[noreturn]] void refuse(const std::filesystem::path& path) {
+  fail(path,
+       " needs ADIOS2, and this haloark was built without it: install ADIOS2 2.10 or later with "
+       "MPI (such as conda-forge's libadios2) and build again");
+}
+
+}  // namespace
+
+std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path) { refuse(path); }
+
+std::unique_ptr<AdiosWriter> create_adios(const Communicator& /*comm*/,
+                                          const std::filesystem::path& path, const Tree& /*tree*/,
+                                          const std::string& /*root*/) {
+  refuse(path);
+}
+
+}  // namespace haloark::detail
