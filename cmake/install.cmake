@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/haloark")
 
 install(TARGETS haloark EXPORT haloark-targets)
-install(DIRECTORY src/haloark TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+install(DIRECTORY src/haloark TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h")
 install(EXPORT haloark-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
 
 configure_file(cmake/haloark-config.cmake.in haloark-config.cmake @ONLY)

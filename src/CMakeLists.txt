@@ -34,6 +34,7 @@ add_library(haloark_objects OBJECT
   haloark/archive/messages.cpp
   haloark/archive/packing.cpp
   haloark/archive/storage.cpp
+  haloark/compat/fixed_archive.cpp
   haloark/grid/basic_halo.cpp
   haloark/grid/cargo.cpp
   haloark/grid/courier.cpp

@@ -99,6 +99,8 @@ test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL lar
          ENVIRONMENT HALOARK_TRANSPORT=staged)
 set_tests_properties(kokkos.large.2 kokkos.large.staged.2 PROPERTIES RUN_SERIAL ON)
 
+include(compat/tests.cmake)
+
 test_run(programs.heat heat RANKS 1 4)
 test_run(programs.lennard_jones lennard_jones RANKS 1 5)
 
