@@ -7,3 +7,4 @@ target_link_libraries(bench_host PRIVATE CLI11::CLI11 MPI::MPI_CXX)
 haloark_warnings(bench_host)
 
 haloark_program(haloark-bench halo.cpp main.cpp migration.cpp pack.cpp $<TARGET_OBJECTS:bench_host>)
+add_subdirectory(peers)

@@ -4,6 +4,7 @@
 #include "cases.hpp"
 #include "directions.hpp"
 #include "particles.hpp"
+#include "peers/peers.hpp"
 #include "swap.hpp"
 
 namespace bench {
@@ -93,6 +94,7 @@ class HaloExchange final : public Workload {
                     ours,
                     {"subarrays", subarray_exchange(grid_)},
                     separate};
+      add_peer_exchanges(contenders, grid_);
     } else {
       contenders = {separate, ours};
     }

@@ -1,8 +1,11 @@
 // Two ranks halve the periodic box [0, 2) x [0, 1)^2. Before each migration, untimed, some
 // particles move by 1 along x.
+#include <utility>
+
 #include "cases.hpp"
 #include "migration_floor.hpp"
 #include "particles.hpp"
+#include "peers/peers.hpp"
 #include "swap.hpp"
 
 namespace bench {
@@ -47,10 +50,6 @@ struct ListParticles {
   }
 };
 
-KOKKOS_INLINE_FUNCTION bool is_chosen(std::int64_t id, std::uint64_t round, unsigned percent) {
-  return scramble(id + (round << 32U) + 1) % 100 < percent;
-}
-
 class Migrate final : public Workload {
  public:
   Migrate(MPI_Comm comm, int size, unsigned percent)
@@ -63,11 +62,18 @@ class Migrate final : public Workload {
         plain_(comm, rank_, on_host ? most_travellers() : 0),
         swap_(comm, 1 - rank_, Particles::bytes_each * most_travellers()),
         holes_("holes", most_travellers()),
-        fillers_("fillers", most_travellers()) {
+        fillers_("fillers", most_travellers()),
+        peers_(peer_migrations(comm)) {
     const Contender ours{"haloark", [this] { with_migration(); }};
     const Contender separate{"unfused", [this] { unfused(); }};
     contenders = on_host ? std::vector{Contender{"floor", [this] { plain(); }}, ours, separate}
                          : std::vector{separate, ours};
+    for (const auto& peer : peers_) {
+      contenders.push_back({peer->name(), [this, &peer] {
+                              peer->migrate();
+                              peer_that_ran_ = peer.get();
+                            }});
+    }
   }
 
   bool repeats() const override { return false; }
@@ -77,15 +83,20 @@ class Migrate final : public Workload {
     const int rank = rank_;
     count_ = size_;
     round_ = 0;
+    peer_that_ran_ = nullptr;
     Kokkos::parallel_for(
         "bench::start", count_, KOKKOS_LAMBDA(int i) { particles.set(i, 2 * i + rank, rank); });
     prepare();
+    for (const auto& peer : peers_) peer->copy_from(particles_, count_);
   }
 
+  /// Pushes the particles that were last migrated. All others still await their migration.
   void prepare() override {
     const Particles particles = particles_;
     const std::uint64_t round = ++round_;
     const unsigned percent = percent_;
+    if (peer_that_ran_ != nullptr)
+      return std::exchange(peer_that_ran_, nullptr)->push(round, percent);
     Kokkos::parallel_for(
         "bench::push", count_, KOKKOS_LAMBDA(int i) {
           if (is_chosen(particles.id(i), round, percent)) particles.x(i)[0] += 1;
@@ -95,6 +106,7 @@ class Migrate final : public Workload {
 
   /// The hashes of the intact particles here add up to those of the ids that should be.
   bool is_right() override {
+    if (peer_that_ran_ != nullptr) count_ = peer_that_ran_->copy_to(particles_);
     const Particles particles = particles_;
     const int rank = rank_;
     std::uint64_t sum = 0;
@@ -182,6 +194,8 @@ class Migrate final : public Workload {
   Swap swap_;
   Kokkos::View<int*> holes_;
   Kokkos::View<int*> fillers_;
+  std::vector<std::unique_ptr<PeerMigration>> peers_;
+  PeerMigration* peer_that_ran_ = nullptr;
 };
 
 void add_migration_cases(std::vector<Case>& cases) {

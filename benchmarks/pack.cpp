@@ -6,6 +6,7 @@
 
 #include "cases.hpp"
 #include "particles.hpp"
+#include "peers/peers.hpp"
 
 namespace bench {
 
@@ -39,6 +40,7 @@ class Pack final : public Workload {
     contenders = {{"floor", [this] { on_host ? plain() : device_copies(); }},
                   {"haloark", [this] { with_archive(); }},
                   {"unfused", [this] { unfused(); }}};
+    add_peer_packers(contenders, {source_, target_, gathers_ ? indices_.data() : nullptr, count_});
   }
 
   void reset() override {

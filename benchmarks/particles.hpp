@@ -26,6 +26,11 @@ KOKKOS_INLINE_FUNCTION double fraction(std::int64_t id, int part) {
   return static_cast<double>(scramble(16 * id + part + 1) >> 32U) / 4294967296.0;
 }
 
+/// Whether a particle leaves its rank in this round of a migration case.
+KOKKOS_INLINE_FUNCTION bool is_chosen(std::int64_t id, std::uint64_t round, unsigned percent) {
+  return scramble(id + (round << 32U) + 1) % 100 < percent;
+}
+
 /// 64 bytes a particle, in four arrays. Every value follows from the id.
 struct Particles {
   static constexpr std::size_t bytes_each = 64;

@@ -18,7 +18,7 @@ class Bench(Test):
         header, *rows = csv.reader(result.stdout.splitlines())
         self.assertEqual(header, ["case", "contender", "median_seconds"])
         self.assertEqual(
-            [row[:2] for row in rows],
+            [row[:2] for row in rows if row[1] != "ippl"],
             [["pack_1e2", name] for name in ("floor", "haloark", "unfused")],
         )
         self.assertTrue(all(float(row[2]) > 0 for row in rows))
