@@ -1,6 +1,7 @@
 // Saves and loads 256 MiB a rank: particles, or a field with ghosts.
 #include "cases.hpp"
 #include "file_workloads.hpp"
+#include "haloark/formats.hpp"
 #include "particles.hpp"
 
 namespace bench {
@@ -42,10 +43,13 @@ class ParticlePayload final : public RecordPayload {
     return wrong == 0;
   }
 
+  /// With the names that OpenFPM's files give back.
   haloark::Record record() override {
-    return haloark::particles(
-        "electrons", count_,
-        {{"position", views_.x}, {"momentum", views_.p}, {"charge", views_.q}, {"id", views_.id}});
+    return haloark::particles("electrons", count_,
+                              {{"position", views_.x},
+                               {"property0", views_.p},
+                               {"property1", views_.q},
+                               {"property2", views_.id}});
   }
 
  private:
@@ -53,20 +57,31 @@ class ParticlePayload final : public RecordPayload {
   Particles views_;
 };
 
+/// The ranks cut the slowest axis.
+template <class Layout>
 class FieldPayload final : public RecordPayload {
  public:
+  using View = Kokkos::View<double***, Layout>;
+  static constexpr bool is_left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
   static constexpr int planes = 128;
   static constexpr int side = 512;
   static constexpr int cells = planes * side * side;
 
   explicit FieldPayload(MPI_Comm comm)
       : RecordPayload(comm),
-        grid_(haloark::Decomposition<3>::uniform(comm, {2 * planes, side, side}, haloark::periodic,
-                                                 {2, 1, 1})),
-        view_("field", planes + 2, side + 2, side + 2) {}
+        grid_(haloark::Decomposition<3>::uniform(comm, along_axes(2 * planes, side),
+                                                 haloark::periodic, along_axes(2, 1))),
+        view_("field", is_left ? side + 2 : planes + 2, side + 2, is_left ? planes + 2 : side + 2) {
+  }
 
-  KOKKOS_INLINE_FUNCTION static double& cell(const Kokkos::View<double***>& view, int i) {
-    return view(i / (side * side) + 1, i / side % side + 1, i % side + 1);
+  static haloark::Index<3> along_axes(int slowest, int others) {
+    return {is_left ? others : slowest, others, is_left ? slowest : others};
+  }
+
+  KOKKOS_INLINE_FUNCTION static double& cell(const View& view, int i) {
+    const int slowest = i / (side * side) + 1;
+    const int fastest = i % side + 1;
+    return view(is_left ? fastest : slowest, i / side % side + 1, is_left ? slowest : fastest);
   }
 
   void number_from(std::int64_t first) const override {
@@ -92,7 +107,7 @@ class FieldPayload final : public RecordPayload {
 
  private:
   haloark::Decomposition<3> grid_;
-  Kokkos::View<double***> view_;
+  View view_;
 };
 
 namespace {
@@ -128,11 +143,50 @@ void add_checkpoint_cases(std::vector<Case>& cases, const Path& folder, const st
                    }});
 }
 
+/// NAME_write and NAME_read, beside the library's own calls on ready host arrays.
+template <class Floor, class Ours>
+void add_format_cases(std::vector<Case>& cases, const std::string& name, const Path& folder,
+                      const std::string& extension, Floor floor, Ours ours) {
+  const auto keepers = [=](MPI_Comm comm) { return std::vector{floor(comm, "floor"), ours(comm)}; };
+  cases.push_back({name + "_write", 2, [=](MPI_Comm comm) {
+                     return writing({comm, folder, extension}, keepers(comm));
+                   }});
+  cases.push_back({name + "_read", 2, [=](MPI_Comm comm) {
+                     return reading({comm, folder, extension}, keepers(comm));
+                   }});
+}
+
+template <class Data, class Format>
+auto keeper_for(const Format& format) {
+  return [=](MPI_Comm comm) { return haloark_keeper<Data>(comm, format); };
+}
+
+void add_format_cases(std::vector<Case>& cases, const Path& folder) {
+  add_format_cases(cases, "raw", folder, ".bin", mpi_io_keeper,
+                   keeper_for<FieldPayload<Kokkos::LayoutLeft>>(haloark::Raw{}));
+#ifdef HALOARK_BENCH_HDF5
+  add_format_cases(cases, "hdf5_particles", folder, ".h5", hdf5_keeper,
+                   keeper_for<ParticlePayload>(haloark::OpenPmd{}));
+  add_format_cases(cases, "hdf5_field", folder, ".h5", hdf5_keeper,
+                   keeper_for<FieldPayload<Kokkos::LayoutRight>>(haloark::OpenPmd{}));
+  add_format_cases(cases, "openfpm", folder, ".h5", hdf5_keeper,
+                   keeper_for<ParticlePayload>(
+                       haloark::OpenFpm{"float64x3", {"float64x3", "float64", "int64"}}));
+#endif
+#ifdef HALOARK_BENCH_ADIOS2
+  add_format_cases(cases, "bp_particles", folder, ".bp", adios_keeper,
+                   keeper_for<ParticlePayload>(haloark::OpenPmd{}));
+  add_format_cases(cases, "bp_field", folder, ".bp", adios_keeper,
+                   keeper_for<FieldPayload<Kokkos::LayoutRight>>(haloark::OpenPmd{}));
+#endif
+}
+
 }  // namespace
 
 void add_file_cases(std::vector<Case>& cases, const Options& options) {
   add_checkpoint_cases<ParticlePayload>(cases, options.folder, "");
-  add_checkpoint_cases<FieldPayload>(cases, options.folder, "_field");
+  add_checkpoint_cases<FieldPayload<Kokkos::LayoutRight>>(cases, options.folder, "_field");
+  add_format_cases(cases, options.folder);
 }
 
 }  // namespace bench

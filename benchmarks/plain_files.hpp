@@ -52,5 +52,8 @@ struct Keeper {
 
 Keeper positioned_keeper(MPI_Comm comm, const std::string& name);
 Keeper mpi_io_keeper(MPI_Comm comm, const std::string& name);
+// Each of these is defined only where its library was found.
+Keeper hdf5_keeper(MPI_Comm comm, const std::string& name);
+Keeper adios_keeper(MPI_Comm comm, const std::string& name);
 
 }  // namespace bench

@@ -51,7 +51,12 @@ test_objects(mpi_objects
   checkpoint/driven_test.cpp
   checkpoint/failure_test.cpp
   checkpoint/large_test.cpp
-  checkpoint/series_test.cpp)
+  checkpoint/series_test.cpp
+  formats/openfpm_test.cpp
+  formats/openpmd_test.cpp
+  formats/raw_test.cpp
+  formats/specfem_test.cpp)
+target_compile_definitions(mpi_objects PRIVATE HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2})
 foreach(objects IN ITEMS local_objects mpi_objects)
   target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
 endforeach()
@@ -60,18 +65,19 @@ test_objects(simulated_platform support/simulated_platform.cpp)
 # x86 forgives a misaligned word, and a GPU does not.
 target_compile_options(simulated_platform PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 test_program(local_simulated support/harness_test.cpp LINK local_objects simulated_platform haloark_objects)
-test_program(mpi_simulated LINK mpi_objects simulated_platform haloark_objects)
+test_program(mpi_simulated LINK mpi_objects simulated_platform haloark_objects haloark_format_objects)
 
 test_objects(kokkos_platform support/kokkos_platform.cpp)
 target_link_libraries(kokkos_platform PRIVATE haloark::haloark)
 test_program(local_kokkos kokkos/archive_views_test.cpp LINK local_objects kokkos_platform haloark::haloark)
-test_program(mpi_kokkos kokkos/solver_views_test.cpp LINK mpi_objects kokkos_platform haloark::haloark)
+test_program(mpi_kokkos kokkos/solver_views_test.cpp LINK mpi_objects kokkos_platform haloark::formats)
 
 add_executable(outlive_finalize kokkos/outlive_finalize.cpp)
 target_link_libraries(outlive_finalize PRIVATE haloark::haloark)
 haloark_warnings(outlive_finalize)
 
-set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*")
+set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*:Format*")
+set(formats "--gtest_filter=Format*")
 set(endurance "--gtest_filter=Endurance.*")
 # Shared memory delivers too promptly to show ordering faults. These are Open MPI's and MPICH's ways.
 set(over_tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
@@ -84,7 +90,10 @@ test_run(simulated.gpu-aware mpi_simulated ${usual} RANKS 1 2 3 5 MODE gpu-aware
 test_run(simulated.eager mpi_simulated ${usual} RANKS 2 MODE eager,gpu-aware)
 test_run(simulated.tcp mpi_simulated ${usual} RANKS 3 ENVIRONMENT ${over_tcp})
 test_run(simulated.endurance mpi_simulated ${endurance} RANKS 2)
+test_run(simulated.formats mpi_simulated ${formats} RANKS 1 3)
 
+test_run(kokkos.formats mpi_kokkos ${formats} RANKS 2 4)
+test_run(kokkos.formats.romio mpi_kokkos --gtest_filter=FormatRaw.* RANKS 4 ENVIRONMENT OMPI_MCA_io=^ompio)
 test_run(kokkos.local local_kokkos)
 test_run(kokkos.staged mpi_kokkos ${usual} RANKS 2 4 ENVIRONMENT HALOARK_TRANSPORT=staged)
 test_run(kokkos.endurance mpi_kokkos ${endurance} RANKS 2)
@@ -119,6 +128,13 @@ if(HALOARK_BUILD_PROGRAMS)
   script_test(programs.alpine programs/alpine_test.py)
   script_test(programs.resume programs/resume_test.py)
   script_test(command.checkpoints cli/checkpoints_test.py)
+  script_test(command.openpmd cli/openpmd_test.py)
+  script_test(command.openpmd_oddities cli/openpmd_oddities_test.py)
+  script_test(command.openfpm cli/openfpm_test.py)
+  script_test(command.specfem cli/specfem_test.py)
+  script_test(command.convert cli/convert_test.py)
+  script_test(programs.gray_scott programs/gray_scott_test.py)
+  script_test(programs.openpmd programs/openpmd_test.py)
   script_test(command.large cli/large_test.py large)
   script_test(programs.landau programs/landau_test.py)
   script_test(programs.bench programs/bench_test.py)
@@ -126,7 +142,7 @@ if(HALOARK_BUILD_PROGRAMS)
 endif()
 
 # Never built here. scripts/fuzz builds the fuzzers, and this tells clang-tidy how to read them.
-test_objects(fuzz_flags fuzz/checkpoint_fuzzer.cpp)
+test_objects(fuzz_flags fuzz/checkpoint_fuzzer.cpp fuzz/openfpm_fuzzer.cpp)
 set_target_properties(fuzz_flags PROPERTIES EXCLUDE_FROM_ALL ON)
 
 add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)

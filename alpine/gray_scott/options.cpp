@@ -36,7 +36,7 @@ void add_flags(CLI::App& app, Options& options) {
   app.add_flag("--nosync", options.no_sync, "Skip MPI_File_sync");
   app.add_flag("-v,--verbose", options.verbose,
                "Name each step that is written, on standard error");
-  app.add_flag("--validate", "Accepted, as in rdbench, and does nothing");
+  app.add_flag("--validate")->description("Accepted, as in rdbench, and does nothing");
   app.add_flag("--prettify", options.prettify, "Indent the report");
   Model& model = options.model;
   add("--param-f,--param_F", model.feed, "The feed rate");

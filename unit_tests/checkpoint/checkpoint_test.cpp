@@ -18,11 +18,6 @@ using haloark::rank_value;
 using haloark::value;
 using Checkpoint = FileTest;
 
-haloark::Box<3> with_ghosts(const haloark::Decomposition<3>& grid, std::int64_t width) {
-  const auto widths = haloark::Index<3>::filled(width);
-  return {grid.owned().lo - widths, grid.owned().hi + widths};
-}
-
 void save_sample(MPI_Comm comm, const Path& path) {
   const auto grid = uneven_grid(comm);
   const NumberedField<float, 3> rho(grid, with_ghosts(grid, 1),

@@ -14,11 +14,6 @@ namespace {
 using namespace support;
 using haloark::value;
 
-std::string setting(const char* name) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? text : "-1";
-}
-
 Swarm swarm_at(std::int64_t step) { return {1000 * step + 10 * rank(), 10, scattered}; }
 
 /// Checks the latest checkpoint, if any, and saves the next. It kills itself before one call.

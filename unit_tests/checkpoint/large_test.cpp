@@ -1,6 +1,9 @@
 // More than 2 GiB on one rank, within the stated memory.
 #include "haloark/checkpoint/background_saver.hpp"
-#include "support/files.hpp"
+#include "haloark/formats/openfpm.hpp"
+#include "haloark/formats/openpmd.hpp"
+#include "haloark/formats/raw.hpp"
+#include "support/formats.hpp"
 #include "support/resident.hpp"
 
 namespace {
@@ -64,6 +67,40 @@ TEST(Large, CheckpointsAroundAndBeyondTwoGibibytesComeBackWithinTheirMemory) {
               bytes + allowance);
     expect_to_load(1);
   }
+}
+
+/// Saves and loads 2.25 GiB on rank 0, and nothing on the others.
+void expect_to_stream(const auto& format, const std::string& file, const auto& record_of) {
+  const Folder folder;
+  Numbers numbers(rank() == 0 ? 9 << 25 : 0);
+  const haloark::Record record = record_of(numbers);
+  const auto save = [&] { haloark::save(exec(), MPI_COMM_WORLD, folder / file, format, record); };
+  const auto load = [&] { haloark::load(exec(), MPI_COMM_WORLD, folder / file, format, record); };
+  numbers.fill(7);
+  EXPECT_LT(resident_growth(save), allowance) << file;
+  numbers.fill(0);
+  EXPECT_LT(resident_growth(load), allowance) << file;
+  EXPECT_EQ(numbers.count, rank() == 0 ? 9 << 25 : 0);
+  EXPECT_TRUE(numbers.is_filled(7)) << file;
+}
+
+TEST(Large, OtherFormatsStreamBeyondTwoGibibytes) {
+  const auto as_species = [](Numbers& numbers) {
+    return haloark::particles("e", numbers.count, {{"position", numbers.array}});
+  };
+  const auto as_field = [](Numbers& numbers) {
+    std::vector<haloark::Box<1>> own(rank() == 0 ? 1 : 0, {{0}, {9 << 25}});
+    const auto grid =
+        haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {9 << 25}, haloark::bounded, own);
+    return haloark::field("property0", grid,
+                          haloark::Field::per_block(std::vector(own.size(), numbers.array)));
+  };
+  expect_to_stream(haloark::Raw{.collective = true, .type = "uint64"}, "raw.bin", as_field);
+  if (HALOARK_HAS_ADIOS2) expect_to_stream(haloark::OpenPmd{}, "openpmd.bp", as_species);
+  NEEDS_HDF5();
+  expect_to_stream(haloark::OpenPmd{}, "openpmd.h5", as_species);
+  expect_to_stream(haloark::OpenFpm{.position = "uint64"}, "particles.h5", as_species);
+  expect_to_stream(haloark::OpenFpm{.properties = {"uint64"}, .dimension = 1}, "grid.h5", as_field);
 }
 
 }  // namespace

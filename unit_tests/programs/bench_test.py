@@ -13,6 +13,12 @@ class Bench(Test):
         result = self.succeed(BENCH, "--check", "--filter", "1e2|1e4|gather|n32", ranks=2)
         self.assertIn("pack_gather10: all results are right", result.stdout)
 
+    def test_the_cases_with_files_are_right_and_clear_up(self):
+        cases = "ckpt_stall$|raw_read|hdf5_particles_w|bp_field_w"
+        result = self.succeed(BENCH, "--check", "--filter", cases, "--folder", self.folder, ranks=2)
+        self.assertIn("ckpt_stall: all results are right", result.stdout)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
     def test_prints_csv(self):
         result = self.succeed(BENCH, "--csv", "--filter", "k_1e2", ranks=2)
         header, *rows = csv.reader(result.stdout.splitlines())

@@ -34,6 +34,12 @@ Extents extents_of(const haloark::Box<Dim>& box) {
   return extents;
 }
 
+template <int Dim>
+haloark::Box<Dim> with_ghosts(const haloark::Decomposition<Dim>& grid, std::int64_t width) {
+  const auto widths = haloark::Index<Dim>::filled(width);
+  return {grid.owned().lo - widths, grid.owned().hi + widths};
+}
+
 /// The linear index of the cell that `index` is an image of, or the sentinel beyond a wall.
 template <int Dim>
 std::int64_t cell_number(const haloark::Decomposition<Dim>& grid,

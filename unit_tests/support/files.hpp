@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -18,6 +19,12 @@ using Names = std::vector<std::string>;
 inline std::string text_of(const Path& path) {
   std::ifstream stream(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+/// What a Python test tells the program that it runs.
+inline std::string setting(const char* name) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? text : "-1";
 }
 
 /// Collective.

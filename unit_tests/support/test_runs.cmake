@@ -4,6 +4,9 @@ if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(on_gpu "${CMAKE_CURRENT_LIST_DIR}/on_gpu" $<TARGET_FILE:local_kokkos>)
 endif()
 
+set(has_hdf5 $<TARGET_EXISTS:haloark::hdf5>)
+set(has_adios2 $<TARGET_EXISTS:haloark::adios2>)
+
 set(test_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   # More ranks than cores, in Open MPI 4 and 5, and a waiting rank lets the others run.
@@ -71,6 +74,7 @@ function(script_test name script)
   set(environment
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support" PYTHONDONTWRITEBYTECODE=1
     "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
+    HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2}
     "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
   register_test(${name} 2 "${ARGN}" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endfunction()

@@ -1,0 +1,161 @@
+// openPMD into and out of Views. What the files hold is checked from Python.
+#include "haloark/formats/openpmd.hpp"
+
+#include "haloark/checkpoint/reader.hpp"
+#include "support/formats.hpp"
+
+namespace {
+
+using namespace support;
+using haloark::field;
+using haloark::OpenPmd;
+using haloark::Portion;
+
+std::vector<Vec3> vectors_in(const haloark::Decomposition<3>& grid, const haloark::Box<3>& box) {
+  std::vector<Vec3> vectors;
+  for (const auto& index : indices_in(box)) {
+    const auto number = static_cast<double>(cell_number(grid, index));
+    vectors.push_back({number, -number, number + 0.5});
+  }
+  return vectors;
+}
+
+class FormatOpenPmd : public FileTest, public testing::WithParamInterface<std::string> {
+ protected:
+  FormatOpenPmd() : FileTest("data_%03T" + GetParam()) {}
+
+  /// Rank 0 has no particles.
+  void save_sample(const OpenPmd& format) const {
+    const NumberedField<float, 3> rho(grid, with_ghosts(grid, 1), Layout::left);
+    const Array<Vec3> e("E", extents_of(with_ghosts(grid, 2)));
+    e.assign(vectors_in(grid, with_ghosts(grid, 2)));
+    Swarm swarm = uneven_swarm();
+    save(format, field("rho", grid, rho.array), field("E", grid, e), electrons(swarm));
+  }
+
+  const haloark::Decomposition<3> grid = uneven_grid();
+  const std::int64_t total = particles_before(ranks());
+};
+
+INSTANTIATE_TEST_SUITE_P(, FormatOpenPmd, testing::ValuesIn(container_extensions()));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FormatOpenPmd);
+
+TEST_P(FormatOpenPmd, MeshesLoadOnAnotherDecompositionAndAsAnotherType) {
+  save_sample({.iteration = 5});
+  const auto other = sliced(grid.cells(), 2);
+  const auto rho = blank_field<std::int64_t>(other, Layout::strided);
+  const Array<Vec3> e("E", extents_of(other.owned()), Layout::left);
+  load(OpenPmd{}, field("rho", other, rho.array), field("5/meshes/E", other, e));
+  EXPECT_TRUE(platform().is_idle());
+  EXPECT_EQ(rho.array.values(), rho.unfilled);
+  EXPECT_EQ(e.values(), vectors_in(other, other.owned()));
+}
+
+TEST_P(FormatOpenPmd, AnyBoxLoadsInSiUnits) {
+  save_sample({.units = {{"E", {.si = 4}}}});
+  const haloark::Box<3> box{{1, 2, 3}, {4 + rank(), 7, rank() == 1 ? 3 : 5}};
+  const Array<Vec3> e("E", extents_of(box));
+  load(OpenPmd{.si_units = true}, field("E", box, e));
+  std::vector<Vec3> expected = vectors_in(grid, box);
+  for (Vec3& vector : expected) vector *= 4.0;
+  EXPECT_EQ(e.values(), expected);
+
+  const haloark::Box<3> beyond{{0, 0, 0}, {1, 1, is_last_rank() ? 6 : 1}};
+  EXPECT_REFUSED(load(OpenPmd{}, field("E", beyond, Array<Vec3>("E", extents_of(beyond)))),
+                 "meshes/E", "does not contain");
+}
+
+TEST_P(FormatOpenPmd, ParticlesComeBackByPatchOrInAnyRange) {
+  save_sample({});
+  Swarm swarm;
+  load(OpenPmd{}, electrons(swarm));
+  EXPECT_EQ(swarm.numbers(), uneven_swarm().numbers());
+  EXPECT_EQ(swarm.x.bytes(), uneven_swarm().x.bytes());
+
+  const std::int64_t count = is_last_rank() ? 0 : total / 3;
+  load(OpenPmd{}, electrons(swarm, Portion::range(total / 2, count)));
+  EXPECT_EQ(swarm.numbers(), counting<std::int64_t>(count, total / 2));
+  EXPECT_REFUSED(load(OpenPmd{}, electrons(swarm, Portion::range(total, is_last_rank() ? 1 : 0))),
+                 "electrons");
+}
+
+TEST_P(FormatOpenPmd, OneCallLoadsASpeciesAndMigratesIt) {
+  save_sample({});
+  haloark::Migration migration(exec(), grid, {.lo = {0, 0, 0}, .hi = {1, 1, 1}});
+  Swarm swarm;
+  swarm.count = haloark::load_species(exec(), MPI_COMM_WORLD, path, {}, migration, "electrons",
+                                      {{"id", swarm.id},
+                                       {"flag", swarm.flag},
+                                       {"position", swarm.x},
+                                       {"moments", swarm.moments}})
+                    .count;
+  EXPECT_TRUE(swarm.is_complete(total));
+  EXPECT_EQ(swarm.migrate(migration).sent, 0);
+}
+
+TEST_P(FormatOpenPmd, ListsTheIterationsOfASeries) {
+  for (const int step : {20, 3}) save_sample({.iteration = step, .time = step / 2.0});
+  const std::vector<haloark::Iteration> all = haloark::iterations(MPI_COMM_WORLD, path);
+  ASSERT_EQ(all.size(), 2);
+  EXPECT_EQ(std::tie(all[0].number, all[1].number, all[1].time), std::tuple(3, 20, 10.0));
+  EXPECT_EQ(all[0].meshes, (Names{"E", "rho"}));
+  EXPECT_EQ(all[0].species, Names{"electrons"});
+  EXPECT_EQ(folder.names(), (Names{"data_003" + GetParam(), "data_020" + GetParam()}));
+
+  const haloark::Reader file(MPI_COMM_WORLD, path, OpenPmd{.iteration = 20});
+  EXPECT_EQ(file.record("20/meshes/E/y").shape, (Extents{11, 7, 5}));
+  Swarm swarm;
+  EXPECT_REFUSED(load(OpenPmd{}, electrons(swarm)), "2 iterations");
+  EXPECT_REFUSED(load(OpenPmd{.iteration = 4}, electrons(swarm)), "no iteration 4");
+}
+
+TEST_P(FormatOpenPmd, AFailedSaveLeavesTheOldFile) {
+  save_sample({});
+  const NumberedField<double, 3> other(grid, grid.owned());
+  EXPECT_REFUSED(save(OpenPmd{}, field("no good", grid, other.array)), "no good", "letters");
+  EXPECT_REFUSED(save(OpenPmd{.units = {{"B", {}}}}, field("E", grid, other.array)), "\"B\"");
+  EXPECT_REFUSED(haloark::save(exec(), MPI_COMM_WORLD, folder / ("missing/data" + GetParam()),
+                               OpenPmd{}, field("E", grid, other.array)),
+                 "missing/data", "No such file");
+  EXPECT_EQ(folder.names(), Names{"data_000" + GetParam()});
+  EXPECT_REFUSED(load(OpenPmd{}, field("B", grid, other.array)), "0/meshes/B", "0/meshes/rho");
+
+  save(OpenPmd{}, field("B", grid, other.array));
+  EXPECT_EQ(haloark::iterations(MPI_COMM_WORLD, path).at(0).meshes, Names{"B"});
+}
+
+/// Run from Python, which judges the checkpoint that it leaves. The sample's 56 x 64 x 32 cells
+/// have the units of its positions as their size.
+TEST(Driven, RestartsFromPicongpu) {
+  const Path sample = setting("HALOARK_TEST_SAMPLE");
+  const haloark::Reader file(MPI_COMM_WORLD, sample, OpenPmd{});
+  const auto grid =
+      haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {56, 64, 32}, haloark::bounded);
+  Vec3 cell{};
+  haloark::Domain<3> domain;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name = std::string("550/particles/e/position/") + "xyz"[axis];
+    cell[axis] = file.record(name).metadata.at("unitSI").numbers.at(0);
+    domain.hi[axis] = cell[axis] * static_cast<double>(grid.cells()[axis]);
+  }
+  haloark::Migration migration(exec(), grid, domain);
+  Array<Vec3> x("x", {0});
+  Array<Vec3> p("p", {0});
+  Array<double> charge("charge", {0});
+  const std::vector<haloark::NamedAttribute> attributes{
+      {"position", x}, {"momentum", p}, {"charge", charge}};
+  const std::size_t count = haloark::load_species(exec(), MPI_COMM_WORLD, sample,
+                                                  {.si_units = true}, migration, "e", attributes)
+                                .count;
+  EXPECT_TRUE(std::ranges::all_of(x.first(count), [&](const Vec3& position) {
+    const Vec3 at = position / cell;
+    return grid.owned().contains({std::int64_t(at[0]), std::int64_t(at[1]), std::int64_t(at[2])});
+  }));
+
+  std::vector records{haloark::particles("e", count, attributes)};
+  const Array<haloark::Vector<float, 3>> b("B", extents_of(with_ghosts(grid, 1)));
+  if (file.contains("550/meshes/B/x")) file.load(exec(), records.emplace_back(field("B", grid, b)));
+  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), records);
+}
+
+}  // namespace

@@ -1,0 +1,44 @@
+"""haloark-alpine's openPMD files satisfy the standard's validator, and openPMD-api reads them."""
+
+import unittest
+
+import hark
+import numpy as np
+import pmd
+from harness import BUILD, HAS_ADIOS2, Test, needs_hdf5, needs_openpmd_tools
+
+ELECTRONS = "4/particles/electrons"
+
+
+@needs_hdf5
+@needs_openpmd_tools
+class OpenPmd(Test):
+    def assert_holds(self, arrays, saved):
+        np.testing.assert_array_equal(arrays["4/meshes/phi"], saved["potential"][..., 0])
+        np.testing.assert_array_equal(arrays[f"{ELECTRONS}/id"], saved["electrons/id"][:, 0])
+        counts = arrays[f"{ELECTRONS}/patches/numParticles"].astype(int)
+        self.assertEqual((len(counts), counts.sum()), (3, 3000))
+        for number, axis in enumerate("xyz"):
+            for name in ("position", "velocity"):
+                found = arrays[f"{ELECTRONS}/{name}/{axis}"]
+                np.testing.assert_array_equal(found, saved[f"electrons/{name}"][:, number])
+            corner = np.repeat(arrays[f"{ELECTRONS}/patches/offset/{axis}"], counts)
+            extent = np.repeat(arrays[f"{ELECTRONS}/patches/extent/{axis}"], counts)
+            position = arrays[f"{ELECTRONS}/position/{axis}"]
+            self.assertTrue(np.all((corner <= position) & (position < corner + extent)))
+
+    def test_others_read_the_same_values(self):
+        flags = ["--grid", "8", "--particles", "3000", "--steps", "5", "--openpmd-every", "4", "--checkpoint-every", "4"]
+        self.succeed(BUILD / "bin/haloark-alpine", "landau", *flags, "--out", self.folder, ranks=3)
+        files = sorted((self.folder / "openpmd").iterdir())
+        self.assertEqual([path.name for path in files], ["data_000000.h5", "data_000004.h5"])
+        self.assertEqual(pmd.validator_errors(files[1]), "")
+
+        saved = hark.read(self.folder / "step-000004.hark")
+        self.assert_holds(pmd.read(self.folder / "openpmd/data_%T.h5"), saved)
+        for name in ["copy.bp", "copy.bp4"] * HAS_ADIOS2:
+            self.assert_holds(pmd.read(self.convert(files[1], name, ranks=2)), saved)
+
+
+if __name__ == "__main__":
+    unittest.main()
