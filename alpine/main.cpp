@@ -1,20 +1,33 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cinttypes>
 #include <cstdio>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include <haloark/haloark.hpp>
 
-#include "landau.hpp"
+#include "problems/bump_on_tail.hpp"
+#include "problems/landau.hpp"
+#include "problems/penning.hpp"
+#include "problems/two_stream.hpp"
 #include "signals.hpp"
 #include "simulation.hpp"
 
 namespace alpine {
 
 constexpr const char* program = "haloark-alpine";
+constexpr std::array problems{landau, two_stream, bump_on_tail, penning};
+
+std::optional<Options> parse_problem(const std::vector<std::string>& arguments) {
+  std::vector<Subcommand> subcommands;
+  subcommands.reserve(problems.size());
+  for (const Problem& problem : problems) subcommands.push_back(problem.subcommand);
+  return parse_options(arguments, subcommands);
+}
 
 void show_progress(std::int64_t step, std::int64_t last, const Row& row) {
   constexpr std::int64_t lines = 20;
@@ -47,21 +60,18 @@ void prepare_openpmd_folder(const std::filesystem::path& folder) {
   });
 }
 
-template <class Problem>
-void simulate(Options options) {
-  Timings timings;
+void simulate(const Problem& problem, Options options) {
+  Clock clock(options.time_waiting);
   haloark::Series series(MPI_COMM_WORLD, options.out,
                          {.keep = options.keep, .background = options.background});
   if (options.resumes) find_latest(series, options);
-  const bool restarting = !options.restart.empty();
-  if (restarting) {
+  if (!options.restart.empty()) {
     Parameters saved;
     std::int64_t step = 0;
     haloark::load(Exec(), MPI_COMM_WORLD, options.restart, problem_records(saved, step));
     options.adopt(saved, step);
   }
-  Simulation<Problem> simulation(options.parameters, timings);
-  restarting ? simulation.load(options.restart) : simulation.create_particles();
+  Simulation simulation(problem, options, clock);
   DiagnosticsFile diagnostics(options.out, simulation.history());
   if (options.openpmd_every > 0) prepare_openpmd_folder(options.out / "openpmd");
   if (is_first_rank())
@@ -74,7 +84,7 @@ void simulate(Options options) {
     diagnostics.append(row);
     show_progress(step, options.steps, row);
     stopping = is_asked_to_stop();
-    simulation.end("diagnose");
+    clock.end("diagnose");
 
     if (options.openpmd_every > 0 && step % options.openpmd_every == 0) {
       simulation.write_openpmd(options.out / "openpmd/data_%06T.h5");
@@ -87,14 +97,19 @@ void simulate(Options options) {
     } else {
       series.test();
     }
-    simulation.end("checkpoint");
+    clock.end("checkpoint");
   }
-  series.wait();
-  simulation.end("checkpoint");
+  series.finish();
+  clock.end("checkpoint");
   if (stopping && is_first_rank()) {
     std::printf("stopped on a signal, after saving %s\n", series.path(simulation.step()).c_str());
   }
-  timings.print();
+  const double imbalance = simulation.imbalance();
+  if (is_first_rank()) {
+    std::printf("rebalances: %d; largest load over the mean: %.3f\n", simulation.rebalances(),
+                imbalance);
+  }
+  clock.print();
 }
 
 }  // namespace alpine
@@ -102,8 +117,10 @@ void simulate(Options options) {
 int main(int argc, char** argv) {
   using namespace alpine;
   catch_stop_signals();
-  return run_program(program, argc, argv, parse_options, [](const Options& options) {
+  return run_program(program, argc, argv, parse_problem, [](const Options& options) {
     catch_stop_signals();  // again, since MPICH takes SIGUSR1 for itself
-    simulate<Landau>(options);
+    for (const Problem& problem : problems) {
+      if (options.parameters.problem == problem.subcommand.name) simulate(problem, options);
+    }
   });
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <Kokkos_Core.hpp>
-#include <cstdint>
 #include <string>
 
 #include <haloark/haloark.hpp>
@@ -13,6 +10,7 @@
 namespace alpine {
 
 using Exec = Kokkos::DefaultExecutionSpace;
+using Grid = haloark::Decomposition<3>;
 using Vec3 = haloark::Vector<double, 3>;
 using ScalarField = Kokkos::View<double***>;
 using VectorField = Kokkos::View<Vec3***>;
@@ -20,11 +18,10 @@ using VectorField = Kokkos::View<Vec3***>;
 /// A periodic cube, cut among the ranks. Values lie at the cells' centres, and a field has one
 /// layer of ghosts, so its first owned cell is (1, 1, 1).
 struct Mesh {
-  Mesh(std::int64_t cells_an_axis, double side)
-      : length(side),
-        spacing(side / static_cast<double>(cells_an_axis)),
-        grid(haloark::Decomposition<3>::uniform(
-            MPI_COMM_WORLD, haloark::Index<3>::filled(cells_an_axis), haloark::periodic)),
+  Mesh(const Grid& blocks, double side)
+      : domain{{}, Vec3::filled(side)},
+        spacing(side / static_cast<double>(blocks.cells()[0])),
+        grid(blocks),
         halo(exec, grid, /*ghosts=*/1) {}
 
   double cell_volume() const { return spacing * spacing * spacing; }
@@ -53,9 +50,9 @@ struct Mesh {
   }
 
   Exec exec;
-  double length;
+  haloark::Domain<3> domain;
   double spacing;
-  haloark::Decomposition<3> grid;
+  Grid grid;
   haloark::Halo<3> halo;
 
  private:

@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "flags.hpp"
 
@@ -38,6 +39,11 @@ void add_flags(CLI::App& command, Options& options) {
   command.add_flag("--background", options.background, "Write checkpoints while the run goes on");
   add("--openpmd-every", options.openpmd_every, "Write DIR/openpmd/data_NNNNNN.h5 every N steps")
       ->type_name("N");
+  add("--balance-threshold", options.balance_threshold,
+      "Rebalance when the most particles on a rank, over the mean, exceed X")
+      ->type_name("X");
+  command.add_flag("--time-waiting", options.time_waiting,
+                   "Meet before each exchange, so that the timings show waiting apart");
   add("--restart", options.restart,
       "Go on from this checkpoint, with its parameters; or from the latest in DIR, if there is one")
       ->type_name("FILE|latest");
@@ -65,17 +71,29 @@ void Options::adopt(const Parameters& saved, std::int64_t saved_step) {
   parameters = saved;
 }
 
-std::optional<Options> parse_options(std::vector<std::string> arguments) {
-  Options options;
-  options.out = "landau-output";
+std::optional<Options> parse_options(std::vector<std::string> arguments,
+                                     const std::vector<Subcommand>& subcommands) {
   CLI::App app("Particle-in-cell problems on haloark. Run it under mpiexec.", "haloark-alpine");
-  CLI::App& landau = *app.add_subcommand("landau", "Landau damping of a Langmuir wave");
-  add_flags(landau, options);
+  app.require_subcommand(0, 1);
+  std::map<std::string, Options> options_of;
+  std::string names;
+  for (const auto& [name, summary, dt, alpha, steps] : subcommands) {
+    Options& defaults = options_of[name];
+    defaults.parameters = {.problem = name, .dt = dt, .alpha = alpha};
+    defaults.steps = steps;
+    defaults.out = std::string(name) + "-output";
+    add_flags(*app.add_subcommand(name, summary), defaults);
+    names.append(name).append(", ");
+  }
   if (!parse(app, std::move(arguments))) return std::nullopt;
-  if (!landau) throw Refusal("name a problem: landau (or ask for --help)");
+  if (app.get_subcommands().empty())
+    throw Refusal("name a problem: " + names + "or ask for --help");
 
-  options.parameters.problem = landau.get_name();
-  for (const CLI::Option* flag : landau.parse_order()) options.given.insert(flag->get_name());
+  const CLI::App& chosen = *app.get_subcommands().front();
+  Options options = options_of.at(chosen.get_name());
+  for (const CLI::Option* flag : chosen.parse_order()) options.given.insert(flag->get_name());
+  require(!options.given.contains("--balance-threshold") || options.balance_threshold >= 1,
+          "--balance-threshold", options.balance_threshold, "at least 1");
   check(options.parameters);
   require_within("--steps", options.steps, 0, max_count);
   for (const auto& [flag, count] :

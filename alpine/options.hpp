@@ -9,22 +9,33 @@
 
 namespace alpine {
 
+/// A problem on the command line, with its defaults.
+struct Subcommand {
+  const char* name;
+  const char* summary;
+  double dt;
+  double alpha;
+  std::int64_t steps;
+};
+
 /// What defines a problem. A checkpoint holds these, and none of the other options.
 struct Parameters {
   std::string problem;
   std::int64_t grid = 32;
   std::int64_t particles = 1 << 20;
-  double dt = 0.05;
-  double alpha = 0.01;
+  double dt = 0;
+  double alpha = 0;
 };
 
 struct Options {
   Parameters parameters;
-  std::int64_t steps = 260;
+  std::int64_t steps = 0;
   std::int64_t checkpoint_every = 0;  // 0 for never
   std::int64_t openpmd_every = 0;
-  std::int64_t keep = 0;  // 0 for all
+  std::int64_t keep = 0;         // 0 for all
+  double balance_threshold = 0;  // 0 for never
   bool background = false;
+  bool time_waiting = false;
   std::filesystem::path out;
   std::filesystem::path restart;  // empty for a new start
   bool resumes = false;           // from the latest checkpoint in `out`, if there is one
@@ -35,6 +46,7 @@ struct Options {
 };
 
 /// Throws Refusal on a bad value. Gives nothing if only help was asked for, which rank 0 prints.
-std::optional<Options> parse_options(std::vector<std::string> arguments);
+std::optional<Options> parse_options(std::vector<std::string> arguments,
+                                     const std::vector<Subcommand>& subcommands);
 
 }  // namespace alpine

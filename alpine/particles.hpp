@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,15 @@ struct Particles {
   Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>> all(const Exec& exec) const {
     return {exec, 0, count};
   }
+};
+
+/// External fields: a magnetic one along z, and an electric one that is linear about a centre.
+struct Trap {
+  double magnetic_field = 0;
+  Vec3 centre{};
+  Vec3 field_gradient{};
+
+  bool is_on() const { return magnetic_field != 0 || field_gradient != Vec3{}; }
 };
 
 /// Cloud-in-cell: a particle is shared among the eight cells whose centres surround it.
@@ -83,9 +93,14 @@ inline void deposit(const Mesh& mesh, const Particles& particles, double charge,
 }
 
 /// Gathers the field and kicks the velocities, from `before` the field's time to `after` it.
-/// Returns this rank's sum of squared velocities at the field's time.
+/// The magnetic field turns them in between, as in Boris' scheme. Returns this rank's sum of
+/// squared velocities at the field's time.
 inline double kick(const Mesh& mesh, const Particles& particles, const VectorField& E,
-                   double before, double after) {
+                   const Trap& external, double before, double after) {
+  const Trap trap = external;
+  const bool trapped = trap.is_on();
+  const double cosine = std::cos(trap.magnetic_field * (before + after));
+  const double sine = std::sin(trap.magnetic_field * (before + after));
   const Cloud cloud(mesh);
   const auto x = particles.x;
   const auto v = particles.v;
@@ -98,7 +113,10 @@ inline double kick(const Mesh& mesh, const Particles& particles, const VectorFie
           const Cloud::Corner at = cloud.corner(x(p), number);
           acceleration -= at.weight * E(at.i, at.j, at.k);
         }
-        const Vec3 now = v(p) + before * acceleration;
+        if (trapped) acceleration -= trap.field_gradient * (x(p) - trap.centre);
+        Vec3 now = v(p) + before * acceleration;
+        if (trapped)
+          now = {cosine * now[0] - sine * now[1], sine * now[0] + cosine * now[1], now[2]};
         v(p) = now + after * acceleration;
         sum += dot(now, now);
       },

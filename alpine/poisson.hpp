@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "clock.hpp"
 #include "mesh.hpp"
 
 namespace alpine {
@@ -18,8 +19,9 @@ class Poisson {
  public:
   static constexpr double tolerance = 1e-10;  // of the residual's norm over the source's
 
-  explicit Poisson(Mesh& mesh)
+  Poisson(Mesh& mesh, Clock& clock)
       : mesh_(mesh),
+        clock_(clock),
         residual_(mesh.make_field<ScalarField>("residual")),
         direction_(mesh.make_field<ScalarField>("search direction")),
         product_(mesh.make_field<ScalarField>("stencil product")) {}
@@ -36,7 +38,7 @@ class Poisson {
           r(i, j, k) = h2 * (rho(i, j, k) - mean_rho);
           sum += r(i, j, k) * r(i, j, k);
         });
-    mesh_.halo.fill(phi);
+    fill(phi);
     double rr = mesh_.sum_over_cells(
         "alpine::residual", KOKKOS_LAMBDA(int i, int j, int k, double& sum) {
           p(i, j, k) = r(i, j, k) -= stencil(phi, i, j, k);
@@ -47,7 +49,7 @@ class Poisson {
     const std::int64_t limit = 1000 + 100 * mesh_.grid.cells()[0];
     for (std::int64_t iteration = 0; !(rr <= tolerance * tolerance * source); ++iteration) {
       if (iteration == limit) throw Refusal("the Poisson solver does not converge");
-      mesh_.halo.fill(p);
+      fill(p);
       const double pq = mesh_.sum_over_cells(
           "alpine::stencil", KOKKOS_LAMBDA(int i, int j, int k, double& sum) {
             q(i, j, k) = stencil(p, i, j, k);
@@ -66,11 +68,18 @@ class Poisson {
           KOKKOS_LAMBDA(int i, int j, int k) { p(i, j, k) = r(i, j, k) + kept * p(i, j, k); });
       rr = next_rr;
     }
-    mesh_.halo.fill(phi);
+    fill(phi);
   }
 
  private:
+  void fill(const ScalarField& field) {
+    clock_.end_and_meet("solve");
+    mesh_.halo.fill(field);
+    clock_.end("fill");
+  }
+
   Mesh& mesh_;
+  Clock& clock_;
   ScalarField residual_;
   ScalarField direction_;
   ScalarField product_;

@@ -4,21 +4,25 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <stdexcept>
-#include <string>
+#include <utility>
 #include <vector>
 
 #include <haloark/formats.hpp>
 
+#include "clock.hpp"
 #include "diagnostics.hpp"
 #include "fields.hpp"
+#include "grids.hpp"
 #include "mesh.hpp"
 #include "options.hpp"
 #include "particles.hpp"
 #include "poisson.hpp"
-#include "timings.hpp"
+#include "problem.hpp"
 
 template <>
 struct haloark::ElementTraits<alpine::Row> {
@@ -36,64 +40,55 @@ inline std::vector<haloark::Record> problem_records(Parameters& parameters, std:
       haloark::value("alpha", parameters.alpha),         haloark::value("step", step)};
 }
 
+/// Everything that a new decomposition replaces.
+struct Solver {
+  Solver(const Grid& grid, double length, Clock& clock)
+      : mesh(grid, length), migration(mesh.exec, grid, mesh.domain), poisson(mesh, clock) {}
+
+  Mesh mesh;
+  haloark::Migration<3> migration;
+  Poisson poisson;
+  ScalarField rho = mesh.make_field<ScalarField>("charge density");
+  ScalarField phi = mesh.make_field<ScalarField>("potential");
+  VectorField E = mesh.make_field<VectorField>("electric field");
+};
+
 /// Electrostatic particle-in-cell with a leapfrog step. Every call is collective.
 ///
 /// After step n the positions are at time n dt and the velocities half a step later.
-template <class Problem>
 class Simulation {
  public:
-  Simulation(const Parameters& parameters, Timings& timings)
-      : parameters_(parameters),
-        timings_(timings),
-        mesh_(parameters.grid, Problem::length),
-        migration_(mesh_.exec, mesh_.grid, {{}, Vec3::filled(Problem::length)}),
-        poisson_(mesh_),
-        rho_(mesh_.make_field<ScalarField>("charge density")),
-        phi_(mesh_.make_field<ScalarField>("potential")),
-        field_(mesh_.make_field<VectorField>("electric field")) {}
+  /// From `options.restart`, if there is one.
+  Simulation(const Problem& problem, const Options& options, Clock& clock)
+      : problem_(problem),
+        parameters_(options.parameters),
+        balance_threshold_(options.balance_threshold),
+        clock_(clock) {
+    options.restart.empty() ? create_particles() : load(options.restart);
+    migrate();
+    clock_.end("start");
+  }
 
   /// The last step that was taken; -1 before the first.
   std::int64_t step() const { return step_; }
   const std::vector<Row>& history() const { return history_; }
-  const haloark::TransportChoice& transport() const { return mesh_.halo.transport(); }
-
-  /// Each rank makes an even share of the ids, wherever they lie, and migrates them.
-  void create_particles() {
-    const std::int64_t share = (parameters_.particles + rank_count() - 1) / rank_count();
-    const std::int64_t first = std::min(share * this_rank(), parameters_.particles);
-    particles_.count = std::min(share, parameters_.particles - first);
-    particles_.make_room(share + share / 8);
-
-    const Problem problem{parameters_.alpha};
-    const Particles made = particles_;
-    Kokkos::parallel_for(
-        "alpine::create", made.all(mesh_.exec), KOKKOS_LAMBDA(std::size_t p) {
-          const std::int64_t id = first + static_cast<std::int64_t>(p);
-          made.id(p) = id;
-          made.x(p) = problem.position(id);
-          made.v(p) = problem.velocity(id);
-        });
-    migrate();
-    end("start");
+  const haloark::TransportChoice& transport() const { return solver_->mesh.halo.transport(); }
+  int rebalances() const { return rebalances_; }
+  double imbalance() const {
+    return haloark::imbalance(MPI_COMM_WORLD, static_cast<double>(particles_.count));
   }
 
-  void load(const std::filesystem::path& path) {
-    particles_.make_room(0);
-    haloark::load(mesh_.exec, MPI_COMM_WORLD, path, records());
-    migrate();
-    end("start");
-  }
-
-  void save(haloark::Series& series) { series.save(mesh_.exec, step_, records()); }
+  void save(haloark::Series& series) { series.save(exec_, step_, records()); }
 
   /// The numbers are in normalised units, so each has its dimension and a factor of 1.
   void write_openpmd(const std::filesystem::path& pattern) {
+    const Mesh& mesh = solver_->mesh;
     const double dt = parameters_.dt;
     const haloark::OpenPmd format{
         .iteration = step_,
         .time = static_cast<double>(step_) * dt,
         .dt = dt,
-        .grid_spacing = Vec3::filled(mesh_.spacing),
+        .grid_spacing = Vec3::filled(mesh.spacing),
         .units = {{"E", {.dimension = {1, 1, -3, -1}}},
                   {"phi", {.dimension = {2, 1, -3, -1}}},
                   {"rho", {.dimension = {-3, 0, 1, 1}}},
@@ -102,88 +97,127 @@ class Simulation {
     const Kokkos::View<const std::uint64_t*> ids(
         reinterpret_cast<const std::uint64_t*>(particles_.id.data()), particles_.count);
     haloark::save(
-        mesh_.exec, MPI_COMM_WORLD, pattern, format, haloark::field("E", mesh_.grid, field_),
-        haloark::field("phi", mesh_.grid, phi_), haloark::field("rho", mesh_.grid, rho_),
+        exec_, MPI_COMM_WORLD, pattern, format, haloark::field("E", mesh.grid, solver_->E),
+        haloark::field("phi", mesh.grid, solver_->phi),
+        haloark::field("rho", mesh.grid, solver_->rho),
         haloark::particles("electrons", particles_.count,
                            {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}));
-    end("openpmd");
+    clock_.end("openpmd");
   }
 
   const Row& advance() {
     const double dt = parameters_.dt;
-    const double charge = Problem::total_charge / static_cast<double>(parameters_.particles);
+    const double charge = problem_.total_charge / static_cast<double>(parameters_.particles);
 
     if (++step_ > 0) {
-      drift(mesh_.exec, particles_, dt);
-      end("push");
+      drift(exec_, particles_, dt);
+      clock_.end_and_meet("push");
       migrate();
-      end("migrate");
+      clock_.end("migrate");
     }
-    deposit(mesh_, particles_, charge, rho_);
-    end("deposit");
-    const double mean_rho = solve_for_field();
+    if (balance_threshold_ > 0) {
+      if (imbalance() > balance_threshold_) rebalance();
+      clock_.end("balance");
+    }
+    deposit(solver_->mesh, particles_, charge, solver_->rho);
+    clock_.end_and_meet("deposit");
 
-    const double squares = kick(mesh_, particles_, field_, step_ > 0 ? dt / 2 : 0, dt / 2);
-    end("gather");
+    Row row = solve_for_field();
+    const double squares =
+        kick(solver_->mesh, particles_, solver_->E, problem_.trap, step_ > 0 ? dt / 2 : 0, dt / 2);
+    clock_.end_and_meet("gather");
 
-    history_.push_back(
-        {.time = static_cast<double>(step_) * dt,
-         .particles = sum_over_ranks(static_cast<double>(particles_.count)),
-         .charge = mean_rho * mesh_.cell_count() * mesh_.cell_volume(),
-         .field_energy = field_energy(mesh_, field_),
-         .kinetic_energy = -charge * sum_over_ranks(squares) / 2,
-         .mode_amplitude = mode_amplitude(mesh_, field_, Problem::mode_axis, Problem::wavenumber)});
-    return history_.back();
-  }
-
-  /// Waits for the device, so that `phase` is charged with its own kernels.
-  void end(const std::string& phase) {
-    mesh_.exec.fence();
-    timings_.end(phase);
+    row.time = static_cast<double>(step_) * dt;
+    row.particles = sum_over_ranks(static_cast<double>(particles_.count));
+    row.kinetic_energy = -charge * sum_over_ranks(squares) / 2;
+    return history_.emplace_back(row);
   }
 
  private:
-  /// Gives the mean density.
-  double solve_for_field() try {
-    mesh_.halo.accumulate(rho_);
-    end("accumulate");
-    const double mean_rho = mean(mesh_, rho_);
-    poisson_.solve(rho_, mean_rho, phi_);
-    take_gradient(mesh_, phi_, field_);
-    end("solve");
-    mesh_.halo.fill(field_);
-    end("fill");
-    return mean_rho;
-  } catch (const haloark::Error& error) {
-    throw std::runtime_error(error.what());  // only neighbours share a halo's error, so main aborts
+  /// Each rank makes an even share of the ids, wherever they lie.
+  void create_particles() {
+    solver_ = solver_on(uniform_grid(parameters_.grid));
+    const std::int64_t share = (parameters_.particles + rank_count() - 1) / rank_count();
+    const std::int64_t first = std::min(share * this_rank(), parameters_.particles);
+    particles_.count = std::min(share, parameters_.particles - first);
+    particles_.make_room(share + share / 8);
+    problem_.create(exec_, particles_, first, parameters_.alpha);
+  }
+
+  void load(const std::filesystem::path& path) {
+    const haloark::Reader checkpoint(MPI_COMM_WORLD, path);
+    solver_ = solver_on(grid_to_restart_on(checkpoint, parameters_.grid));
+    particles_.make_room(0);
+    checkpoint.load(exec_, records());
+  }
+
+  std::unique_ptr<Solver> solver_on(const Grid& grid) {
+    return std::make_unique<Solver>(grid, problem_.length, clock_);
   }
 
   void migrate() {
     particles_.count =
-        migration_.run(particles_.count, particles_.x, particles_.v, particles_.id).count;
+        solver_->migration.run(particles_.count, particles_.x, particles_.v, particles_.id).count;
+  }
+
+  void rebalance() {
+    const Mesh& mesh = solver_->mesh;
+    const Grid balanced =
+        haloark::balance(exec_, mesh.grid, mesh.domain, particles_.count, particles_.x);
+    if (has_blocks(mesh.grid, balanced.blocks())) return;  // whole cells allow nothing better
+
+    auto next = solver_on(balanced);
+    haloark::redistribute(exec_, mesh.grid, balanced, solver_->phi, next->phi);
+    solver_ = std::move(next);
+    migrate();
+    ++rebalances_;
+  }
+
+  /// Gives the columns that come from the grid.
+  Row solve_for_field() try {
+    auto& [mesh, migration, poisson, rho, phi, E] = *solver_;
+    mesh.halo.accumulate(rho);
+    clock_.end("accumulate");
+    const double mean_rho = mean(mesh, rho);
+    poisson.solve(rho, mean_rho, phi);
+    take_gradient(mesh, phi, E);
+    clock_.end_and_meet("solve");
+
+    // The diagnostics read no ghost, so they hide the transfer.
+    auto ghosts = mesh.halo.start_fill(E);
+    clock_.end("fill");
+    const Row row{
+        .charge = mean_rho * mesh.cell_count() * mesh.cell_volume(),
+        .field_energy = field_energy(mesh, E),
+        .mode_amplitude = mode_amplitude(mesh, E, problem_.mode_axis, 2 * M_PI / problem_.length)};
+    clock_.end("diagnose");
+    ghosts.finish();
+    clock_.end("fill");
+    return row;
+  } catch (const haloark::Error& error) {
+    throw std::runtime_error(error.what());  // only neighbours share a halo's error, so main aborts
   }
 
   /// The potential is the solver's next guess, so an exact restart needs it too.
   std::vector<haloark::Record> records() {
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    list.push_back(haloark::field("potential", mesh_.grid, phi_));
+    list.push_back(haloark::field("potential", solver_->mesh.grid, solver_->phi));
     list.push_back(haloark::particles(
         "electrons", particles_.count,
         {{"position", particles_.x}, {"velocity", particles_.v}, {"id", particles_.id}}));
     return list;
   }
 
+  Problem problem_;
   Parameters parameters_;
-  Timings& timings_;
-  Mesh mesh_;
-  haloark::Migration<3> migration_;
-  Poisson poisson_;
-  ScalarField rho_;
-  ScalarField phi_;
-  VectorField field_;
+  double balance_threshold_;
+  Clock& clock_;
+  Exec exec_;
+  std::unique_ptr<Solver> solver_;
   Particles particles_;
   std::int64_t step_ = -1;
+  int rebalances_ = 0;
   std::vector<Row> history_;
 };
 

@@ -93,6 +93,8 @@ class Alpine(Test):
             ["--alpha", "1.5"],
             ["--checkpoint-every", "0"],
             ["--keep", "0"],
+            ["--balance-threshold", "0.5"],
+            ["--balance-threshold", "nan"],
             ["--colour"],
         ]:
             self.assert_refused(run(*LANDAU, "--out", self.folder, *flags, ranks=2), flags[0])

@@ -32,7 +32,8 @@ class GrayScott(Test):
             ("canonical", "--sz-tile-x 16 --sz-tile-y 8 --init-output --io-field both"),
             (
                 "log",
-                "--sz_tile_x 16 --sz_tile_y 8 --init_output --io_field both --file_layout log --collective",
+                "--sz_tile_x 16 --sz_tile_y 8 --init_output --io_field both"
+                " --file_layout log --collective",
             ),
         ):
             ours, theirs = self.folder / layout, SAMPLES / "rdbench" / layout
@@ -67,7 +68,18 @@ class GrayScott(Test):
         prefix = self.folder / 'a "b" '
         path = self.folder / 'a "b" v-18x7-9x7-000001.bin'
         path.write_bytes(bytes(5000))
-        flags = ["--nr_tiles_x", "2", "--sz_tile_x", "9", "--sz_tile_y", "7", "-s", "25", "-i", "10"]
+        flags = [
+            "--nr_tiles_x",
+            "2",
+            "--sz_tile_x",
+            "9",
+            "--sz_tile_y",
+            "7",
+            "-s",
+            "25",
+            "-i",
+            "10",
+        ]
         report = json.loads(self.succeed(PROGRAM, *flags, "--output", prefix, ranks=2).stdout)
         self.assertEqual((report["output"], report["nrFiles"]), (str(prefix), 2))
         np.testing.assert_allclose(

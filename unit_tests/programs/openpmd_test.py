@@ -28,7 +28,18 @@ class OpenPmd(Test):
             self.assertTrue(np.all((corner <= position) & (position < corner + extent)))
 
     def test_others_read_the_same_values(self):
-        flags = ["--grid", "8", "--particles", "3000", "--steps", "5", "--openpmd-every", "4", "--checkpoint-every", "4"]
+        flags = [
+            "--grid",
+            "8",
+            "--particles",
+            "3000",
+            "--steps",
+            "5",
+            "--openpmd-every",
+            "4",
+            "--checkpoint-every",
+            "4",
+        ]
         self.succeed(BUILD / "bin/haloark-alpine", "landau", *flags, "--out", self.folder, ranks=3)
         files = sorted((self.folder / "openpmd").iterdir())
         self.assertEqual([path.name for path in files], ["data_000000.h5", "data_000004.h5"])
