@@ -1,16 +1,24 @@
 cmake_minimum_required(VERSION 3.21)
-project(haloark VERSION 0.0.1 LANGUAGES CXX
+
+file(STRINGS src/haloark/core/version.hpp haloark_version REGEX "define HALOARK_VERSION_STRING")
+string(REGEX MATCH "[0-9.]+" haloark_version "${haloark_version}")
+project(haloark VERSION ${haloark_version} LANGUAGES CXX
         DESCRIPTION "Halo exchange, particle migration and checkpoints for Kokkos and MPI")
 
 option(HALOARK_BUILD_PROGRAMS "Build the haloark command, the mini-apps and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_BUILD_FORMATS "Build haloark::formats, which the programs and tests need" ${PROJECT_IS_TOP_LEVEL})
+option(HALOARK_INSTALL "Install haloark" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_WITH_HDF5 "Give haloark::formats parallel HDF5, if it is found" ON)
 option(HALOARK_WITH_ADIOS2 "Give haloark::formats ADIOS2, if it is found" ON)
 option(HALOARK_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  # haloark uses MPI's C interface. The old C++ bindings are gone from Open MPI 5.
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
@@ -36,4 +44,9 @@ if(HALOARK_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(unit_tests)
 endif()
-include(cmake/install.cmake)
+if(HALOARK_INSTALL)
+  include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+  endif()
+endif()

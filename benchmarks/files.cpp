@@ -139,7 +139,7 @@ void add_checkpoint_cases(std::vector<Case>& cases, const Path& folder, const st
                      Keeper keeper = haloark_keeper<Data>(comm, haloark::Checkpoint{});
                      keeper.write = [saver, record = static_cast<Data&>(*keeper.payload).record()](
                                         const Path& path) { saver->save(Exec(), path, record); };
-                     return stalling({comm, folder, ".hark"}, keeper, [saver] { saver->wait(); });
+                     return stalling({comm, folder, ".hark"}, keeper, [saver] { saver->finish(); });
                    }});
 }
 

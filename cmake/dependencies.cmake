@@ -1,8 +1,6 @@
 # Finds what haloark::haloark links to. The installed package runs this file too.
 
-# haloark uses MPI's C interface. The old C++ bindings are gone from Open MPI 5.
 if(NOT TARGET MPI::MPI_CXX)
-  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
   find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
 endif()
 

@@ -7,6 +7,11 @@ install(DIRECTORY src/haloark TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTER
 install(EXPORT haloark-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
 
 if(TARGET haloark_formats)
+  foreach(target IN ITEMS haloark_formats haloark_hdf5 haloark_adios2)
+    if(TARGET ${target})
+      install(TARGETS ${target} EXPORT haloark-formats-targets)
+    endif()
+  endforeach()
   install(EXPORT haloark-formats-targets NAMESPACE haloark:: DESTINATION "${package_dir}")
 endif()
 

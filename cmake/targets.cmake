@@ -12,6 +12,13 @@ function(haloark_exact_arithmetic target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>:-fno-fast-math>)
 endfunction()
 
+# For a shared build. Releases keep programs compiling, and promise no binary compatibility.
+function(haloark_library target)
+  set_target_properties(${target} PROPERTIES
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                        INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 # Builds it into bin/, and installs it.
 function(haloark_install_program target)
   haloark_warnings(${target})
@@ -20,7 +27,9 @@ function(haloark_install_program target)
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
                         INSTALL_RPATH "$ORIGIN/${libraries}"
                         INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS ${target})
+  if(HALOARK_INSTALL)
+    install(TARGETS ${target})
+  endif()
 endfunction()
 
 # An installed program that uses the library as any user does.

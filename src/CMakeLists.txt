@@ -1,5 +1,9 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-find_package(xxHash REQUIRED)
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.9 REQUIRED)
+endif()
+if(NOT TARGET xxHash::xxhash)
+  find_package(xxHash REQUIRED)
+endif()
 
 # These sources do not see Kokkos, so they compile quickly and bypass nvcc.
 add_library(haloark_objects OBJECT
@@ -91,6 +95,7 @@ target_include_directories(haloark PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
                                           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(haloark PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 haloark_warnings(haloark)
+haloark_library(haloark)
 
 # Solvers are often shared libraries or Python modules themselves.
 set_target_properties(haloark haloark_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

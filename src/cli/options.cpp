@@ -6,6 +6,7 @@
 #include <map>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/core/version.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -26,6 +27,7 @@ class Call {
   Call() {
     app_.footer(
         "Exit codes: 0 good or equal, 1 damaged or different, 2 a bad call or an unreadable file.");
+    app_.set_version_flag("--version", "haloark " HALOARK_VERSION_STRING);
     app_.require_subcommand(0, 1);
 
     CLI::App& inspect =

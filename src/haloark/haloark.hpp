@@ -10,6 +10,7 @@
 #include "haloark/core/error.hpp"
 #include "haloark/core/pending.hpp"
 #include "haloark/core/vector.hpp"
+#include "haloark/core/version.hpp"
 #include "haloark/grid/decomposition.hpp"
 #include "haloark/grid/halo.hpp"
 #include "haloark/grid/index_halo.hpp"

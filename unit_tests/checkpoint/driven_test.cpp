@@ -39,7 +39,7 @@ TEST(Driven, GoesOnFromTheLatest) {
       });
   Swarm swarm = swarm_at(++step);
   series.save(exec(), step, value("step", step), electrons(swarm));
-  series.wait();
+  series.finish();
 }
 
 /// One record of each kind. unit_tests/checkpoint/format1.hark holds these, from 3 ranks.

@@ -116,7 +116,7 @@ TEST_F(Failure, InTheBackgroundSurfacesAtTheNextWaitOrSave) {
     {
       const FileFaults injection(fault.injected());
       saver.save(exec(), path, electrons(swarm));
-      EXPECT_REFUSED(waits ? saver.wait() : saver.save(exec(), folder / "next", value("step", 3)),
+      EXPECT_REFUSED(waits ? saver.finish() : saver.save(exec(), folder / "next", value("step", 3)),
                      "state.hark", fault.cause);
     }
     waits = !waits;
@@ -124,7 +124,7 @@ TEST_F(Failure, InTheBackgroundSurfacesAtTheNextWaitOrSave) {
     expect_only_the_old_file();
   }
   saver.save(exec(), path, electrons(swarm));
-  saver.wait();
+  saver.finish();
   expect_the_new_file();
 }
 

@@ -19,7 +19,7 @@ class Series : public testing::TestWithParam<bool> {
 
   static void save_steps(haloark::Series& series, std::initializer_list<std::int64_t> steps) {
     for (const std::int64_t step : steps) series.save(exec(), step, value("step", step));
-    series.wait();
+    series.finish();
   }
 
   static void flip_a_data_bit(const Path& path) {

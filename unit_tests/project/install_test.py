@@ -1,35 +1,27 @@
-"""The installed programs run, and a project that knows only haloark builds against the package."""
+"""An installed prefix is moved. Its programs run, and a user's project builds against it."""
 
-import re
 import unittest
 
-from harness import BUILD, CMAKE, ON_GPU, ROOT, Test
+from consumer import ConsumerTest
+from harness import BUILD, CMAKE, HAS_HDF5, ON_GPU
 
 
-def setting(name):
-    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
-
-
-class Install(Test):
-    def test_a_user_builds_against_the_package(self):
-        prefix = self.folder / "prefix"
-        build = self.folder / "build"
-        self.succeed(CMAKE, "--install", BUILD, "--prefix", prefix)
+class Install(ConsumerTest):
+    def test_a_user_builds_against_a_moved_prefix(self):
+        self.succeed(CMAKE, "--install", BUILD, "--prefix", self.folder / "first")
+        prefix = (self.folder / "first").rename(self.folder / "moved prefix")
         programs = sorted(path.name for path in (prefix / "bin").iterdir())
         self.assertEqual(programs, sorted(path.name for path in (BUILD / "bin").iterdir()))
 
-        sanitized = setting("CMAKE_BUILD_TYPE") == "Sanitize"
-        flags = setting("CMAKE_CXX_FLAGS_SANITIZE") if sanitized else ""
-        source = ROOT / "unit_tests/project/consumer"
-        self.succeed(
-            CMAKE, "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", CXXFLAGS=flags
-        )
-        self.succeed(CMAKE, "--build", build)
+        component = "hdf5" if HAS_HDF5 else ""
+        build = self.consume(f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCOMPONENT={component}")
         if ON_GPU:
-            return  # this test runs without a device too
-        self.assertEqual(self.succeed(build / "consumer", ranks=2).stdout, "2 1\n" * 2)
+            return
         for program in programs:
             self.assertIn("Usage", self.succeed(prefix / "bin" / program, "--help", ranks=1).stdout)
+        if HAS_HDF5:
+            self.succeed(build / "writer", self.folder / "rho.h5", ranks=2)
+            self.assertEqual(self.inspect(self.folder / "rho.h5")["0/meshes/rho"]["sum"], 12)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,6 @@ namespace haloark::detail {
 /// that is refused throws Error and changes nothing. One thread at a time may use an Archive.
 class BasicArchive {
  public:
-  explicit BasicArchive(const Memory& memory) : memory_(&memory) {}
   BasicArchive(BasicArchive&&) noexcept = default;
   BasicArchive& operator=(BasicArchive&&) noexcept = default;
   ~BasicArchive() = default;
@@ -31,15 +30,17 @@ class BasicArchive {
   std::size_t size() const;
   /// How many bytes lie between the read cursor and the write cursor.
   std::size_t remaining() const;
+  /// How many bytes it can hold without growing.
   std::size_t capacity() const;
   /// The bytes, in the Archive's memory space. The address changes only when the capacity does.
   std::byte* data();
   const std::byte* data() const;
 
-  /// Raises the capacity to at least `bytes`, keeping the contents.
+  /// Raises the capacity to at least `bytes`, keeping the contents. \ordered
   void reserve(std::size_t bytes) { reserve(default_execution(), bytes); }
   void reserve(const Execution& exec, std::size_t bytes);
   /// Sets the write cursor, growing if need be, for bytes that you put at `data()` yourself.
+  /// \ordered
   void resize(std::size_t bytes) { resize(default_execution(), bytes); }
   void resize(const Execution& exec, std::size_t bytes);
   /// Sets both cursors to 0, keeping the capacity.
@@ -47,13 +48,13 @@ class BasicArchive {
   /// Sets the read cursor to 0.
   void rewind();
 
-  /// Appends the first `n` elements.
+  /// Appends the first `n` elements. \ordered
   void serialize(const Attributes& views, std::size_t n) { serialize(views, 0, n); }
   void serialize(const Execution& exec, const Attributes& views, std::size_t n) {
     serialize(exec, views, 0, n);
   }
 
-  /// Appends `n` elements from `offset` on.
+  /// Appends `n` elements from `offset` on. \ordered
   void serialize(const Attributes& views, std::size_t offset, std::size_t n) {
     finish<Direction::pack>(views, RangeSelection{offset, n});
   }
@@ -63,7 +64,7 @@ class BasicArchive {
   }
 
   /// Appends the elements that the first `n` indices name. An index out of range is an Error: at
-  /// once on a host; on a device, in the first call that comes after the kernel has run.
+  /// once on a host; on a device, in the first call that comes after the kernel has run. \ordered
   void serialize(const Attributes& views, const Indices& indices, std::size_t n) {
     finish<Direction::pack>(views, ListSelection{indices.view(), n});
   }
@@ -72,7 +73,7 @@ class BasicArchive {
     queue<Direction::pack>(exec, views, ListSelection{indices.view(), n});
   }
 
-  /// Appends a box of Views of that rank.
+  /// Appends a box of Views of that rank. \ordered
   template <int Rank>
   void serialize(const Attributes& views, const Box<Rank>& box) {
     finish<Direction::pack>(views, BoxSelection(box));
@@ -82,14 +83,14 @@ class BasicArchive {
     queue<Direction::pack>(exec, views, BoxSelection(box));
   }
 
-  /// Reads the first `n` elements. A short View grows to `n`; see Attribute.
+  /// Reads the first `n` elements. A short View grows to `n`; see Attribute. \ordered
   void deserialize(const Attributes& views, std::size_t n) { deserialize(views, 0, n); }
   void deserialize(const Execution& exec, const Attributes& views, std::size_t n) {
     deserialize(exec, views, 0, n);
   }
 
   /// Reads `n` elements, from `offset` on. A short View grows to `offset + n`, keeping what comes
-  /// before the offset; a gap is filled with zeros.
+  /// before the offset; a gap is filled with zeros. \ordered
   void deserialize(const Attributes& views, std::size_t offset, std::size_t n) {
     finish<Direction::unpack>(views, RangeSelection{offset, n});
   }
@@ -99,7 +100,7 @@ class BasicArchive {
   }
 
   /// Reads into the elements that the first `n` indices name, which must be distinct. No View
-  /// grows.
+  /// grows. \ordered
   void deserialize(const Attributes& views, const Indices& indices, std::size_t n) {
     finish<Direction::unpack>(views, ListSelection{indices.view(), n});
   }
@@ -108,7 +109,7 @@ class BasicArchive {
     queue<Direction::unpack>(exec, views, ListSelection{indices.view(), n});
   }
 
-  /// Reads into a box of Views of that rank. No View grows.
+  /// Reads into a box of Views of that rank. No View grows. \ordered
   template <int Rank>
   void deserialize(const Attributes& views, const Box<Rank>& box) {
     finish<Direction::unpack>(views, BoxSelection(box));
@@ -118,7 +119,7 @@ class BasicArchive {
     queue<Direction::unpack>(exec, views, BoxSelection(box));
   }
 
-  /// Sends all the bytes to `rank`. Like MPI_Send, it may wait for the matching receive.
+  /// Sends all the bytes to `rank`. Like MPI_Send, it may wait for the matching receive. \message
   void send(MPI_Comm comm, int rank, int tag = 0, const TransportOptions& options = {}) {
     start_send(comm, rank, tag, options).finish();
   }
@@ -127,7 +128,7 @@ class BasicArchive {
     start_send(exec, comm, rank, tag, options).finish();
   }
 
-  /// Until the send is finished, the Archive can be read and sent again, but not changed.
+  /// Until the send is finished, the Archive can be read and sent again, but not changed. \message
   [[nodiscard]] Pending<> start_send(MPI_Comm comm, int rank, int tag = 0,
                                      const TransportOptions& options = {}) {
     return start_send(default_execution(), comm, rank, tag, options);
@@ -136,7 +137,7 @@ class BasicArchive {
                                      const TransportOptions& options = {});
 
   /// Replaces the contents with what `rank` sends, whatever its size, and rewinds. MPI_ANY_SOURCE
-  /// and MPI_ANY_TAG work.
+  /// and MPI_ANY_TAG work. \message
   Received receive(MPI_Comm comm, int rank, int tag = 0, const TransportOptions& options = {}) {
     return start_receive(comm, rank, tag, options).finish();
   }
@@ -146,7 +147,7 @@ class BasicArchive {
   }
 
   /// Until the receive is finished, the Archive cannot be used. It makes progress while this
-  /// process tests or waits for any Archive's message, and not during other MPI calls.
+  /// process tests or waits for any Archive's message, and not during other MPI calls. \message
   [[nodiscard]] Pending<Received> start_receive(MPI_Comm comm, int rank, int tag = 0,
                                                 const TransportOptions& options = {}) {
     return start_receive(default_execution(), comm, rank, tag, options);
@@ -158,6 +159,7 @@ class BasicArchive {
   TransportChoice transport(const TransportOptions& options = {}) const;
 
   // For haloark's own use.
+  explicit BasicArchive(const Memory& memory) : memory_(&memory) {}
   /// The bytes up to the write cursor. Throws if a message in flight forbids their use.
   Descriptor describe(bool for_writing) const;
   /// Replaces the contents with that many unknown bytes, and rewinds.

@@ -19,7 +19,7 @@ class Indices {
                   "haloark: an index list must hold 32- or 64-bit integers");
   }
 
-  /// For haloark's own use.
+  // For haloark's own use.
   const detail::ViewHandle& view() const { return attribute_.view(); }
 
  private:

@@ -16,13 +16,13 @@ Background& BasicSaver::background() const {
 
 bool BasicSaver::test() { return background().advance(Wait::no); }
 
-void BasicSaver::wait() { background().advance(Wait::yes); }
+void BasicSaver::finish() { background().advance(Wait::yes); }
 
 }  // namespace detail
 
 void BackgroundSaver::save_list(const Execution& exec, const std::filesystem::path& path,
                                 const detail::Records& records) {
-  wait();
+  finish();
   detail::save_with(exec, background().comm(), records,
                     [&](detail::Supply& supply) { background().start(path, format_, supply, {}); });
 }

@@ -12,20 +12,21 @@ namespace detail {
 
 class Background;
 
-/// What BackgroundSaver and Series share. They can be moved but not copied, and every call is
-/// collective.
+/// What BackgroundSaver and Series share. They can be moved but not copied.
 ///
-/// A background save takes its name, and is durable, only in the next `test` that is true, `wait`
+/// A background save takes its name, and is durable, only in the next `test` that is true, `finish`
 /// or `save`. That call throws its Error on every rank, and a `save` that throws so starts nothing.
-/// The destructor and MPI_Finalize wait too, and can only print an error.
+/// The destructor and MPI_Finalize finish it too, and can only print an error.
 class BasicSaver {
  public:
   BasicSaver(BasicSaver&&) noexcept = default;
   BasicSaver& operator=(BasicSaver&&) noexcept = default;
 
   /// Finishes the last save if every rank has written its part, and says whether it is finished.
+  /// \collective
   bool test();
-  void wait();
+  /// Waits until the last save is durable. \collective
+  void finish();
 
  protected:
   explicit BasicSaver(MPI_Comm comm);
@@ -43,10 +44,12 @@ class BasicSaver {
 /// needs no MPI_THREAD_MULTIPLE. See detail::BasicSaver for the contract.
 class BackgroundSaver : public detail::BasicSaver {
  public:
+  /// \collective
   explicit BackgroundSaver(MPI_Comm comm, Checkpoint format = {})
       : BasicSaver(comm), format_(std::move(format)) {}
 
   /// As haloark::save, but it returns once the data is copied aside, so the Views may change.
+  /// \saves
   template <class... List>
     requires detail::RecordList<List...>
   void save(const Execution& exec, const std::filesystem::path& path, const List&... records) {

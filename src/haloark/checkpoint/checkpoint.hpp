@@ -30,11 +30,11 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
 
 }  // namespace detail
 
-/// Collective. Writes Records, or one list of them, to one file, from all ranks at once, after the
-/// work already queued on `exec`. Every rank passes the same path and names, in any order.
+/// Writes Records, or one list of them, to one file, from all ranks at once. Every rank passes the
+/// same path and names, in any order.
 ///
-/// On return the file is whole and durable. Otherwise every rank throws Error, and a file that
-/// already had this name is untouched.
+/// On return the file is whole and durable. After an Error, a file that already had this name is
+/// untouched. \collective
 template <detail::AFormat Format, class... List>
   requires detail::RecordList<List...>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
@@ -44,6 +44,7 @@ void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& pat
                     [&](detail::Supply& supply) { write_file(ranks, path, format, supply); });
 }
 
+/// The same, as a Checkpoint. \collective
 template <class... List>
   requires detail::RecordList<List...>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
@@ -51,12 +52,12 @@ void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& pat
   save(exec, comm, path, Checkpoint{}, records...);
 }
 
-/// Collective. Reads the named records, on any number of ranks and into any layout; the file may
-/// hold others. It follows the work already queued on `exec`, and is finished on return.
+/// Reads the named records, on any number of ranks and into any layout; the file may
+/// hold others.
 ///
 /// Every rank throws Error if a name is missing or has another type or shape, before anything
 /// changes; or if what it reads is damaged. Then values and counts are unchanged, and Views and
-/// Archives may hold anything.
+/// Archives may hold anything. \collective
 template <detail::AFormat Format, class... List>
   requires detail::RecordList<List...>
 LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
@@ -69,6 +70,7 @@ LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::pat
   return load_all(detail::Records{records...});
 }
 
+/// The same, from a Checkpoint. \collective
 template <class... List>
   requires detail::RecordList<List...>
 LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
@@ -76,7 +78,7 @@ LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::pat
   return load(exec, comm, path, Checkpoint{}, records...);
 }
 
-/// Collective. Reads every byte of a checkpoint, and throws Error on all ranks unless it is sound.
+/// Reads every byte of a checkpoint, and throws unless it is sound. \collective
 void verify(MPI_Comm comm, const std::filesystem::path& path);
 
 }  // namespace haloark

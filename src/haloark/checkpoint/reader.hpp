@@ -23,15 +23,16 @@ struct SavedDecomposition {
 };
 
 /// An open file of any format, which says what it holds before anything is allocated. It can be
-/// moved but not copied. Only making one and `load` are collective.
+/// moved but not copied.
 class Reader {
  public:
-  /// An Error is thrown on every rank.
+  /// \collective
   template <detail::AFormat Format = Checkpoint>
   Reader(MPI_Comm comm, const std::filesystem::path& path, const Format& format = {})
       : comm_(std::make_unique<detail::Communicator>(comm)),
         source_(open_file(*comm_, path, format, {})) {}
 
+  /// All that the file holds.
   std::vector<RecordInfo> records() const;
   /// Whether `records` has one of this name.
   bool contains(const std::string& name) const;
@@ -53,7 +54,7 @@ class Reader {
     return saved;
   }
 
-  /// As haloark::load.
+  /// As haloark::load. \collective
   template <class... List>
     requires detail::RecordList<List...>
   LoadResult load(const Execution& exec, const List&... records) const {

@@ -28,7 +28,7 @@ std::filesystem::path Series::path(std::int64_t step) const {
 }
 
 void Series::save_list(const Execution& exec, std::int64_t step, const Records& records) {
-  wait();
+  finish();
   const Communicator& comm = background().comm();
   std::filesystem::path file;
   comm.together([&] {
@@ -48,7 +48,7 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
 }
 
 Latest Series::latest() {
-  wait();
+  finish();
   const Communicator& comm = background().comm();
   std::vector<std::int64_t> steps;
   comm.together([&] {

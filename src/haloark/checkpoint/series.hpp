@@ -39,22 +39,22 @@ struct Latest {
 /// the contract.
 class Series : public detail::BasicSaver {
  public:
-  /// Changes nothing on disk.
+  /// Changes nothing on disk. \collective
   Series(MPI_Comm comm, const std::filesystem::path& folder, const SeriesOptions& options = {});
 
-  /// Not collective. Where a step's checkpoint is or would be.
+  /// Where a step's checkpoint is or would be.
   std::filesystem::path path(std::int64_t step) const;
 
   /// As haloark::save. It creates the folder, and clears what a killed save has left. Old
-  /// checkpoints go only once the new one is durable.
+  /// checkpoints go only once the new one is durable. \saves
   template <class... List>
     requires detail::RecordList<List...>
   void save(const Execution& exec, std::int64_t step, const List&... records) {
     save_list(exec, step, detail::Records{records...});
   }
 
-  /// Waits, and then reads every byte of the newest checkpoints until one verifies. If there are
-  /// some and none does, every rank throws Error.
+  /// Finishes the last save, and then reads every byte of the newest checkpoints until one
+  /// verifies. If there are some and none does, that is an Error. \collective
   Latest latest();
 
  private:

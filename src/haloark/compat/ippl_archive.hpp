@@ -26,27 +26,28 @@ class IpplArchive {
   /// Allocates `bytes`, uninitialised. It is implicit, as in IPPL.
   IpplArchive(std::size_t bytes = 0) : archive_(detail::memory_of<memory_space>(), bytes) {}
 
-  /// Appends the first `n` elements.
+  /// Appends the first `n` elements. \fences
   template <class T, class... Args>
   void serialize(const Kokkos::View<T*, Args...>& view, std::size_t n) {
     archive_.serialize(when_ready(view), n);
   }
 
   /// Appends the elements that the first `n` entries of `hash` name, in its execution space.
+  /// \fences
   template <class T, class... Args, class HashView>
   void serialize(const Kokkos::View<T*, Args...>& view, const HashView& hash, std::size_t n) {
     archive_.serialize(detail::default_instance<typename HashView::execution_space>(),
                        when_ready(view), hash, n);
   }
 
-  /// Reads the first `n` elements. A short View grows to `n`.
+  /// Reads the first `n` elements. A short View grows to `n`. \fences
   template <class T, class... Args>
   void deserialize(Kokkos::View<T*, Args...>& view, std::size_t n) {
     deserialize(view, 0, n);
   }
 
   /// Reads `n` elements, from `offset` on. A short View grows to hold them, keeping its contents.
-  /// Reads are bounded by the capacity, since MPI fills the buffer without moving a cursor.
+  /// Reads are bounded by the capacity, since MPI fills the buffer without moving a cursor. \fences
   template <class T, class... Args>
   void deserialize(Kokkos::View<T*, Args...>& view, std::size_t offset, std::size_t n) {
     archive_.deserialize(when_ready(view), offset, n);
@@ -62,6 +63,7 @@ class IpplArchive {
   std::size_t getBufferSize() const { return archive_.capacity(); }
 
   /// Raises the capacity to `bytes`, keeping the contents and the cursors. It never shrinks.
+  /// \ordered
   void resizeBuffer(std::size_t bytes) { archive_.reserve(bytes); }
   /// Sets the capacity to `bytes`, dropping the contents and keeping the cursors.
   void reallocBuffer(std::size_t bytes) { archive_.reallocate(bytes); }

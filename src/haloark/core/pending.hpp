@@ -31,11 +31,9 @@ class Pending {
   /// Nothing in flight.
   Pending() = default;
 
-  explicit Pending(std::shared_ptr<detail::Operation<Result>> operation)
-      : operation_(std::move(operation)) {}
-
   Pending(Pending&&) noexcept = default;
 
+  /// Finishes the operation that it held. \completes
   Pending& operator=(Pending&& other) noexcept {
     if (this != &other) {
       finish_or_report();
@@ -45,16 +43,22 @@ class Pending {
     return *this;
   }
 
+  /// \completes
   ~Pending() { finish_or_report(); }
 
   /// Makes progress without waiting for another rank. True means that the operation is finished.
+  /// \completes
   bool test() { return advance(detail::Wait::no); }
 
-  /// Waits until the operation is finished. Calling it again gives the same result.
+  /// Waits until the operation is finished. Calling it again gives the same result. \completes
   Result finish() {
     advance(detail::Wait::yes);
     if constexpr (has_result) return result_;
   }
+
+  // For haloark's own use.
+  explicit Pending(std::shared_ptr<detail::Operation<Result>> operation)
+      : operation_(std::move(operation)) {}
 
  private:
   static constexpr bool has_result = !std::is_void_v<Result>;

@@ -21,7 +21,7 @@ class Attribute {
                   "haloark: this View must have rank 1 to 4");
   }
 
-  /// For haloark's own use.
+  // For haloark's own use.
   const detail::ViewHandle& view() const { return *view_; }
   const detail::AnyView& held() const { return view_; }
 

@@ -24,7 +24,7 @@ class Execution {
   Execution(const Space& instance)
       : device_(std::in_place_type<typename detail::DeviceFor<Space>::type>, instance) {}
 
-  /// For haloark's own use.
+  // For haloark's own use.
   const detail::Device& device() const { return *device_; }
 
  private:

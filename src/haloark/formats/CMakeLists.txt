@@ -4,7 +4,6 @@ add_library(haloark_format_objects OBJECT
   openpmd_layout.cpp openpmd_listing.cpp openpmd_names.cpp openpmd_patches.cpp openpmd_source.cpp
   openpmd_writer.cpp raw.cpp raw_file.cpp specfem.cpp tree.cpp)
 target_link_libraries(haloark_format_objects PUBLIC haloark_objects)
-target_compile_definitions(haloark_format_objects PRIVATE "HALOARK_VERSION_TEXT=\"${PROJECT_VERSION}\"")
 set_target_properties(haloark_format_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 haloark_warnings(haloark_format_objects)
 haloark_exact_arithmetic(haloark_format_objects)
@@ -12,9 +11,8 @@ haloark_exact_arithmetic(haloark_format_objects)
 add_library(haloark_formats $<TARGET_OBJECTS:haloark_format_objects>)
 add_library(haloark::formats ALIAS haloark_formats)
 target_link_libraries(haloark_formats PUBLIC haloark)
-set_target_properties(haloark_formats PROPERTIES EXPORT_NAME formats INSTALL_RPATH "$ORIGIN"
-                                                 INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS haloark_formats EXPORT haloark-formats-targets)
+set_target_properties(haloark_formats PROPERTIES EXPORT_NAME formats)
+haloark_library(haloark_formats)
 
 # haloark::NAME is haloark::formats, but exists only where that was built with the library.
 function(haloark_container name library)
@@ -29,7 +27,6 @@ function(haloark_container name library)
   add_library(haloark::${name} ALIAS haloark_${name})
   target_link_libraries(haloark_${name} INTERFACE haloark_formats)
   set_target_properties(haloark_${name} PROPERTIES EXPORT_NAME ${name})
-  install(TARGETS haloark_${name} EXPORT haloark-formats-targets)
 endfunction()
 
 haloark_container(hdf5 "${haloark_hdf5_library}" hdf5_handle.cpp hdf5_reader.cpp hdf5_writer.cpp)

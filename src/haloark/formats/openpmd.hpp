@@ -62,8 +62,8 @@ struct Iteration {
   std::vector<std::string> species;
 };
 
-/// Collective. Those of a file, or of all the files that match a name with `%T`, by rising number.
-/// An Error is thrown on every rank.
+/// Those of a file, or of all the files that match a name with `%T`, by rising number.
+/// \collective
 std::vector<Iteration> iterations(MPI_Comm comm, const std::filesystem::path& path);
 
 namespace detail {
@@ -78,9 +78,9 @@ std::vector<Attribute> positions_first(const std::vector<NamedAttribute>& attrib
 
 }  // namespace detail
 
-/// Collective. Loads a species, with `positionOffset` added to its positions, and migrates it to
+/// Loads a species, with `positionOffset` added to its positions, and migrates it to
 /// their owners. `attributes` must have "position", or one like "position/x" for each axis. Short
-/// Views grow. Errors are those of `load` and of a Migration.
+/// Views grow. Errors are those of `load` and of a Migration. \migrates
 template <int Dim>
 [[nodiscard]] MigrationResult load_species(const Execution& exec, MPI_Comm comm,
                                            const std::filesystem::path& path, OpenPmd format,

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/core/version.hpp"
 #include "haloark/formats/capacity.hpp"
 #include "haloark/formats/openpmd_names.hpp"
 #include "haloark/io/supply.hpp"
@@ -105,7 +106,7 @@ class Builder {
              {"openPMD", "1.1.0"},
              {"basePath", "/data/%T/"},
              {"software", "haloark"},
-             {"softwareVersion", HALOARK_VERSION_TEXT},
+             {"softwareVersion", HALOARK_VERSION_STRING},
              {"author", format_.author},
              {"date", date},
              {"iterationEncoding", is_file_based ? "fileBased" : "groupBased"},

@@ -23,6 +23,7 @@ class Exchanger {
   Exchanger(Exchanger&&) noexcept = default;
   Exchanger& operator=(Exchanger&&) noexcept = default;
 
+  /// How the bytes travel, and why.
   const TransportChoice& transport() const;
 
  protected:
@@ -46,7 +47,7 @@ class Exchanger {
 /// moves, and so do the ranks that expect a message from it, naming it.
 class BasicHalo : public Exchanger {
  public:
-  /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone.
+  /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone. \exchanges
   template <class... List>
     requires FieldList<List...>
   void fill(const List&... fields) {
@@ -54,13 +55,14 @@ class BasicHalo : public Exchanger {
   }
 
   /// Until it is finished, the owned points may be read and the ghosts must be left alone.
+  /// \exchanges
   template <class... List>
     requires FieldList<List...>
   [[nodiscard]] Pending<> start_fill(const List&... fields) {
     return begin_fill(std::nullopt, Fields{fields...});
   }
 
-  /// Adds each ghost to its owner, in a fixed order. The ghosts keep their values.
+  /// Adds each ghost to its owner, in a fixed order. The ghosts keep their values. \exchanges
   template <class... List>
     requires FieldList<List...>
   void accumulate(const List&... fields) {
@@ -73,6 +75,7 @@ class BasicHalo : public Exchanger {
   }
 
   /// Until it is finished, the ghosts and the owned points within their reach must be left alone.
+  /// \exchanges
   template <class... List>
     requires FieldList<List...>
   [[nodiscard]] Pending<> start_accumulate(const List&... fields) {

@@ -26,8 +26,7 @@ struct Periodicity {
   Vector<bool, Dim> axes;
 };
 
-/// Which rank owns which cells of a grid. It is immutable and cheap to copy. Making one is
-/// collective, and an Error is thrown on every rank.
+/// Which rank owns which cells of a grid. It is immutable and cheap to copy.
 template <int Dim>
 class Decomposition {
   static_assert(Dim >= 1 && Dim <= 3, "haloark: a grid has 1 to 3 dimensions");
@@ -36,6 +35,7 @@ class Decomposition {
   /// One block a rank, as even as the numbers allow: the first blocks along an axis take the
   /// remainder, and a block is empty where an axis has more ranks than cells. Ranks are numbered
   /// last axis fastest. A 0 in `rank_grid` leaves the number of ranks along that axis to haloark.
+  /// \collective
   static Decomposition uniform(MPI_Comm comm, const Index<Dim>& cells,
                                const Periodicity<Dim>& periodicity,
                                const Index<Dim>& rank_grid = {}) {
@@ -44,12 +44,13 @@ class Decomposition {
   }
 
   /// The same, with the rank grid and the periodicity of a communicator from MPI_Cart_create.
+  /// \collective
   static Decomposition cartesian(MPI_Comm comm, const Index<Dim>& cells) {
     return Decomposition(detail::Layout::cartesian(comm, Dim, padded(cells)));
   }
 
   /// Each rank gives its own blocks: none, one or several. Together they must cover the grid, whose
-  /// first cell is 0, exactly once.
+  /// first cell is 0, exactly once. \collective
   static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,
                                   const Periodicity<Dim>& periodicity,
                                   const std::vector<Box<Dim>>& boxes) {
@@ -59,6 +60,7 @@ class Decomposition {
 
   /// The size of the whole grid.
   Index<Dim> cells() const { return detail::resized<Dim>(layout_->grid().cells); }
+  /// Whether that axis wraps around.
   bool is_periodic(int axis) const { return layout_->grid().periodic[axis]; }
 
   /// This rank's cells, as global indices; empty if it has none. With several blocks, name one.

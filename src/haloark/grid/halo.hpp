@@ -47,7 +47,7 @@ int checked_axis(int axis, int dimensions);
 template <int Dim>
 class Halo : public detail::BasicHalo {
  public:
-  /// Collective. An Error is thrown on every rank.
+  /// \collective
   Halo(const Execution& exec, const Decomposition<Dim>& grid,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
       : BasicHalo(detail::halo_courier(exec, grid.layout(), detail::widths_of(ghosts), options)),
@@ -55,7 +55,7 @@ class Halo : public detail::BasicHalo {
         widths_(detail::widths_of(ghosts)) {}
 
   /// Fills the ghosts along one axis, carrying the ghosts of all earlier axes, those beyond walls
-  /// too. Going through the axes in order fills edges and corners, whatever the stencil.
+  /// too. Going through the axes in order fills edges and corners, whatever the stencil. \exchanges
   template <class... List>
     requires detail::FieldList<List...>
   void fill_axis(int axis, const List&... fields) {

@@ -20,9 +20,9 @@ struct IndexHaloOptions {
 /// and perhaps a second index for components.
 class IndexHalo : public detail::BasicHalo {
  public:
-  /// Collective. The ids are any 64-bit numbers, in host memory. A rank may want an id more than
-  /// once, and one of its own. If an id has two owners, or a wanted one has none, an Error that
-  /// names it is thrown on every rank.
+  /// The ids are any 64-bit numbers, in host memory. A rank may want an id more than
+  /// once, and one of its own. If an id has two owners, or a wanted one has none, the Error
+  /// names it. \collective
   IndexHalo(const Execution& exec, MPI_Comm comm, std::span<const std::int64_t> owned,
             std::span<const std::int64_t> wanted, const IndexHaloOptions& options = {});
 };

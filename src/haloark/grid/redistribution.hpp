@@ -15,16 +15,16 @@ namespace detail {
 /// A Redistribution of any dimension.
 class BasicRedistribution : public Exchanger {
  public:
-  BasicRedistribution(const Execution& exec, const Layout::Pointer& from, const Layout::Pointer& to,
-                      const RedistributionOptions& options);
-
   /// Gives the points that each target holds, ghosts aside, its source's values. The two have the
-  /// same elements and centring, and may differ in layout and ghosts. Ordering and errors are those
-  /// of a Halo's exchanges.
+  /// same elements and centring, and may differ in layout and ghosts. \exchanges
   void run(const Fields& sources, const Fields& targets) { start(sources, targets).finish(); }
 
-  /// Until it is finished, the sources may be read and the targets must be left alone.
+  /// Until it is finished, the sources may be read and the targets must be left alone. \exchanges
   [[nodiscard]] Pending<> start(const Fields& sources, const Fields& targets);
+
+  // For haloark's own use.
+  BasicRedistribution(const Execution& exec, const Layout::Pointer& from, const Layout::Pointer& to,
+                      const RedistributionOptions& options);
 };
 
 void redistribute_once(const Execution& exec, const Layout::Pointer& from,
@@ -39,13 +39,13 @@ void redistribute_once(const Execution& exec, const Layout::Pointer& from,
 template <int Dim>
 class Redistribution : public detail::BasicRedistribution {
  public:
-  /// Collective. An Error is thrown on every rank.
+  /// \collective
   Redistribution(const Execution& exec, const Decomposition<Dim>& from,
                  const Decomposition<Dim>& to, const RedistributionOptions& options = {})
       : BasicRedistribution(exec, from.layout(), to.layout(), options) {}
 };
 
-/// Collective. One run of a Redistribution, finished on return. An Error is thrown on every rank.
+/// One run of a Redistribution. \collective
 template <int Dim>
 void redistribute(const Execution& exec, const Decomposition<Dim>& from,
                   const Decomposition<Dim>& to, const Fields& sources, const Fields& targets,

@@ -98,29 +98,30 @@ std::vector<std::size_t> match(const Source& source, const Share& share) {
 }
 
 Box3 rows_of(const Portion& portion, const Division& division, const Communicator& comm) {
-  using Rule = Portion::Rule;
+  using Rule = PortionRule::Kind;
+  const auto [rule, first, count] = portion.rule();
   const std::int64_t total = division.starts.back();
   const auto share_of = [&](std::int64_t things) {
     return std::pair(share_start(things, comm.size(), comm.rank()),
                      share_start(things, comm.size(), comm.rank() + 1));
   };
   const Rule usual = division.writers() == comm.size() ? Rule::by_writer : Rule::even;
-  switch (portion.rule() == Rule::usual ? usual : portion.rule()) {
-    case Rule::of_writer: return range_of(portion.first(), division);
+  switch (rule == Rule::usual ? usual : rule) {
+    case Rule::of_writer: return range_of(first, division);
     case Rule::by_writer: {
-      const auto [first, end] = share_of(division.writers());
-      return range_box(division.starts[first], division.starts[end] - division.starts[first]);
+      const auto [begin, end] = share_of(division.writers());
+      return range_box(division.starts[begin], division.starts[end] - division.starts[begin]);
     }
     case Rule::range:
-      if (portion.first() < 0 || portion.count() < 0 || portion.count() > total - portion.first()) {
-        fail("it has ", total, " elements, so ", portion.count(), " from number ", portion.first(),
+      if (first < 0 || count < 0 || count > total - first) {
+        fail("it has ", total, " elements, so ", count, " from number ", first,
              " on cannot be loaded");
       }
-      return range_box(portion.first(), portion.count());
+      return range_box(first, count);
     case Rule::all: return range_box(0, total);
     default: {
-      const auto [first, end] = share_of(total);
-      return range_box(first, end - first);
+      const auto [begin, end] = share_of(total);
+      return range_box(begin, end - begin);
     }
   }
 }

@@ -29,13 +29,13 @@ Layout::Pointer balance_weights(const Device& device, const Layout& layout, cons
 
 }  // namespace detail
 
-/// Collective. The largest of the ranks' loads over their mean, which is 1 at best, or if all are
-/// 0.
+/// The largest of the ranks' loads over their mean, which is 1 at best, or if all are 0.
+/// \collective
 double imbalance(MPI_Comm comm, double load);
 
-/// Collective. A decomposition of the same grid, with one block a rank, that gives each about as
+/// A decomposition of the same grid, with one block a rank, that gives each about as
 /// many particles. The positions are as for a Migration, and may lie on any rank; those that a
-/// migration would remove or refuse do not count. Nothing moves. An Error is thrown on every rank.
+/// migration would remove or refuse do not count. Nothing moves. \collective
 template <int Dim>
 Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
                            const std::type_identity_t<Domain<Dim>>& domain, std::size_t count,
@@ -45,6 +45,7 @@ Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid
 }
 
 /// The same, for a field on `grid` that holds each cell's cost: one finite number, not negative.
+/// \collective
 template <int Dim>
 Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
                            const Field& weights, const BalanceOptions& options = {}) {

@@ -16,7 +16,7 @@ namespace haloark::detail {
 class GhostPlan {
  public:
   GhostPlan(const Execution& exec, const Layout& layout, const Domain<3>& domain, double cutoff,
-            const GhostOptions& options)
+            const GhostParticlesOptions& options)
       : exec_(exec),
         space_(layout, domain),
         comm_(layout.comm().handle()),
@@ -37,7 +37,7 @@ class GhostPlan {
 
   const TransportChoice& transport() const { return courier_.transport(); }
 
-  GhostResult create(std::size_t count, std::span<const Attribute> attributes) {
+  GhostParticlesResult create(std::size_t count, std::span<const Attribute> attributes) {
     const Device& device = exec_.device();
     check_running(device);
     created_ = false;
@@ -175,10 +175,10 @@ class GhostPlan {
 
 BasicGhostParticles::BasicGhostParticles(const Execution& exec, const Layout& layout,
                                          const Domain<3>& domain, double cutoff,
-                                         const GhostOptions& options)
+                                         const GhostParticlesOptions& options)
     : plan_(std::make_shared<GhostPlan>(exec, layout, domain, cutoff, options)) {}
 
-GhostResult BasicGhostParticles::create_from(std::size_t count, const Attributes& views) {
+GhostParticlesResult BasicGhostParticles::create_from(std::size_t count, const Attributes& views) {
   return plan().create(count, views.list());
 }
 

@@ -9,11 +9,11 @@
 
 namespace haloark {
 
-struct GhostOptions {
+struct GhostParticlesOptions {
   TransportOptions transport{};
 };
 
-struct GhostResult {
+struct GhostParticlesResult {
   std::size_t ghosts = 0;  ///< they follow the rank's own particles
 };
 
@@ -25,50 +25,53 @@ class GhostPlan;
 /// `std::vector<Attribute>`, and their work is ordered on the object's instance.
 class BasicGhostParticles {
  public:
-  BasicGhostParticles(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-                      double cutoff, const GhostOptions& options);
   BasicGhostParticles(BasicGhostParticles&&) noexcept = default;
   BasicGhostParticles& operator=(BasicGhostParticles&&) noexcept = default;
-  ~BasicGhostParticles() = default;
 
-  /// Collective. Appends, after the first `count` particles, a copy of every other particle and
+  /// Appends, after the first `count` particles, a copy of every other particle and
   /// periodic image that is within the cutoff of this rank's blocks along each axis. The positions
   /// come first, as for a Migration, and an image's are shifted. A short View grows.
   ///
   /// A particle that is outside its rank's blocks is an Error on every rank: migrate first.
+  /// \migrates
   template <class... List>
     requires AttributeList<List...>
-  [[nodiscard]] GhostResult create(std::size_t count, List&&... views) {
+  [[nodiscard]] GhostParticlesResult create(std::size_t count, List&&... views) {
     return create_from(count, Attributes{std::forward<List>(views)...});
   }
 
   /// Copies the positions, which come first again, and any other attributes to the same ghosts,
-  /// however far the particles have moved. In this call and the two below no View grows, and errors
-  /// are those of a Halo's exchanges.
+  /// however far the particles have moved. In this call and the two below no View grows. \exchanges
   template <class... List>
     requires AttributeList<List...>
   void refresh(List&&... views) {
     refresh_from(Attributes{std::forward<List>(views)...});
   }
 
-  /// The same without the positions. Nothing is shifted.
+  /// The same without the positions. Nothing is shifted. \exchanges
   template <class... List>
     requires AttributeList<List...>
   void refresh_attributes(List&&... views) {
     exchange(false, Attributes{std::forward<List>(views)...});
   }
 
-  /// Adds the ghosts' values, such as forces, to their owners', in a fixed order.
+  /// Adds the ghosts' values, such as forces, to their owners', in a fixed order. \exchanges
   template <class... List>
     requires AttributeList<List...>
   void accumulate(List&&... views) {
     exchange(true, Attributes{std::forward<List>(views)...});
   }
 
+  /// How the bytes travel, and why.
   const TransportChoice& transport() const;
 
+ protected:
+  BasicGhostParticles(const Execution& exec, const Layout& layout, const Domain<3>& domain,
+                      double cutoff, const GhostParticlesOptions& options);
+  ~BasicGhostParticles() = default;
+
  private:
-  GhostResult create_from(std::size_t count, const Attributes& views);
+  GhostParticlesResult create_from(std::size_t count, const Attributes& views);
   void refresh_from(const Attributes& views);
   void exchange(bool back, const Attributes& views);
   GhostPlan& plan() const;
@@ -83,10 +86,10 @@ class BasicGhostParticles {
 template <int Dim>
 class GhostParticles : public detail::BasicGhostParticles {
  public:
-  /// Collective. The cutoff may exceed a block or the domain. An Error is thrown on every rank.
+  /// The cutoff may exceed a block or the domain. \collective
   GhostParticles(const Execution& exec, const Decomposition<Dim>& grid,
                  const std::type_identity_t<Domain<Dim>>& domain, double cutoff,
-                 const GhostOptions& options = {})
+                 const GhostParticlesOptions& options = {})
       : BasicGhostParticles(exec, *grid.layout(), detail::padded(domain), cutoff, options) {}
 };
 

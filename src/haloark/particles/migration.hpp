@@ -39,10 +39,12 @@ struct MigrationOptions {
 class Arrivals {
  public:
   Arrivals() = default;
-  explicit Arrivals(const detail::Row* rows) : rows_(rows) {}
 
   /// `k` is below MigrationResult::received. They go by source rank, and then by their old index.
   HALOARK_INLINE std::size_t operator[](std::size_t k) const { return rows_[k]; }
+
+  // For haloark's own use.
+  explicit Arrivals(const detail::Row* rows) : rows_(rows) {}
 
  private:
   const detail::Row* rows_ = nullptr;
@@ -59,10 +61,10 @@ struct MigrationResult {
   Arrivals arrivals{};
 
   /// With `keep_removed`, copies the removed particles, as they were, into Views like those that
-  /// were migrated. Short ones grow. It is finished on return.
+  /// were migrated. Short ones grow. It is finished on return. \ordered
   void read_removed(const Attributes& views) const;
 
-  /// For haloark's own use.
+  // For haloark's own use.
   std::shared_ptr<detail::RemovedParticles> removed_particles{};
 };
 
@@ -91,6 +93,7 @@ class BasicMigration {
   BasicMigration(BasicMigration&&) noexcept = default;
   BasicMigration& operator=(BasicMigration&&) noexcept = default;
 
+  /// How the bytes travel, and why.
   const TransportChoice& transport() const;
 
  protected:
@@ -119,17 +122,19 @@ class BasicMigration {
 template <int Dim>
 class Migration : public detail::BasicMigration {
  public:
-  /// Collective. An Error is thrown on every rank.
+  /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
       : BasicMigration(exec, *grid.layout(), detail::padded(domain), options) {}
 
+  /// Migrates the first `count` particles. \migrates
   template <class... List>
     requires detail::AttributeList<List...>
   [[nodiscard]] MigrationResult run(std::size_t count, List&&... views) {
     return start(count, std::forward<List>(views)...).finish();
   }
 
+  /// The same, up to where the particles are on their way. \migrates
   template <class... List>
     requires detail::AttributeList<List...>
   [[nodiscard]] Pending<MigrationResult> start(std::size_t count, List&&... views) {
@@ -141,10 +146,11 @@ class Migration : public detail::BasicMigration {
 /// itself moves only if it is among the others too. See detail::BasicMigration for the contract.
 class RankMigration : public detail::BasicMigration {
  public:
-  /// Collective. An Error is thrown on every rank.
+  /// \collective
   RankMigration(const Execution& exec, MPI_Comm comm, const MigrationOptions& options = {})
       : BasicMigration(exec, comm, options) {}
 
+  /// Migrates the first `count` particles. \migrates
   template <class... List>
     requires detail::AttributeList<List...>
   [[nodiscard]] MigrationResult run(std::size_t count, const Indices& destinations,
@@ -152,6 +158,7 @@ class RankMigration : public detail::BasicMigration {
     return start(count, destinations, std::forward<List>(views)...).finish();
   }
 
+  /// The same, up to where the particles are on their way. \migrates
   template <class... List>
     requires detail::AttributeList<List...>
   [[nodiscard]] Pending<MigrationResult> start(std::size_t count, const Indices& destinations,

@@ -1,4 +1,4 @@
-// A user's program, built against the installed package.
+// A user's program, built against each kind of package.
 #include <cstdio>
 #include <exception>
 
