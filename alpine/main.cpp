@@ -42,8 +42,8 @@ void find_latest(haloark::Series& series, Options& options) {
   const haloark::Latest latest = series.latest();
   options.restart = latest.path;
   if (!is_first_rank()) return;
-  for (const std::string& fault : latest.skipped)
-    report(program, "skipping a checkpoint: " + fault);
+  for (const haloark::Skipped& file : latest.skipped)
+    report(program, "skipping a checkpoint: " + file.reason);
   if (latest) std::printf("going on from %s\n", latest.path.c_str());
 }
 

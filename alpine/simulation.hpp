@@ -162,6 +162,7 @@ class Simulation {
 
   void rebalance() {
     const Mesh& mesh = solver_->mesh;
+    if (mesh.cell_count() < rank_count()) return;
     const Grid balanced =
         haloark::balance(exec_, mesh.grid, mesh.domain, particles_.count, particles_.x);
     if (has_blocks(mesh.grid, balanced.blocks())) return;  // whole cells allow nothing better

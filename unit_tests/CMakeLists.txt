@@ -116,8 +116,12 @@ set_tests_properties(kokkos.large.2 kokkos.large.staged.2 PROPERTIES RUN_SERIAL 
 
 include(compat/tests.cmake)
 
-test_run(programs.heat heat RANKS 1 4)
-test_run(programs.lennard_jones lennard_jones RANKS 1 5)
+include(api/tests.cmake)
+
+test_run(programs.tutorial.archive 01_archive RANKS 1 3)
+test_run(programs.tutorial.heat 02_heat RANKS 1 4)
+test_run(programs.tutorial.lennard_jones 03_lennard_jones RANKS 1 5)
+script_test(programs.tutorial.files programs/tutorials_test.py)
 
 script_test(kokkos.finalize kokkos/finalize_test.py)
 script_test(driven.kill checkpoint/kill_test.py)
@@ -144,14 +148,12 @@ if(HALOARK_BUILD_PROGRAMS)
   script_test(project.packages project/packages_test.py packages)
 endif()
 
-# Never built here. scripts/fuzz builds the fuzzers, and this tells clang-tidy how to read them.
-test_objects(fuzz_flags fuzz/checkpoint_fuzzer.cpp fuzz/openfpm_fuzzer.cpp)
-set_target_properties(fuzz_flags PROPERTIES EXCLUDE_FROM_ALL ON)
-
 add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
 target_link_libraries(unsupported_element PRIVATE haloark::haloark)
 target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
 
-# Never built here. It tells clang-tidy how to read the file.
-add_library(consumer_flags OBJECT EXCLUDE_FROM_ALL project/consumer/main.cpp project/consumer/writer.cpp)
-target_link_libraries(consumer_flags PRIVATE haloark::haloark)
+# Never built. It tells clang-tidy how to read the files that only other builds compile.
+test_objects(other_flags fuzz/checkpoint_fuzzer.cpp fuzz/openfpm_fuzzer.cpp project/consumer/main.cpp
+             project/consumer/writer.cpp ../src/haloark/formats/without_hdf5.cpp)
+target_link_libraries(other_flags PRIVATE haloark::haloark)
+set_target_properties(other_flags PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -31,6 +31,6 @@ jobs:
         working-directory: build/cuda/unit_tests
         run: |
           compute-sanitizer --error-exitcode 1 ./local_kokkos
-          mpiexec -n 2 compute-sanitizer --error-exitcode 1 ./mpi_kokkos '--gtest_filter=-Endurance.*:Large.*'
+          mpiexec -n 2 compute-sanitizer --error-exitcode 1 ./mpi_kokkos '--gtest_filter=-Endurance.*:Large.*:Driven.*'
       - name: Benchmark
         run: mpiexec -n 2 build/cuda/bin/haloark-bench

@@ -28,6 +28,10 @@ struct Column {
 std::vector<Column> columns_of(const Source& source, std::size_t record);
 std::vector<Column> columns_of(const Source& source);
 
+/// Why a record is passed over.
+inline constexpr const char* unreadable =
+    "is not an array of plain numbers, in this file, on up to 3 axes";
+
 /// The most that a command holds of one record at a time.
 inline constexpr std::int64_t window_bytes = 32 << 20;
 

@@ -46,6 +46,7 @@ class Comparison {
     }
     table.insert(table.end(), unpaired_.begin(), unpaired_.end());
     print(table);
+    if (failures == 0) refuse_unread_records();
     std::cout << (failures == 0 ? "The files agree.\n"
                                 : concat(failures, " of ", table.size() - 1, " records differ.\n"));
     return failures == 0;
@@ -63,6 +64,16 @@ class Comparison {
     if (options.tolerance > 0) find_scales();
     compare_elements();
     combine_over_ranks(comm, differences_);
+  }
+
+  void refuse_unread_records() const {
+    for (const Source* source : {a_.get(), b_.get()}) {
+      for (const std::string& name : source->catalogue().passed_over) {
+        if (!options_.selects(name)) continue;
+        fail("the rest agrees, but in ", source->path(), ", ", name, ' ', unreadable,
+             "; choose the others with --records");
+      }
+    }
   }
 
   static Wide log_ratio(const Difference& difference) {
@@ -94,8 +105,7 @@ class Comparison {
   /// By name, and then by the names that they had before a conversion. A raw file's field has none.
   void pair_columns(bool has_nameless) {
     std::vector<Column> of_a = columns_of(*a_);
-    std::erase_if(of_a,
-                  [&](const Column& column) { return !options_.selects(column.entry->name); });
+    std::erase_if(of_a, [&](const Column& column) { return !options_.selects(column.name()); });
     const std::vector<Column> of_b = columns_of(*b_);
     const bool by_place = has_nameless && !of_a.empty() && of_a.size() == of_b.size() &&
                           of_a.front().record == of_a.back().record &&
@@ -105,7 +115,7 @@ class Comparison {
     for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].former_name(), i);
     std::set<std::size_t> taken;
     for (const Column& column : of_a) {
-      auto found = named.find(by_place ? of_b[column.component].name() : column.name());
+      auto found = named.find(by_place ? of_b[&column - of_a.data()].name() : column.name());
       if (found == named.end()) found = named.find(column.former_name());
       if (found == named.end() || !taken.insert(found->second).second) {
         if (!column.entry->is_filler) unpaired_.push_back({column.name(), "DIFFERENT: only in A"});
@@ -119,7 +129,7 @@ class Comparison {
     }
     for (std::size_t i = 0; i < of_b.size() && !options_.has_reference; ++i) {
       const Entry& entry = *of_b[i].entry;
-      if (taken.contains(i) || entry.is_filler || !options_.selects(entry.name)) continue;
+      if (taken.contains(i) || entry.is_filler || !options_.selects(of_b[i].name())) continue;
       unpaired_.push_back({of_b[i].name(), "DIFFERENT: only in B"});
     }
   }

@@ -7,6 +7,7 @@
 #include "haloark/formats/capacity.hpp"
 #include "haloark/formats/openpmd.hpp"
 #include "haloark/formats/openpmd_names.hpp"
+#include "haloark/formats/raw_file.hpp"
 #include "haloark/formats/specfem.hpp"
 #include "haloark/io/damage.hpp"
 
@@ -35,6 +36,9 @@ class Converter {
         input_(open(comm, options, 0)),
         source_(*input_.source) {
     const std::vector<Entry>& entries = source_.catalogue().entries;
+    for (const std::string& name : source_.catalogue().passed_over) {
+      if (options.selects(name)) losses_.push_back(name + ", since it " + unreadable);
+    }
     for (std::size_t record = 0; record < entries.size(); ++record) {
       const Entry& entry = entries[record];
       if (options.selects(entry.name) && (!entry.is_filler || target_ == Format::openpmd)) {
@@ -56,7 +60,7 @@ class Converter {
     for (const std::string& loss : losses_) std::cout << "left out: " << printable(loss) << '\n';
     std::cout << "wrote " << conversions_.size()
               << (conversions_.size() == 1 ? " record to " : " records to ")
-              << printable(options_.files[1]) << how_to_read() << '\n';
+              << printable(options_.files[1]) << how_to_read(supply.catalogue) << '\n';
   }
 
  private:
@@ -182,29 +186,41 @@ class Converter {
   }
 
   /// The flags that say what the new file does not.
-  std::string how_to_read() const {
-    if (target_ != Format::raw && target_ != Format::openfpm) return "";
-    const Entry& first = conversions_.front().entry;
-    if (target_ == Format::raw) {
-      std::string cells = shape_text(first.shape, first.axes());
-      std::erase(cells, ' ');
-      return concat("; read it with --cells ", cells, " --type ", type_name(first.element));
-    }
+  std::string how_to_read(const Catalogue& written) const {
+    if (target_ == Format::raw) return "; read it with " + raw_flags(written);
+    return target_ == Format::openfpm ? "; read it with " + openfpm_flags(written) : "";
+  }
+
+  std::string raw_flags(const Catalogue& written) const {
+    const auto word_for = [](const std::vector<std::int64_t>& sizes) {
+      std::string word = shape_text(sizes, static_cast<int>(sizes.size()));
+      std::erase(word, ' ');
+      return word;
+    };
+    const Entry& field = written.entries.front();
+    const Raw format = options_.raw_for(1);
+    const std::string layout =
+        format.layout == RawLayout::log
+            ? "log --tile " + word_for(tile_to_write(options_.files[1], format, written))
+            : "canonical";
+    return concat("--cells ", word_for(field.shape), " --type ", type_name(field.element),
+                  " --layout ", layout);
+  }
+
+  static std::string openfpm_flags(const Catalogue& written) {
     ElementType position{.components = 0};
-    std::string properties;
-    for (const auto& [record, entry] : conversions_) {
-      if (is_position(entry)) {
-        position = {entry.element.number, entry.element.scalar_bytes,
-                    position.components + entry.element.components};
-      } else {
-        properties.append(properties.empty() ? " --properties " : ",")
-            .append(type_name(entry.element));
-      }
+    for (const std::size_t record : openfpm_members(written, true)) {
+      const ElementType& part = written.entries[record].element;
+      position = {part.number, part.scalar_bytes, position.components + part.components};
     }
-    return concat("; read it with ",
-                  position.components > 0 ? "--position " + type_name(position)
-                                          : concat("--dimension ", first.axes()),
-                  properties);
+    std::string flags = position.components > 0
+                            ? "--position " + type_name(position)
+                            : concat("--dimension ", written.entries.front().axes());
+    for (bool is_first = true; const std::size_t record : openfpm_members(written, false)) {
+      flags += std::exchange(is_first, false) ? " --properties " : ",";
+      flags += type_name(written.entries[record].element);
+    }
+    return flags;
   }
 
   const Communicator& comm_;

@@ -11,6 +11,7 @@ FileSupply::FileSupply(const Communicator& comm, Source& source,
     : source_(source), in_step_(in_step) {
   catalogue.writers = source.catalogue().writers;
   catalogue.grids = source.catalogue().grids;
+  constexpr std::int64_t max_windows = 1 << 20;
   std::int64_t all_bytes = 0;
   for (const Conversion& conversion : conversions) all_bytes += conversion.entry.element.bytes();
 
@@ -19,6 +20,12 @@ FileSupply::FileSupply(const Communicator& comm, Source& source,
     catalogue.entries.push_back(entry);
     std::vector<Part>& own = parts.emplace_back();
     const std::int64_t element_bytes = in_step ? all_bytes : entry.element.bytes();
+    // A constant's shape is bounded by no file's size.
+    if (entry.box().size() / max_windows > window_bytes / element_bytes) {
+      fail("in ", source.path(), ", \"", entry.name, "\" claims ", entry.box().size(),
+           " elements; a conversion takes up to ", max_windows * window_bytes,
+           " bytes of one record");
+    }
     if (!entry.is_ranged()) {
       Entry cut = entry;
       if (in_step) cut.order = first_fastest;
@@ -27,7 +34,8 @@ FileSupply::FileSupply(const Communicator& comm, Source& source,
                       [&](const Tile& tile) { own.push_back({writer, tile}); });
       continue;
     }
-    const Division division = source.division(record);
+    const Division division = source.entry(record).is_ranged() ? source.division(record)
+                                                               : Division{{0, entry.box().size()}};
     const auto end =
         static_cast<int>(share_start(division.writers(), comm.size(), comm.rank() + 1));
     for (auto writer = static_cast<int>(share_start(division.writers(), comm.size(), comm.rank()));

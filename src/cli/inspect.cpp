@@ -82,15 +82,21 @@ void inspect(const Communicator& comm, const Options& options) {
   const std::shared_ptr<Source> source = open(comm, options, 0).source;
   Json records = Json::array();
   for (std::size_t record = 0; record < source->catalogue().entries.size(); ++record) {
-    if (!options.selects(source->entry(record).name)) continue;
+    std::vector<Column> columns = columns_of(*source, record);
+    std::erase_if(columns, [&](const Column& column) { return !options.selects(column.name()); });
+    if (columns.empty()) continue;
     const std::vector<Statistics> statistics = statistics_of(comm, *source, record);
-    for (const Column& column : columns_of(*source, record)) {
+    for (const Column& column : columns) {
       records.push_back(describe(column, statistics[column.component]));
     }
     const Entry& entry = source->entry(record);
     if (entry.kind == RecordKind::text && entry.box().size() <= longest_text_shown) {
       records.back()["text"] = short_text(comm, *source, record);
     }
+  }
+  for (const std::string& name : source->catalogue().passed_over) {
+    if (comm.rank() != 0 || !options.selects(name)) continue;
+    std::cerr << "haloark: leaving out " << printable(name) << ", which " << unreadable << '\n';
   }
   if (!options.json) return print_table(records);
   std::cout << text_of({{"writers", source->catalogue().writers}, {"records", std::move(records)}})

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <iostream>
 
 #include "cli/columns.hpp"
-#include "cli/table.hpp"
 #include "haloark/checkpoint/format.hpp"
 #include "haloark/formats/container.hpp"
 #include "haloark/formats/openpmd.hpp"
@@ -76,14 +74,16 @@ Input open(const Communicator& comm, const Options& options, std::size_t file) {
   comm.broadcast(std::as_writable_bytes(std::span(&input.format, 1)), 0);
   input.source = open_as(comm, input.format, options, file);
 
-  const Catalogue& catalogue = input.source->catalogue();
+  // A conversion takes whole records, and the other commands single components too.
+  const auto name_of = [&](const Column& column) {
+    return options.command == Command::convert ? column.entry->name : column.name();
+  };
   for (const std::string& chosen : file == 0 ? options.records : std::vector<std::string>()) {
-    const auto is_chosen = [&](const Entry& entry) { return Options::covers(chosen, entry.name); };
-    if (std::ranges::none_of(catalogue.entries, is_chosen))
+    const auto is_chosen = [&](const std::string& name) { return Options::covers(chosen, name); };
+    if (std::ranges::none_of(columns_of(*input.source), is_chosen, name_of) &&
+        std::ranges::none_of(input.source->catalogue().passed_over, is_chosen)) {
       input.source->record_named(chosen);  // which throws
-  }
-  for (const std::string& record : catalogue.passed_over) {
-    if (comm.rank() == 0) std::cerr << "haloark: leaving out " << printable(record) << '\n';
+    }
   }
   return input;
 }

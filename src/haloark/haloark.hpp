@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole public interface. Names in haloark::detail are not part of it.
+// The whole public interface. Names in haloark::detail are not part of it, nor are the members that
+// are marked as for haloark's own use.
 #include "haloark/checkpoint/background_saver.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
 #include "haloark/checkpoint/reader.hpp"

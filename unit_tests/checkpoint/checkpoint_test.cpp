@@ -49,6 +49,42 @@ TEST_F(Checkpoint, LoadsOnAnyNumberOfRanksIntoAnyLayout) {
   }
 }
 
+TEST_F(Checkpoint, AListOfRecordsFollowsItsVariables) {
+  const auto line_of = [](std::int64_t cells) {
+    return haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {cells * ranks()}, haloark::bounded);
+  };
+  auto grid = line_of(1);
+  auto u = array_of<int>("u", {1});
+  const std::vector records{field("u", grid, u), haloark::field_with_walls("w", grid, 0, u)};
+  grid = line_of(3);
+  u = array_of<int>("u", {4, 5, 6});
+  save(records);
+  for (const char* name : {"u", "w"}) {
+    const auto loaded = array_of<int>("loaded", {0, 0, 0});
+    load(field(name, grid, loaded));
+    EXPECT_EQ(loaded.values(), u.values());
+  }
+}
+
+TEST_F(Checkpoint, AStructThatDiffersBetweenRanksIsNoSharedValue) {
+  struct Generator {
+    int state;
+  };
+  save(value("generator", Generator{1}));
+  if (ranks() > 1) {
+    EXPECT_REFUSED(save(value("generator", Generator{rank()})), "rank_value");
+  }
+}
+
+TEST_F(Checkpoint, AReaderKnowsASpeciesByItsName) {
+  save_sample(MPI_COMM_WORLD, path);
+  const haloark::Reader file(MPI_COMM_WORLD, path);
+  EXPECT_TRUE(file.contains("electrons"));
+  EXPECT_FALSE(file.contains("electron"));
+  EXPECT_EQ(file.counts("electrons").back(), 30 * (ranks() - 1));
+  EXPECT_EQ(file.record("electrons/id").species, "electrons");
+}
+
 TEST_F(Checkpoint, ParticlesComeBackInPlaceOnAsManyRanks) {
   save_sample(MPI_COMM_WORLD, path);
   Swarm swarm;

@@ -25,7 +25,7 @@ TEST(Driven, GoesOnFromTheLatest) {
     Swarm swarm;
     haloark::load(exec(), MPI_COMM_WORLD, latest.path, value("step", step), electrons(swarm));
     EXPECT_EQ(step, latest.step);
-    EXPECT_EQ(latest.skipped, Names{});
+    EXPECT_TRUE(latest.skipped.empty());
     EXPECT_EQ(swarm.numbers(), swarm_at(step).numbers());
   }
   if (!on_all_ranks(!HasFailure())) return;

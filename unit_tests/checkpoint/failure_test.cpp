@@ -85,6 +85,7 @@ struct Fault {
 const Fault faults[]{{FileCall::write, {ENOSPC}, false, "No space left"},
                      {FileCall::write, {.most_bytes = 0}, false, "nothing is taken"},
                      {FileCall::sync, {EIO}, false, "Input/output error"},
+                     {FileCall::sync, {EINVAL}, false, "Invalid argument"},
                      {FileCall::close, {EDQUOT}, false, "quota"},
                      {FileCall::rename, {ENOSPC}, false, "No space left"},
                      {FileCall::sync, {EIO}, true, "Input/output error"}};

@@ -9,7 +9,7 @@ from harness import Test, drive
 class Kill(Test):
     def test_the_latest_is_always_whole(self):
         folder = self.folder / "haloark-test-series"
-        for mode, victim in [("foreground", 0), ("background", 1)]:
+        for mode, victim in [("foreground", 0), ("background", 0), ("background", 1)]:
             self.assertEqual(drive("GoesOnFromTheLatest", folder, ranks=2).returncode, 0)
             for calls in itertools.count():
                 newest = max(folder.glob("*.hark"))

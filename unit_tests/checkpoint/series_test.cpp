@@ -60,8 +60,8 @@ TEST_P(Series, LatestIsTheNewestThatVerifiesAndSaysWhatItSkipped) {
   const haloark::Latest latest = series.latest();
   EXPECT_EQ(latest.path, folder / "step-000001.hark");
   ASSERT_EQ(latest.skipped.size(), 2);
-  EXPECT_NE(latest.skipped[0].find("step-000003.hark\" is cut short"), std::string::npos);
-  EXPECT_NE(latest.skipped[1].find("step-000002.hark\" is damaged"), std::string::npos);
+  EXPECT_NE(latest.skipped[0].reason.find("step-000003.hark\" is cut short"), std::string::npos);
+  EXPECT_NE(latest.skipped[1].reason.find("step-000002.hark\" is damaged"), std::string::npos);
 
   flip_a_data_bit(series.path(1));
   EXPECT_REFUSED(series.latest(), "no checkpoint in", "step-000001.hark", "step-000003.hark");
@@ -76,6 +76,33 @@ TEST_P(Series, ADamagedCheckpointNeverDisplacesAGoodOne) {
   EXPECT_EQ(again.latest().step, 10);
   save_steps(again, {30});
   EXPECT_EQ(folder.names(), (Names{"step-000010.hark", "step-000030.hark", "step-000040.hark"}));
+}
+
+TEST_P(Series, ACheckpointThatCannotBeReadJustNowIsKept) {
+  haloark::Series series = series_keeping(3);
+  save_steps(series, {10, 20});
+  {
+    const FileFaults injection([](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+      return Fate{call == FileCall::read && file.ends_with("20.hark") ? EIO : 0};
+    });
+    EXPECT_EQ(series.latest().skipped.at(0).step, 20);
+  }
+  save_steps(series, {30});
+  EXPECT_EQ(folder.names().size(), 3);
+}
+
+TEST_P(Series, PrunesItsOwnFolderAfterTheWorkingFolderHasChanged) {
+  haloark::Series other(MPI_COMM_WORLD, folder / "other/run");
+  save_steps(other, {1});
+  const Path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder / "");
+  haloark::Series series(MPI_COMM_WORLD, "run", {.keep = 1, .background = GetParam()});
+  for (const int step : {1, 2}) series.save(exec(), step, value("step", step));
+  std::filesystem::current_path(folder / "other");
+  series.finish();
+  std::filesystem::current_path(before);
+  EXPECT_TRUE(std::filesystem::exists(other.path(1)));
+  EXPECT_FALSE(std::filesystem::exists(folder / "run/step-000001.hark"));
 }
 
 TEST_P(Series, PrunesOnlyOnceTheNewOneIsDurable) {
@@ -128,6 +155,20 @@ TEST_F(Background, ReturnsBeforeAnythingIsWrittenAndTheViewsMayChange) {
   load(value("step", step), electrons(swarm));
   EXPECT_EQ(step, 4);
   EXPECT_EQ(swarm.numbers(), uneven_swarm().numbers());
+}
+
+TEST_F(Background, ARankThatThrowsWaitsForNobody) {
+  const auto fail_in_turn = [&] {
+    haloark::BackgroundSaver saver(MPI_COMM_WORLD);
+    saver.save(exec(), path, value("step", 1));
+    if (rank() > 0) MPI_Recv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    throw haloark::Error("of this rank alone");
+  };
+  EXPECT_REFUSED(fail_in_turn(), "alone");
+  for (int other = 1; other < ranks() && rank() == 0; ++other) {
+    MPI_Send(nullptr, 0, MPI_INT, other, 0, MPI_COMM_WORLD);
+  }
+  EXPECT_EQ(folder.names(), Names{});
 }
 
 TEST_F(Background, WritesTheSameBytesAndFinishesInItsDestructor) {

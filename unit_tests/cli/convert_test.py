@@ -56,6 +56,16 @@ class Convert(Test):
         flags = ["--records", "rho", "--cells", "5x4x3", "--type", "float32"]
         self.succeed(HALOARK, "compare", self.saved, raw, *flags)
 
+    def test_the_flags_that_it_prints_read_a_tiled_file(self):
+        tiled = self.folder / "tiled"
+        flags = ["--to", "raw", "--records", "rho", "--layout", "log", "--tile", "1x2x3"]
+        printed = self.succeed(HALOARK, "convert", self.saved, tiled, *flags).stdout
+        again = self.convert(tiled, "again.hark", *printed.split("read it with ")[1].split())
+        np.testing.assert_equal(hark.read(again), {"field": ARRAYS["rho"]})
+
+    def test_one_component_can_be_chosen(self):
+        self.assertEqual(list(self.inspect(self.saved, "--records", "E field/y")), ["E field/y"])
+
     def test_a_damaged_input_leaves_no_output(self):
         data = bytearray(self.saved.read_bytes())
         data[100] ^= 1

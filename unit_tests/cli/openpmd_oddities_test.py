@@ -71,6 +71,15 @@ def add_clutter(iteration):
     iteration["particles/e/particles_info"] = np.array([1, 0, 0, 0, 0, 3, 1, 0, 0, 0], "u8")
 
 
+def link_positions(make_link):
+    def move(iteration):
+        iteration.file.move(f"{iteration.name}/particles/e/position", "/shared")
+        iteration["particles/e/position"] = make_link(iteration.file["shared"])
+        iteration.file["loop"] = h5py.SoftLink("/")
+
+    return move
+
+
 CHARGE = "particles/e/charge"
 ODDITIES = {
     "a constant of no particles": set_attributes(CHARGE, shape=np.array([0], "u8")),
@@ -95,6 +104,8 @@ ODDITIES = {
     "a padded iteration": lambda iteration: iteration.file.move("data/7", "data/0000000007"),
     "patches out of order": add_patches([3, 0, 1], [1, 0, 0]),
     "patches that miss particles": add_patches([1, 1], [0, 1]),
+    "a hard link": link_positions(lambda group: group),
+    "a soft link": link_positions(lambda group: h5py.SoftLink(group.name)),
     "libSplash's clutter": add_clutter,
 }
 
@@ -135,6 +146,33 @@ class Oddities(Test):
             iteration.file.attrs.update(meshesPath=fixed(""), particlesPath=fixed("nothing/"))
 
         np.testing.assert_equal(self.read(self.write(change)), {"meshes/rho": RHO})
+
+    def test_what_cannot_be_read_is_never_called_equal(self):
+        def change(iteration):
+            iteration["meshes/envelope"] = RHO * 1j
+            iteration["meshes/far"] = h5py.ExternalLink("other.h5", "/far")
+
+        odd = self.write(change)
+        self.assertIn("leaving out 7/meshes/far", self.succeed(HALOARK, "inspect", odd).stderr)
+        self.assertIn("envelope", self.assert_exits(2, HALOARK, "compare", odd, odd).stderr)
+        self.succeed(HALOARK, "compare", odd, odd, "--records", "7/particles")
+
+    def test_a_name_beyond_the_standard_survives_a_conversion(self):
+        odd = self.write(lambda iteration: iteration.move("meshes/rho", "meshes/rho_H+"))
+        self.assertIn("7/meshes/rho_H+", self.inspect(self.convert(odd, "again.h5")))
+
+    def test_a_vast_constant_is_not_converted(self):
+        def change(iteration):
+            iteration.create_group("meshes/vast").attrs.update(value=1.0, shape=[2**18] * 3)
+
+        result = run(HALOARK, "convert", self.write(change), self.folder / "vast.hark")
+        self.assert_refused(result, "meshes/vast", "claims")
+
+    def test_a_missing_filter_is_no_damage(self):
+        odd = self.write(
+            lambda it: add_mesh(it, 0 * RHO.repeat(99, 1), "C", "x", compression="lzf")
+        )
+        self.assertIn("filter", self.assert_exits(2, HALOARK, "inspect", odd).stderr)
 
     def test_an_inconsistent_file_gives_one_error(self):
         def longer(iteration):

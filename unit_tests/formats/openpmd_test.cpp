@@ -95,7 +95,8 @@ TEST_P(FormatOpenPmd, OneCallLoadsASpeciesAndMigratesIt) {
 
 TEST_P(FormatOpenPmd, ListsTheIterationsOfASeries) {
   for (const int step : {20, 3}) save_sample({.iteration = step, .time = step / 2.0});
-  const std::vector<haloark::Iteration> all = haloark::iterations(MPI_COMM_WORLD, path);
+  const std::vector<haloark::OpenPmd::Iteration> all =
+      haloark::OpenPmd::iterations(MPI_COMM_WORLD, path);
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(std::tie(all[0].number, all[1].number, all[1].time), std::tuple(3, 20, 10.0));
   EXPECT_EQ(all[0].meshes, (Names{"E", "rho"}));
@@ -121,7 +122,7 @@ TEST_P(FormatOpenPmd, AFailedSaveLeavesTheOldFile) {
   EXPECT_REFUSED(load(OpenPmd{}, field("B", grid, other.array)), "0/meshes/B", "0/meshes/rho");
 
   save(OpenPmd{}, field("B", grid, other.array));
-  EXPECT_EQ(haloark::iterations(MPI_COMM_WORLD, path).at(0).meshes, Names{"B"});
+  EXPECT_EQ(haloark::OpenPmd::iterations(MPI_COMM_WORLD, path).at(0).meshes, Names{"B"});
 }
 
 /// Run from Python, which judges the checkpoint that it leaves. The sample's 56 x 64 x 32 cells

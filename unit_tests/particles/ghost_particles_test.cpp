@@ -79,15 +79,15 @@ TEST(GhostParticles, RefreshShiftsOnlyThePositionsAgain) {
   const auto own = static_cast<float>(rank());
   auto x = array_of<float>("x", {own + 0.125F});
   auto y = array_of<float>("y", {0.125F});
-  EXPECT_REFUSED(ghosts.refresh(x), "create them first");
+  EXPECT_REFUSED(ghosts.fill_with_positions(x), "create them first");
   ASSERT_EQ(ghosts.create(1, x, y).ghosts, 1);
   EXPECT_EQ(x.first(2), (std::vector{own + 0.125F, own + 1.125F}));
 
   x = array_of<float>("x in new storage", {own - 0.5F, -1});
   const auto label = array_of<float>("label", {own, -1});
-  ghosts.refresh(x, y);
-  ghosts.refresh_attributes(label);
-  EXPECT_REFUSED(ghosts.refresh(label), "positions must be", "\"label\"");
+  ghosts.fill_with_positions(x, y);
+  ghosts.fill(label);
+  EXPECT_REFUSED(ghosts.fill_with_positions(label), "positions must be", "\"label\"");
   EXPECT_EQ(x.first(2), (std::vector{own - 0.5F, own + 0.5F}));
   EXPECT_EQ(label.values(), (std::vector{own, static_cast<float>(next_rank())}));
   EXPECT_EQ(y.first(2), std::vector(2, 0.125F));

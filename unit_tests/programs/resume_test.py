@@ -38,15 +38,16 @@ class Resume(Test):
         super().setUp()
         self.out = self.folder / "run"
 
-    def interrupt(self, flags, number, after_rows):
-        """Sends one rank a signal once the run has written more rows than that."""
+    def interrupt(self, flags, number, after_rows, to_launcher=False):
+        """Signals one rank, or mpiexec, once the run has written more rows than that."""
         table = self.out / "diagnostics.csv"
         process = start(*command(self.out, *flags), ranks=2)
         victims = []
         while process.poll() is None:
             victims = victims or ranks_writing_to(self.out)
             if victims and table.exists() and table.read_text().count("\n") > after_rows:
-                os.kill(random.choice(ranks_writing_to(self.out) or victims), number)
+                victim = random.choice(ranks_writing_to(self.out) or victims)
+                os.kill(process.pid if to_launcher else victim, number)
                 break
             time.sleep(0.001)
         return finish(process)
@@ -73,9 +74,9 @@ class Resume(Test):
     def test_a_signal_makes_it_save_and_stop(self):
         for number, rows, flags in [
             (signal.SIGTERM, 3, []),
-            (signal.SIGUSR1, 20, ["--background"]),
+            (signal.SIGUSR1, 15, ["--background"]),
         ]:
-            result = self.interrupt(flags, number, rows)
+            result = self.interrupt(flags, number, rows, to_launcher=number == signal.SIGUSR1)
             self.assertEqual(result.returncode, 0, result.stderr)
             self.assertIn("stopped on a signal", result.stdout)
             newest = self.inspect(max(self.out.glob("*.hark")))

@@ -18,6 +18,8 @@ Background::Background(MPI_Comm comm) : comm_(comm) {
 
 Background::~Background() {
   if (!mpi_running()) return;
+  // This rank may be alone on its way to MPI_Abort, and must not wait for the others.
+  if (std::uncaught_exceptions() > exceptions_at_start_) flight_.reset();
   MPI_Comm_delete_attr(MPI_COMM_SELF, finalize_key_);
   MPI_Comm_free_keyval(&finalize_key_);
 }

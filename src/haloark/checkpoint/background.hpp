@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <future>
@@ -41,6 +42,7 @@ class Background {
   void make_room(std::size_t bytes);
 
   Communicator comm_;
+  int exceptions_at_start_ = std::uncaught_exceptions();
   int finalize_key_ = MPI_KEYVAL_INVALID;
   // Plain memory, since the thread may outlive Kokkos.
   std::unique_ptr<std::byte[]> copy_;

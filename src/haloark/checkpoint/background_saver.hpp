@@ -16,7 +16,8 @@ class Background;
 ///
 /// A background save takes its name, and is durable, only in the next `test` that is true, `finish`
 /// or `save`. That call throws its Error on every rank, and a `save` that throws so starts nothing.
-/// The destructor and MPI_Finalize finish it too, and can only print an error.
+/// The destructor and MPI_Finalize finish it too, and can only print an error. But a destructor
+/// that an exception runs abandons the save, since the other ranks may not be there.
 class BasicSaver {
  public:
   BasicSaver(BasicSaver&&) noexcept = default;

@@ -10,6 +10,30 @@ namespace haloark {
 using detail::Entry;
 using detail::fail;
 
+namespace {
+
+std::optional<std::size_t> find_record(const detail::Source& source, const std::string& name,
+                                       bool or_a_part) {
+  if (const auto record = source.find(name)) return record;
+  const std::vector<Entry>& entries = source.catalogue().entries;
+  for (const RecordKind kind : {RecordKind::field, RecordKind::particles, RecordKind::value}) {
+    const std::string stored = source.stored_name({name, kind});
+    if (const auto record = source.find(stored)) return record;
+    const auto part = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return or_a_part && !entry.is_value() && entry.name.starts_with(stored + '/');
+    });
+    if (part != entries.end()) return part - entries.begin();
+  }
+  return std::nullopt;
+}
+
+std::size_t record_for(const detail::Source& source, const std::string& name, bool or_a_part) {
+  const auto record = find_record(source, name, or_a_part);
+  return record ? *record : source.record_named(name);  // which throws
+}
+
+}  // namespace
+
 detail::Source& Reader::source() const {
   if (!source_) fail("this Reader has been moved from");
   return *source_;
@@ -22,16 +46,18 @@ std::vector<RecordInfo> Reader::records() const {
   return all;
 }
 
-bool Reader::contains(const std::string& name) const { return source().find(name).has_value(); }
+bool Reader::contains(const std::string& name) const {
+  return find_record(source(), name, true).has_value();
+}
 
 RecordInfo Reader::record(const std::string& name) const {
-  return source().entry(source().record_named(name)).info();
+  return source().entry(record_for(source(), name, false)).info();
 }
 
 int Reader::writers() const { return source().catalogue().writers; }
 
 std::vector<std::int64_t> Reader::counts(const std::string& name) const {
-  const std::size_t record = source().record_named(name);
+  const std::size_t record = record_for(source(), name, true);
   if (!source().entry(record).is_ranged()) {
     fail("in ", source().path(), ", \"", name, "\" is ", source().entry(record).summary(),
          ", which has no count for each writer");
@@ -46,7 +72,7 @@ std::vector<std::int64_t> Reader::counts(const std::string& name) const {
 
 SavedDecomposition<3> Reader::decomposition(const std::string& name, int dimensions) const {
   const detail::Catalogue& catalogue = source().catalogue();
-  const auto* const stored = catalogue.grid_of(source().entry(source().record_named(name)));
+  const auto* const stored = catalogue.grid_of(source().entry(record_for(source(), name, true)));
   if (stored == nullptr) fail(source().path(), " does not tell how \"", name, "\" was decomposed");
   if (stored->grid.dimensions != dimensions) {
     fail("in ", source().path(), ", \"", name, "\" is on a grid of ", stored->grid.dimensions,

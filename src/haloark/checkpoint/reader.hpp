@@ -34,17 +34,19 @@ class Reader {
 
   /// All that the file holds.
   std::vector<RecordInfo> records() const;
-  /// Whether `records` has one of this name.
+  /// Whether it has a record, a species or an openPMD vector of this name. Here and below, a name
+  /// may be as short as `load` takes it.
   bool contains(const std::string& name) const;
   /// Throws if there is none, saying what there is. So do the others that take a name.
   RecordInfo record(const std::string& name) const;
 
   /// How many ranks wrote the file, or 1 if it does not tell.
   int writers() const;
-  /// How many elements each writer had, of a particle attribute, an array or a `rank_value`.
+  /// How many elements each writer had, of a species or one of its attributes, an array or a
+  /// `rank_value`.
   std::vector<std::int64_t> counts(const std::string& name) const;
 
-  /// That of a field or a particle attribute. Throws if the file does not tell.
+  /// That of a field, a species or an attribute. Throws if the file does not tell.
   template <int Dim>
   SavedDecomposition<Dim> decomposition(const std::string& name) const {
     const SavedDecomposition<3> padded = decomposition(name, Dim);

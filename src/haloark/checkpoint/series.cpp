@@ -4,7 +4,7 @@
 #include "haloark/checkpoint/series_folder.hpp"
 #include "haloark/comm/records.hpp"
 #include "haloark/core/checksum.hpp"
-#include "haloark/core/fail.hpp"
+#include "haloark/io/damage.hpp"
 
 namespace haloark {
 
@@ -35,9 +35,10 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
     file = path(step);
     if (comm.rank() == 0) folder_->prepare();
   });
-  const auto prune = [&comm, folder = folder_, step, keep = options_.keep] {
+  // The caller may change the working folder before a background save is finished.
+  const auto prune = [&comm, folder = folder_->pinned(), step, keep = options_.keep] {
     comm.together([&] {
-      if (comm.rank() == 0) folder->prune_behind(step, keep);
+      if (comm.rank() == 0) folder.prune_behind(step, keep);
     });
   };
   save_with(exec, comm, records, [&](Supply& supply) {
@@ -56,14 +57,18 @@ Latest Series::latest() {
   });
   Latest found;
   for (const std::int64_t step : gather_everywhere(comm, steps)) {
-    const auto fault = failure_of([&] { verify(comm.handle(), path(step)); });
-    if (!fault) return {path(step), step, std::move(found.skipped)};
-    found.skipped.push_back(*fault);
-    folder_->distrust(step);
+    try {
+      verify(comm.handle(), path(step));
+      return {path(step), step, std::move(found.skipped)};
+    } catch (const Error& error) {
+      found.skipped.push_back({path(step), step, error.what()});
+      // A file that merely cannot be read just now may be sound.
+      if (dynamic_cast<const Damage*>(&error) != nullptr) folder_->distrust(step);
+    }
   }
   if (found.skipped.empty()) return found;
   std::string faults;
-  for (const std::string& fault : found.skipped) faults += (faults.empty() ? ": " : "; ") + fault;
+  for (const Skipped& file : found.skipped) faults += (faults.empty() ? ": " : "; ") + file.reason;
   fail("no checkpoint in ", folder_->folder(), " verifies", faults);
 }
 

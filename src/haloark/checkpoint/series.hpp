@@ -17,6 +17,7 @@ class SeriesFolder;
 
 }  // namespace detail
 
+/// How a Series names, writes and prunes its files.
 struct SeriesOptions {
   /// How many checkpoints remain after a save; 0 keeps all. Those of later steps are left alone.
   std::int64_t keep = 0;
@@ -25,11 +26,18 @@ struct SeriesOptions {
   Checkpoint format{};
 };
 
+/// A checkpoint that does not verify.
+struct Skipped {
+  std::filesystem::path path;
+  std::int64_t step = 0;
+  std::string reason;  ///< it names the file too
+};
+
 /// The newest checkpoint of a series that verifies. It is false if the series has none at all.
 struct Latest {
   std::filesystem::path path;
   std::int64_t step = 0;
-  std::vector<std::string> skipped;  ///< for each newer one, its name and what is wrong with it
+  std::vector<Skipped> skipped;  ///< the newer ones, newest first
 
   explicit operator bool() const { return !path.empty(); }
 };

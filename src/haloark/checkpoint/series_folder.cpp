@@ -78,12 +78,19 @@ void SeriesFolder::prepare() const {
   }
 }
 
-void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) {
-  damaged_.erase(saved);
+SeriesFolder SeriesFolder::pinned() const {
+  SeriesFolder same = *this;
+  std::error_code error;
+  if (const fs::path whole = fs::absolute(folder_, error); !error) same.folder_ = whole;
+  return same;
+}
+
+void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) const {
+  damaged_->erase(saved);
   if (keep == 0) return;
   std::int64_t kept = 1;
   for (const std::int64_t step : steps()) {
-    if (step >= saved || (!damaged_.contains(step) && ++kept <= keep)) continue;
+    if (step >= saved || (!damaged_->contains(step) && ++kept <= keep)) continue;
     std::error_code error;
     fs::remove(path(step), error);
     if (error) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,8 +25,11 @@ class SeriesFolder {
   void prepare() const;
 
   /// A damaged checkpoint does not count among those that are kept.
-  void distrust(std::int64_t step) { damaged_.insert(step); }
-  void prune_behind(std::int64_t saved, std::int64_t keep);
+  void distrust(std::int64_t step) { damaged_->insert(step); }
+  void prune_behind(std::int64_t saved, std::int64_t keep) const;
+
+  /// The same series, by a path that does not depend on the working folder.
+  SeriesFolder pinned() const;
 
  private:
   std::optional<std::int64_t> step_named(const std::string& name) const;
@@ -33,7 +37,7 @@ class SeriesFolder {
 
   std::filesystem::path folder_;
   std::string prefix_;
-  std::set<std::int64_t> damaged_;
+  std::shared_ptr<std::set<std::int64_t>> damaged_ = std::make_shared<std::set<std::int64_t>>();
 };
 
 }  // namespace haloark::detail

@@ -17,6 +17,7 @@ enum class Transport : std::uint8_t {
   direct      ///< MPI is given the buffer itself
 };
 
+/// The settings of an object's messages.
 struct TransportOptions {
   Transport mode = Transport::automatic;
   /// Longer messages are split. From 1 byte to 1 GiB.

@@ -65,7 +65,7 @@ class IpplArchive {
   /// Raises the capacity to `bytes`, keeping the contents and the cursors. It never shrinks.
   /// \ordered
   void resizeBuffer(std::size_t bytes) { archive_.reserve(bytes); }
-  /// Sets the capacity to `bytes`, dropping the contents and keeping the cursors.
+  /// Sets the capacity to `bytes`, dropping the contents and keeping the cursors. \ordered
   void reallocBuffer(std::size_t bytes) { archive_.reallocate(bytes); }
 
   /// These leave the bytes alone, so a send may be in flight.

@@ -12,9 +12,12 @@ class AdiosReader final : public ContainerReader {
   explicit AdiosReader(const std::filesystem::path& path)
       : ContainerReader(path), io_(adios_.DeclareIO("haloark")) {
     check_bp_parts(path);
+    bytes_ = bytes_in_bp(path);
     guarded("", [&] {
       // Otherwise ADIOS waits for a writer to finish what is missing, and starts threads to read.
       io_.SetParameters({{"OpenTimeoutSecs", "0"}, {"Threads", "1"}});
+      // Its POSIX transport would wait for a file that is cut short to grow.
+      io_.AddTransport("File", {{"Library", "stdio"}});
       engine_ = io_.Open(path, adios2::Mode::ReadRandomAccess);
       for (const auto& [name, about] : io_.AvailableVariables(/*namesOnly=*/true)) {
         names_[clean_path(name)] = name;
@@ -88,7 +91,7 @@ class AdiosReader final : public ContainerReader {
       node.type = element_type<T>();
       shape = shape_of(variable.Shape());
     });
-    if (!is_possible(shape, node.type)) fail("it has an impossible shape");
+    check_size(node, bytes_);
   }
 
   Datum datum_of(const std::string& name) {
@@ -102,6 +105,7 @@ class AdiosReader final : public ContainerReader {
     return datum;
   }
 
+  std::int64_t bytes_ = 0;
   adios2::ADIOS adios_;
   adios2::IO io_;
   adios2::Engine engine_;

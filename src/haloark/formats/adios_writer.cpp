@@ -10,10 +10,10 @@ using namespace adios;
 namespace fs = std::filesystem;
 
 /// A BP file is a folder. It is written inside a temporary one, and then moved out.
-class BpWriter final : public AdiosWriter {
+class BpWriter final : public ContainerWriter {
  public:
   BpWriter(const Communicator& ranks, const fs::path& path, const Tree& tree, std::string root)
-      : AdiosWriter(ranks),
+      : ContainerWriter(ranks),
         path_(path.has_filename() ? path : path.parent_path()),
         root_(std::move(root)),
         adios_(ranks.handle()),
@@ -37,14 +37,6 @@ class BpWriter final : public AdiosWriter {
   BpWriter& operator=(const BpWriter&) = delete;
   ~BpWriter() override {
     if (engine_) failure_of([&] { engine_.Close(); });  // another failure is on its way
-  }
-
-  std::byte* block(const std::string& path, const Slab& slab) override {
-    std::byte* room = nullptr;
-    with_slab(path, slab, [&](const auto& variable) {
-      room = reinterpret_cast<std::byte*>(engine_.Put(variable).data());
-    });
-    return room;
   }
 
   void commit() override {
@@ -112,24 +104,17 @@ class BpWriter final : public AdiosWriter {
     }
   }
 
-  template <class Visit>
-  void with_slab(const std::string& path, const Slab& slab, const Visit& visit) {
-    guarded([&] {
-      with_type(io_.VariableType(name_of(path)), [&]<class T>(T /*zero*/) {
-        adios2::Variable<T> variable = io_.InquireVariable<T>(name_of(path));
-        variable.SetSelection({dims_of(slab.start), dims_of(slab.count)});
-        visit(variable);
-      });
-    });
-  }
-
   void write_round(const std::string& path, const Slab* slab, const std::byte* bytes) override {
     const bool is_bp5 = path_.extension() != ".bp4";
     comm().together([&] {
       if (slab == nullptr) return;
-      with_slab(path, *slab, [&]<class T>(const adios2::Variable<T>& variable) {
-        engine_.Put(variable, reinterpret_cast<const T*>(bytes),
-                    is_bp5 ? adios2::Mode::Deferred : adios2::Mode::Sync);
+      guarded([&] {
+        with_type(io_.VariableType(name_of(path)), [&]<class T>(T /*zero*/) {
+          adios2::Variable<T> variable = io_.InquireVariable<T>(name_of(path));
+          variable.SetSelection({dims_of(slab->start), dims_of(slab->count)});
+          engine_.Put(variable, reinterpret_cast<const T*>(bytes),
+                      is_bp5 ? adios2::Mode::Deferred : adios2::Mode::Sync);
+        });
       });
     });
     // BP5 then writes straight from our bytes. BP4 keeps its copy until the end.
@@ -147,8 +132,8 @@ class BpWriter final : public AdiosWriter {
 
 }  // namespace
 
-std::unique_ptr<AdiosWriter> create_adios(const Communicator& comm, const fs::path& path,
-                                          const Tree& tree, const std::string& root) {
+std::unique_ptr<ContainerWriter> create_adios(const Communicator& comm, const fs::path& path,
+                                              const Tree& tree, const std::string& root) {
   return std::make_unique<BpWriter>(comm, path, tree, root);
 }
 

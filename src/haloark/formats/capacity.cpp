@@ -1,6 +1,7 @@
 #include "haloark/formats/capacity.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include "haloark/core/fail.hpp"
 
@@ -52,6 +53,23 @@ std::string unfit_for_specfem(const Entry& entry) {
   return entry.kind == RecordKind::array && is_real
              ? ""
              : "SPECFEM's kernels are arrays of float32 or float64";
+}
+
+std::vector<std::size_t> openfpm_members(const Catalogue& catalogue, bool positions) {
+  static const std::regex numbered(R"(property(\d{1,6})(/.*)?)");
+  std::vector<std::size_t> records;
+  std::map<std::size_t, int> places;
+  for (std::size_t record = 0; record < catalogue.entries.size(); ++record) {
+    if (is_position(catalogue.entries[record]) != positions) continue;
+    records.push_back(record);
+    const std::string name = catalogue.entries[record].attribute_name();
+    if (std::smatch parts; std::regex_match(name, parts, numbered))
+      places[record] = std::stoi(parts[1]);
+  }
+  if (places.size() == records.size()) {
+    std::ranges::stable_sort(records, {}, [&](std::size_t record) { return places[record]; });
+  }
+  return records;
 }
 
 void refuse_unfit(const Entry& entry, const char* format, const std::string& reason) {

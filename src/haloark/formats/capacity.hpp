@@ -16,6 +16,10 @@ std::string unfit_for_specfem(const Entry& entry);
 /// Whether it is a species' "position", or one component of that.
 bool is_position(const Entry& entry);
 
+/// The records that make OpenFPM's position, or else its properties. They keep their order, unless
+/// all are named for their places.
+std::vector<std::size_t> openfpm_members(const Catalogue& catalogue, bool positions);
+
 /// Throws, if there is a reason.
 void refuse_unfit(const Entry& entry, const char* format, const std::string& reason);
 

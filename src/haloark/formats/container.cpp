@@ -44,6 +44,18 @@ Slab slab_of(const Entry& entry, const Box3& box) {
   return slab;
 }
 
+void ContainerReader::check_size(const Node& array, std::int64_t bytes) {
+  // Deflate shrinks by at most 1032 times. A small array that was never written reads as zeros.
+  constexpr std::int64_t best_compression = 2000;
+  constexpr std::int64_t always_plausible = 1 << 30;
+  const Shape shape = array.shape.value_or(Shape{});
+  if (!is_possible(shape, array.type) ||
+      (elements_in(shape) * array.type.bytes() - always_plausible) / best_compression > bytes) {
+    fail("it claims ", shape_text(shape, static_cast<int>(shape.size())), " elements in a file of ",
+         bytes, " bytes");
+  }
+}
+
 void ContainerWriter::write(const std::string& path, std::size_t count, const Fetch& fetch) {
   std::pair<Slab, const std::byte*> next;
   in_rounds(

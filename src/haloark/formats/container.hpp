@@ -42,6 +42,12 @@ class ContainerReader {
   virtual void read(const std::string& path, const Slab& slab, std::byte* to) = 0;
   /// The boxes of an array as they were written, if the container keeps them.
   virtual std::vector<Slab> blocks(const std::string& /*path*/) { return {}; }
+  /// Whether `tree` has met an array that is stored compressed.
+  virtual bool is_compressed() const { return false; }
+
+ protected:
+  /// Throws unless files of `bytes` in all could hold the array.
+  static void check_size(const Node& array, std::int64_t bytes);
 
  private:
   std::filesystem::path file_;
@@ -79,15 +85,6 @@ class ContainerWriter {
   const Communicator& comm_;
 };
 
-class AdiosWriter : public ContainerWriter {
- public:
-  using ContainerWriter::ContainerWriter;
-
-  /// Not collective. Room in ADIOS's own buffer for a slab that is to be one block. It lasts until
-  /// the next call, and no `write` may follow it.
-  virtual std::byte* block(const std::string& path, const Slab& slab) = 0;
-};
-
 enum class Container : std::uint8_t { none, hdf5, adios };
 
 /// By its content. Throws if it cannot be read.
@@ -101,8 +98,8 @@ std::unique_ptr<ContainerWriter> create_hdf5(const Communicator& comm,
                                              const std::filesystem::path& path, const Tree& tree,
                                              const Hints& hints);
 /// Each name in the file is `root` and then a path without its first slash.
-std::unique_ptr<AdiosWriter> create_adios(const Communicator& comm,
-                                          const std::filesystem::path& path, const Tree& tree,
-                                          const std::string& root);
+std::unique_ptr<ContainerWriter> create_adios(const Communicator& comm,
+                                              const std::filesystem::path& path, const Tree& tree,
+                                              const std::string& root);
 
 }  // namespace haloark::detail

@@ -57,6 +57,17 @@ std::vector<std::string> texts_in(hid_t attribute, hid_t type, std::size_t count
   return texts;
 }
 
+/// Their names, and whether each leads to another file.
+std::map<std::string, bool> links_in(hid_t group) {
+  std::map<std::string, bool> links;
+  const H5L_iterate_t note = [](hid_t /*group*/, const char* name, const auto* link, void* map) {
+    static_cast<decltype(links)*>(map)->emplace(name, link->type == H5L_TYPE_EXTERNAL);
+    return herr_t{0};
+  };
+  checked(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note, &links));
+  return links;
+}
+
 class Hdf5Reader final : public ContainerReader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path)
@@ -65,31 +76,48 @@ class Hdf5Reader final : public ContainerReader {
     guarded("", [&] { file_ = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, serial_access())); });
   }
 
+  /// Links are followed, since a writer may store a record once for several iterations.
   Tree tree() override {
-    std::vector<std::string> paths{""};
-    const H5L_iterate_t note = [](hid_t /*root*/, const char* name, const auto* link, void* list) {
-      if (link->type != H5L_TYPE_EXTERNAL)
-        static_cast<decltype(paths)*>(list)->push_back(clean_path(name));
-      return herr_t{0};
-    };
-    guarded("", [&] { checked(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_NATIVE, note, &paths)); });
+    constexpr std::int64_t deepest = 10;  // which ends a loop of links
+    const std::size_t most = (1U << 18U) + file_bytes_ / 128;
     Tree found;
-    for (const std::string& path : paths) {
+    std::vector<std::string> waiting{""};
+    while (!waiting.empty()) {
+      const std::string path = std::move(waiting.back());
+      waiting.pop_back();
       guarded(path, [&] {
         const std::string name = path.empty() ? "/" : path;
         if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) return;
-        describe(Handle(H5Oopen(file_, name.c_str(), H5P_DEFAULT)), found[path]);
+        const Handle object(H5Oopen(file_, name.c_str(), H5P_DEFAULT));
+        describe(object, found[path]);
+        if (H5Iget_type(object) != H5I_GROUP || std::ranges::count(path, '/') == deepest) return;
+        for (const auto& [link, is_external] : links_in(object)) {
+          // What lies in another file is listed as something that cannot be read.
+          if (is_external) found[path + clean_path(link)].shape.emplace();
+          if (!is_external) waiting.push_back(path + clean_path(link));
+        }
+        if (found.nodes().size() + waiting.size() > most) fail("its links go round in loops");
       });
     }
     return found;
   }
 
-  void read(const std::string& path, const Slab& slab, std::byte* to) override {
+  bool is_compressed() const override { return is_compressed_; }
+
+  void read(const std::string& path, const Slab& slab, std::byte* to) override try {
     guarded(path, [&] {
       const Handle& dataset = open(path);
       checked(H5Dread(dataset, native_type(element_of(Handle(H5Dget_type(dataset)))),
                       space_of(slab.count), selection(dataset, slab), H5P_DEFAULT, to));
     });
+  } catch (const Damage&) {
+    const Quiet quiet;
+    if (!datasets_.contains(path) ||
+        H5Pall_filters_avail(Handle(H5Dget_create_plist(datasets_.at(path)))) != 0) {
+      throw;
+    }
+    fail("in ", file(), ", ", path,
+         " needs a compression filter that this HDF5 lacks: see HDF5_PLUGIN_PATH");
   }
 
  private:
@@ -100,10 +128,10 @@ class Hdf5Reader final : public ContainerReader {
     require_sound(!cause, file(), path, path.empty() ? "" : ": ", cause.value_or(""));
   }
 
-  /// A record's components stay open together, so that their compressed chunks stay in the cache.
+  /// A position and its offset stay open together, so that their chunks stay in the cache.
   const Handle& open(const std::string& path) {
-    constexpr std::size_t most_open = 3;
-    constexpr std::size_t cache_bytes = 24 << 20;
+    constexpr std::size_t most_open = 2;
+    constexpr std::size_t cache_bytes = 12 << 20;
     if (!datasets_.contains(path)) {
       if (datasets_.size() == most_open) datasets_.clear();
       const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
@@ -113,7 +141,7 @@ class Hdf5Reader final : public ContainerReader {
     return datasets_.at(path);
   }
 
-  void describe(hid_t object, Node& node) const {
+  void describe(hid_t object, Node& node) {
     std::vector<std::string> names;
     const H5A_operator2_t note = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/,
                                     void* list) {
@@ -126,16 +154,9 @@ class Hdf5Reader final : public ContainerReader {
     }
     if (H5Iget_type(object) != H5I_DATASET) return;
     node.type = element_of(Handle(H5Dget_type(object)));
-    const Shape& shape = node.shape.emplace(shape_of(Handle(H5Dget_space(object))));
-    // Deflate shrinks by at most 1032 times. A small dataset that was never written reads as zeros.
-    constexpr std::int64_t best_compression = 2000;
-    constexpr std::int64_t always_plausible = 1 << 30;
-    if (!is_possible(shape, node.type) ||
-        (elements_in(shape) * node.type.bytes() - always_plausible) / best_compression >
-            file_bytes_) {
-      fail("it claims ", shape_text(shape, static_cast<int>(shape.size())),
-           " elements in a file of ", file_bytes_, " bytes");
-    }
+    node.shape = shape_of(Handle(H5Dget_space(object)));
+    check_size(node, file_bytes_);
+    is_compressed_ |= H5Pget_nfilters(Handle(H5Dget_create_plist(object))) > 0;
   }
 
   Datum datum_of(hid_t attribute, const std::string& name) const {
@@ -158,6 +179,7 @@ class Hdf5Reader final : public ContainerReader {
   }
 
   std::int64_t file_bytes_;
+  bool is_compressed_ = false;
   Handle file_;
   std::map<std::string, Handle> datasets_;
 };

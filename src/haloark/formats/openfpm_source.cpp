@@ -160,9 +160,11 @@ class OpenFpmSource final : public Source {
         if (!patch.own.empty()) arrays.push_back(patch);
       }
     });
-    if (cause)
-      fail(path(), " is damaged, or has other types than were given: in block ", writer, " of ",
-           dataset_, ", ", *cause);
+    if (!cause) return;
+    const std::string where = concat("in block ", writer, " of ", dataset_, ", ", *cause);
+    const auto has_elements = [](const StructArray& array) { return !array.own.empty(); };
+    require_sound(std::ranges::none_of(arrays, has_elements), path(), where);  // the types did fit
+    fail(path(), " is damaged, or has other types than were given: ", where);
   }
 
   void list_properties(Entry entry) {
@@ -190,11 +192,16 @@ class OpenFpmSource final : public Source {
     require_sound(is_possible(shape, {.components = static_cast<std::uint32_t>(struct_.bytes)}),
                   path(), dataset_, " has an impossible size");
     Tiling tiling(whole);
-    for (const StructArray& patch : arrays_) tiling.add(patch.own);
-    if (!tiling.is_exact()) {
-      fail(path(), " cannot be read: the patches of ", dataset_,
-           " overlap, or cover only part of its ", shape_text(shape, dimension), " cells");
+    std::int64_t covered = 0;
+    for (const StructArray& patch : arrays_) {
+      tiling.add(patch.own);
+      covered += patch.own.size();
     }
+    if (covered < whole.size()) {
+      fail(path(), " cannot be read: the patches of ", dataset_, " cover only part of its ",
+           shape_text(shape, dimension), " cells");
+    }
+    require_sound(tiling.is_exact(), path(), "the patches of ", dataset_, " overlap");
     list_properties({"", RecordKind::field, {}, shape});
   }
 

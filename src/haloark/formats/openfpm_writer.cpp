@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <climits>
 #include <numeric>
-#include <regex>
 
 #include "haloark/comm/sums.hpp"
 #include "haloark/core/fail.hpp"
@@ -34,32 +33,14 @@ struct Members {
   StructLayout layout;
 };
 
-/// In their order, unless all are named for their places.
-std::vector<std::size_t> records_of(const Catalogue& catalogue, bool positions) {
-  static const std::regex numbered(R"(property(\d{1,6})(/.*)?)");
-  std::vector<std::size_t> records;
-  std::map<std::size_t, int> places;
-  for (std::size_t record = 0; record < catalogue.entries.size(); ++record) {
-    if (is_position(catalogue.entries[record]) != positions) continue;
-    records.push_back(record);
-    const std::string name = catalogue.entries[record].attribute_name();
-    if (std::smatch parts; std::regex_match(name, parts, numbered))
-      places[record] = std::stoi(parts[1]);
-  }
-  if (places.size() == records.size()) {
-    std::ranges::stable_sort(records, {}, [&](std::size_t record) { return places[record]; });
-  }
-  return records;
-}
-
 class OpenFpmWriter {
  public:
   OpenFpmWriter(const Communicator& comm, Supply& supply)
       : comm_(comm),
         supply_(supply),
         first_(supply.catalogue.entries.front()),
-        positions_(supply.catalogue, records_of(supply.catalogue, true)),
-        properties_(supply.catalogue, records_of(supply.catalogue, false)),
+        positions_(supply.catalogue, openfpm_members(supply.catalogue, true)),
+        properties_(supply.catalogue, openfpm_members(supply.catalogue, false)),
         sizes_(supply.catalogue.writers) {
     has_particles() ? plan_particles() : plan_grid();
   }

@@ -15,14 +15,6 @@
 
 namespace haloark {
 
-/// What a record's numbers mean.
-struct Unit {
-  double si = 1;  ///< a stored value times this is in SI units
-  /// The powers of length, mass, time, current, temperature, amount and luminous intensity.
-  std::array<double, 7> dimension{};
-  double time_offset = 0;  ///< from the iteration's time, in its unit
-};
-
 /// openPMD 1.0 and 1.1. Reading tells HDF5 from ADIOS by the content; writing takes a path that
 /// ends in `.h5`, `.bp`, `.bp4` or `.bp5`. `%T` or `%06T` in a file's name stands for the
 /// iteration.
@@ -31,6 +23,28 @@ struct Unit {
 /// "electrons". A View of Vectors takes a record's components, and may have another type of number.
 /// A mesh's axes come in the order x, y, z, however the file stores them.
 struct OpenPmd {
+  /// What a record's numbers mean.
+  struct Unit {
+    double si = 1;  ///< a stored value times this is in SI units
+    /// The powers of length, mass, time, current, temperature, amount and luminous intensity.
+    std::array<double, 7> dimension{};
+    double time_offset = 0;  ///< from the iteration's time, in its unit
+  };
+
+  /// What one iteration of an openPMD file holds.
+  struct Iteration {
+    std::int64_t number = 0;
+    double time = 0;
+    double dt = 0;
+    double time_unit_si = 1;
+    std::vector<std::string> meshes;
+    std::vector<std::string> species;
+  };
+
+  /// Those of a file, or of all the files that match a name with `%T`, by rising number.
+  /// \collective
+  static std::vector<Iteration> iterations(MPI_Comm comm, const std::filesystem::path& path);
+
   /// The one that short names refer to. By default it is the file's only one, or for writing 0.
   std::optional<std::int64_t> iteration{};
 
@@ -51,20 +65,6 @@ struct OpenPmd {
   std::string author = "unknown";
   Hints hints{};  ///< for HDF5
 };
-
-/// What one iteration of an openPMD file holds.
-struct Iteration {
-  std::int64_t number = 0;
-  double time = 0;
-  double dt = 0;
-  double time_unit_si = 1;
-  std::vector<std::string> meshes;
-  std::vector<std::string> species;
-};
-
-/// Those of a file, or of all the files that match a name with `%T`, by rising number.
-/// \collective
-std::vector<Iteration> iterations(MPI_Comm comm, const std::filesystem::path& path);
 
 namespace detail {
 

@@ -57,14 +57,15 @@ struct Place {
       (is_species ? owner : rest) = full->rest;
     }
     const std::size_t slash = entry.element.components == 1 ? rest.rfind('/') : std::string::npos;
-    record = legal(rest.substr(0, slash), entry);
-    if (slash != std::string::npos) component = '/' + legal(rest.substr(slash + 1), entry);
-    // Real files have species like "Hydrogen1+", which keep their names.
-    const bool keeps_name = is_full && clean_path(owner).rfind('/') == 0;
-    parent = concat("/data/", iteration, '/', section_for(entry),
-                    !is_species  ? ""
-                    : keeps_name ? clean_path(owner)
-                                 : '/' + legal(owner, entry));
+    // Real files have names like "Hydrogen1+" and "rho_H+", which are kept.
+    const auto step_to = [&](const std::string& name) {
+      const bool is_kept = is_full && name != "." && clean_path(name) == '/' + name &&
+                           name.find('/') == std::string::npos;
+      return '/' + (is_kept ? name : legal(name, entry));
+    };
+    record = step_to(rest.substr(0, slash)).substr(1);
+    if (slash != std::string::npos) component = step_to(rest.substr(slash + 1));
+    parent = concat("/data/", iteration, '/', section_for(entry), is_species ? step_to(owner) : "");
     if (is_species && locates() && component.empty() && entry.element.components == 1)
       component = "/x";
   }
@@ -157,8 +158,8 @@ class Builder {
     layout_.arrays.push_back({path, record, Supply::all_components});
   }
 
-  Unit unit_for(const Entry& entry, const Place& place) {
-    Unit unit;
+  OpenPmd::Unit unit_for(const Entry& entry, const Place& place) {
+    OpenPmd::Unit unit;
     if (entry.kind == RecordKind::particles && place.locates()) unit = {format_.grid_unit_si, {1}};
     for (const std::string& name : {entry.name.substr(0, entry.name.rfind('/')), entry.name}) {
       if (name == entry.species || !format_.units.contains(name)) continue;
@@ -172,7 +173,7 @@ class Builder {
     const Place place(entry, layout_.iteration);
     add_iteration(place.iteration, entry);
     sections_.insert(section_for(entry));
-    const Unit unit = unit_for(entry, place);
+    const OpenPmd::Unit unit = unit_for(entry, place);
     const bool is_split = entry.element.components > 1;
     const Node* const earlier = tree_.find(place.path());
     if (place.record == "particlePatches" ||

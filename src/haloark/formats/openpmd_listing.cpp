@@ -117,9 +117,10 @@ class Lister {
                                              RecordKind kind) {
     std::vector<std::string> suffixes{""};
     if (!is_component(at(record))) suffixes = tree_.children(record);
-    // Numbered components go by their numbers.
-    std::ranges::stable_sort(suffixes, {}, [](const std::string& suffix) {
-      return parse_iteration(suffix).value_or(-1);
+    // Numbered components go by their numbers, and a time comes after x, y and z.
+    const bool is_cartesian = tree_.find(record + "/x") != nullptr;
+    std::ranges::stable_sort(suffixes, {}, [&](const std::string& suffix) {
+      return parse_iteration(suffix).value_or(is_cartesian && suffix == "t" ? 0 : -1);
     });
     std::vector<StoredComponent> found;
     for (const std::string& child : suffixes) {
@@ -129,8 +130,7 @@ class Lister {
       Entry entry{name + suffix, kind, node.type, node.shape.value_or(Shape{})};
       if (!node.shape) take_constant(node, record + suffix, entry);
       if (entry.element.number == Number::opaque || entry.axes() > 3) {
-        listing_.passed_over.push_back(entry.name +
-                                       ", which is not an array of plain numbers on up to 3 axes");
+        listing_.passed_over.insert(entry.name);
         continue;
       }
       if (entry.axes() == 0) entry.shape = {1};
@@ -251,7 +251,7 @@ class Lister {
   const Tree tree_;
   const Node& root_;
   OpenPmdListing& listing_;
-  Iteration iteration_;
+  OpenPmd::Iteration iteration_;
 };
 
 }  // namespace

@@ -20,9 +20,9 @@ struct StoredComponent {
 };
 
 struct OpenPmdListing {
-  std::vector<Iteration> iterations;
+  std::vector<OpenPmd::Iteration> iterations;
   std::vector<StoredComponent> components;
-  std::vector<std::string> passed_over;
+  std::set<std::string> passed_over;
 };
 
 /// Adds what one file holds. It takes files as real programs write them, not only as they should.

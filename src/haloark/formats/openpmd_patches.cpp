@@ -7,7 +7,7 @@
 namespace haloark::detail {
 namespace {
 
-constexpr std::int64_t longest_list = 5 << 20;
+constexpr std::int64_t longest_list = 1 << 20;  // beyond it, a species counts as one writer's
 
 bool is_index(Wide number) {
   return number >= 0 && number <= max_cells && number == std::floor(number);

@@ -10,16 +10,17 @@ namespace detail {
 namespace {
 
 namespace fs = std::filesystem;
+using Iteration = OpenPmd::Iteration;
 
 class OpenPmdSource final : public Source {
  public:
   OpenPmdSource(const fs::path& path, const OpenPmd& format)
       : Source(path), iteration_(format.iteration) {
     if (!is_pattern(path)) {
-      list_openpmd(container(path), found_);
+      list(path);
     } else {
       for (const auto& [number, file] : files_matching(path)) {
-        if (number == iteration_.value_or(number)) list_openpmd(container(file), found_);
+        if (number == iteration_.value_or(number)) list(file);
       }
     }
     check_iterations();
@@ -46,11 +47,13 @@ class OpenPmdSource final : public Source {
       fail(path(), " has ", iteration_list(), ", so name the one that \"", wanted.name, "\" is in");
     }
     const std::int64_t number = iteration_ ? *iteration_ : iterations().front().number;
-    const bool is_of_a_species =
-        wanted.kind == RecordKind::array && wanted.name.find('/') != std::string::npos;
-    return FullName{number, is_of_a_species ? "particles" : section_for(wanted), wanted.name}
-        .text();
+    const std::string usual = FullName{number, section_for(wanted), wanted.name}.text();
+    const bool is_of_a_species = wanted.kind == RecordKind::array &&
+                                 wanted.name.find('/') != std::string::npos && !find(usual);
+    return is_of_a_species ? FullName{number, "particles", wanted.name}.text() : usual;
   }
+
+  bool reads_any_box() const override { return !is_compressed_; }
 
   void read(std::size_t record, std::span<const Box3> wanted, Receiver& receiver) override {
     read_by_slabs(record, wanted, receiver, [&](const Tile& tile, std::byte* to) {
@@ -65,6 +68,11 @@ class OpenPmdSource final : public Source {
     std::size_t record;
     double factor;
   };
+
+  void list(const fs::path& file) {
+    list_openpmd(container(file), found_);
+    is_compressed_ |= container(file).is_compressed();
+  }
 
   ContainerReader& container(const fs::path& file) {
     if (!container_ || container_->file() != file) container_ = open_container(file);
@@ -108,6 +116,10 @@ class OpenPmdSource final : public Source {
       std::string name = presented.name;
       const auto offset =
           find(name.insert(presented.species.size() + std::size("/position") - 1, "Offset"));
+      for (const std::string& unread : {name, presented.species + "/positionOffset"}) {
+        if (found_.passed_over.contains(unread))
+          fail("in ", path(), ", ", unread, " cannot be read");
+      }
       if (offset) terms.push_back({*offset, unit_of(*offset) / unit});
     }
     if (terms.empty() && unit_of(record) == unit) return;
@@ -147,6 +159,7 @@ class OpenPmdSource final : public Source {
 
   std::optional<std::int64_t> iteration_;
   std::unique_ptr<ContainerReader> container_;
+  bool is_compressed_ = false;
   OpenPmdListing found_;
   std::vector<std::vector<Term>> terms_;  // by record; none if it is presented as it is stored
   std::vector<std::byte> bytes_;
@@ -184,7 +197,8 @@ std::vector<Attribute> positions_first(const std::vector<NamedAttribute>& attrib
 
 }  // namespace detail
 
-std::vector<Iteration> iterations(MPI_Comm comm, const std::filesystem::path& path) {
+std::vector<OpenPmd::Iteration> OpenPmd::iterations(MPI_Comm comm,
+                                                    const std::filesystem::path& path) {
   return detail::open_together(detail::Communicator(comm), path, {})->iterations();
 }
 

@@ -25,7 +25,7 @@ Sizes points_of(std::span<const Record> records) {
   for (const Record& record : records) {
     const auto* const field = std::get_if<FieldRecord>(&record.content());
     if (field == nullptr) continue;
-    const Grid& grid = field->layout->grid();
+    const Grid& grid = field->grid.layout()->grid();
     const Box3 all = grid.all_points(field->field.options().centring);
     return {all.hi.begin(), all.hi.begin() + grid.dimensions};
   }
@@ -93,8 +93,10 @@ class RawSource final : public Source {
   RawGeometry geometry_;
 };
 
-/// The size of the blocks, which is that of a tile if they are all alike.
-Sizes tile_for(const std::filesystem::path& path, const Raw& format, const Catalogue& catalogue) {
+}  // namespace
+
+Sizes tile_to_write(const std::filesystem::path& path, const Raw& format,
+                    const Catalogue& catalogue) {
   if (!format.tile.empty() || format.layout != RawLayout::log) return format.tile;
   if (const auto name = parse_raw_name(path)) return name->tile;
   const StoredGrid* const stored = catalogue.grid_of(catalogue.entries[0]);
@@ -107,8 +109,6 @@ Sizes tile_for(const std::filesystem::path& path, const Raw& format, const Catal
   }
   return {size.begin(), size.begin() + stored->grid.dimensions};
 }
-
-}  // namespace
 
 std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
                                   const Raw& format, std::span<const Record> wanted) {
@@ -129,7 +129,7 @@ void write_file(const Communicator& comm, const std::filesystem::path& path, con
   if (name && name->cells != field.shape) {
     fail("the name ", path.filename(), " gives another size than that of ", field.summary());
   }
-  const RawGeometry geometry(field, format.layout, tile_for(path, format, supply.catalogue));
+  const RawGeometry geometry(field, format.layout, tile_to_write(path, format, supply.catalogue));
   std::vector<Tile> slabs;
   for (const Supply::Part& part : supply.parts.front())
     geometry.cut(part.tile.box, round_bytes, slabs);

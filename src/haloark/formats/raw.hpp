@@ -9,6 +9,7 @@
 
 namespace haloark {
 
+/// The order of the cells in a Raw file.
 enum class RawLayout : std::uint8_t {
   canonical,  ///< the whole grid, x fastest
   log         ///< tile after tile, x fastest both among the tiles and within one

@@ -22,6 +22,10 @@ struct RawName {
 
 std::optional<RawName> parse_raw_name(const std::filesystem::path& path);
 
+/// The one that is given, or in the file's name, or else the size of the blocks, if they are alike.
+std::vector<std::int64_t> tile_to_write(const std::filesystem::path& path, const Raw& format,
+                                        const Catalogue& catalogue);
+
 /// Where a raw file has each cell. The canonical layout is the log layout with one tile.
 class RawGeometry {
  public:

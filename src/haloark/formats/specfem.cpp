@@ -1,7 +1,7 @@
 #include "haloark/formats/specfem.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 #include "haloark/formats/capacity.hpp"
 #include "haloark/formats/container.hpp"
@@ -108,26 +108,37 @@ struct Slots {
   std::int64_t size = 1;
 };
 
-void write_kernel(const Communicator& comm, AdiosWriter& output, const Slots& slots, Supply& supply,
-                  std::size_t record) {
-  for (int writer = comm.rank(); writer < slots.division.writers(); writer += comm.size()) {
-    for (const auto& [name, number] : slots.small_variables(writer)) {
-      std::memcpy(output.block(name, {{writer}, {1}}), &number, sizeof number);
-    }
-  }
-  if (slots.division.starts.back() == 0 && comm.rank() == 0)
-    output.block(slots.path + "/array", {{0}, {0}});
-  const std::int64_t element_bytes = supply.catalogue.entries[record].element.bytes();
-  std::byte* room = nullptr;
-  for (const Supply::Part& part : supply.parts[record]) {
-    const Box3 range = slots.division.range(part.writer);
-    if (part.tile.box.lo == range.lo) {
-      room = output.block(slots.path + "/array", {{slots.size * part.writer}, {range.size()}});
-    }
-    for_each_slab(part.tile, round_bytes / element_bytes, [&](const Tile& tile) {
-      room += supply.fetch(record, tile, Supply::all_components, room).size();
+void write_small_variables(const Communicator& comm, ContainerWriter& output, const Slots& slots) {
+  const std::int64_t first = share_start(slots.division.writers(), comm.size(), comm.rank());
+  const std::int64_t end = share_start(slots.division.writers(), comm.size(), comm.rank() + 1);
+  for (auto [name, number] : slots.small_variables(0)) {
+    output.write(name, end - first, [&, &name = name, &number = number](std::size_t own) {
+      const auto writer = static_cast<int>(first + own);
+      number = slots.small_variables(writer).at(name);
+      return std::pair(Slab{{writer}, {1}}, reinterpret_cast<const std::byte*>(&number));
     });
   }
+}
+
+/// Readers find a writer's values by its block, so that is handed to ADIOS whole.
+void write_blocks(ContainerWriter& output, const Slots& slots, Supply& supply, std::size_t record) {
+  const std::int64_t element_bytes = supply.catalogue.entries[record].element.bytes();
+  std::map<int, std::vector<Tile>> tiles;
+  for (const auto& [writer, tile] : supply.parts[record]) tiles[writer].push_back(tile);
+  std::vector<std::byte> joined;
+  auto next = tiles.begin();
+  output.write(slots.path + "/array", tiles.size(), [&](std::size_t /*number*/) {
+    const auto& [writer, own] = *next++;
+    const Slab slab{{slots.size * writer}, {slots.division.range(writer).size()}};
+    if (own.size() == 1) {
+      return std::pair(slab, supply.fetch(record, own[0], Supply::all_components, nullptr).data());
+    }
+    joined.resize(slab.count[0] * element_bytes);
+    for (std::byte* end = joined.data(); const Tile& tile : own) {
+      end += supply.fetch(record, tile, Supply::all_components, end).size();
+    }
+    return std::pair(slab, std::as_const(joined).data());
+  });
 }
 
 }  // namespace
@@ -155,12 +166,13 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
       tree[name] = {.shape = Shape{writers}, .type = element_type<std::int64_t>()};
     }
   }
-  const std::unique_ptr<AdiosWriter> output = create_adios(comm, path, tree, "");
-  comm.together([&] {
-    for (std::size_t record = 0; record < kernels.size(); ++record) {
-      write_kernel(comm, *output, kernels[record], supply, record);
-    }
-  });
+  const std::unique_ptr<ContainerWriter> output = create_adios(comm, path, tree, "");
+  for (std::size_t record = 0; const Slots& slots : kernels) {
+    write_small_variables(comm, *output, slots);
+    write_blocks(*output, slots, supply, record++);
+    // ADIOS forgets an array that has no block.
+    if (slots.division.starts.back() == 0) output->write_list(slots.path + "/array", Shape());
+  }
   output->commit();
 }
 

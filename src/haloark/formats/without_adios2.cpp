@@ -15,9 +15,9 @@ namespace {
 
 std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path) { refuse(path); }
 
-std::unique_ptr<AdiosWriter> create_adios(const Communicator& /*comm*/,
-                                          const std::filesystem::path& path, const Tree& /*tree*/,
-                                          const std::string& /*root*/) {
+std::unique_ptr<ContainerWriter> create_adios(const Communicator& /*comm*/,
+                                              const std::filesystem::path& path,
+                                              const Tree& /*tree*/, const std::string& /*root*/) {
   refuse(path);
 }
 

@@ -24,6 +24,7 @@ struct Ghosts {
   Index<Dim> upper;
 };
 
+/// The settings of a Halo.
 struct HaloOptions {
   Stencil stencil = Stencil::full;
   TransportOptions transport{};

@@ -10,6 +10,7 @@
 
 namespace haloark {
 
+/// The settings of an IndexHalo.
 struct IndexHaloOptions {
   TransportOptions transport{};
 };

@@ -6,6 +6,7 @@
 
 namespace haloark {
 
+/// The settings of a Redistribution.
 struct RedistributionOptions {
   TransportOptions transport{};
 };

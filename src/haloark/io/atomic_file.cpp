@@ -48,7 +48,7 @@ std::optional<std::string> name_of_partial(const std::string& name) {
 
 void sync_folder(const fs::path& folder) {
   const fs::path named = folder.empty() ? "." : folder;
-  File(named, File::Mode::folder, named).sync();
+  File(named, File::Mode::folder, named).sync_entries();
 }
 
 void put_in_place(const fs::path& finished, const fs::path& path, Sync sync) {
@@ -70,6 +70,9 @@ void put_in_place(const fs::path& finished, const fs::path& path, Sync sync) {
     if (sync == Sync::yes) sync_folder(path.parent_path());
   });
   if (!failure) return;
+  if (had_old && not_kept && !fs::exists(finished, ignored)) {
+    fail(path, " is replaced and whole, but may not be durable: ", *failure);
+  }
   if (!had_old || (!not_kept && fs::is_directory(path, ignored)))
     fs::rename(path, finished, ignored);
   if (!not_kept) fs::rename(old.path(), path, ignored);

@@ -50,6 +50,7 @@ RecordInfo Entry::info() const {
   for (int axis = 0; axis < axes(); ++axis) inner[axis] = within_walls().extent(axis);
   return {.name = name,
           .kind = kind,
+          .species = species,
           .type = scalar_name(element),
           .components = element.components,
           .shape = inner,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -76,7 +77,8 @@ struct Catalogue {
   int writers = 1;
   std::vector<Entry> entries;
   std::vector<StoredGrid> grids;
-  std::vector<std::string> passed_over;  // what the file has that cannot be read, and why
+  std::set<std::string>
+      passed_over;  // records that are not arrays of plain numbers on up to 3 axes
 
   /// Particles that name no grid are taken to live on the file's only one.
   const StoredGrid* grid_of(const Entry& entry) const {

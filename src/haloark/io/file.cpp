@@ -92,6 +92,10 @@ void File::start_sync([[maybe_unused]] std::uint64_t offset,
 }
 
 void File::sync() const {
+  if (::fsync(descriptor_) != 0) fail_to("sync");
+}
+
+void File::sync_entries() const {
   // EINVAL comes from file systems that have no way to sync a folder.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to("sync");
 }

@@ -38,6 +38,8 @@ class File {
   void start_sync(std::uint64_t offset = 0, std::uint64_t bytes = 0) const;
   /// Makes what was written durable.
   void sync() const;
+  /// The same for the names in a folder.
+  void sync_entries() const;
   void close();
 
  private:

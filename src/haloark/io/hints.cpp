@@ -19,11 +19,16 @@ Info::Info(const Hints& hints) {
   for (const auto& [key, value] : hints) MPI_Info_set(info_, key.c_str(), value.c_str());
 }
 
+#ifdef OPEN_MPI
+// Open MPI 4.1.4 fills the gaps between a rank's rows by reading and rewriting them, without a
+// lock, over what another rank has just written. It reads this setting when the program opens its
+// first file, which need not be ours.
+[[maybe_unused]] const int sieving_is_off =
+    setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
+#endif
+
 std::string name_for_mpi(const std::filesystem::path& path) {
 #ifdef OPEN_MPI
-  // Open MPI 4.1.4 fills the gaps between a rank's rows by reading and rewriting them, without a
-  // lock, over what another rank has just written. It reads this when it opens its first file.
-  setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
   return path;
 #else
   // ROMIO takes what comes before a colon for the name of a driver.

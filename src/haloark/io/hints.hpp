@@ -27,7 +27,7 @@ class Info {
   MPI_Info info_ = MPI_INFO_NULL;
 };
 
-/// Readies MPI-IO for a file, and gives the name to open it by.
+/// The name by which MPI-IO opens a file.
 std::string name_for_mpi(const std::filesystem::path& path);
 
 }  // namespace detail

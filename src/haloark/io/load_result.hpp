@@ -19,6 +19,7 @@ struct Origin {
   Box<3> box{};
 };
 
+/// What a load found.
 struct LoadResult {
   /// For each species and array, by the name that it was asked for by: its ranges, in order.
   std::map<std::string, std::vector<Origin>> origins;

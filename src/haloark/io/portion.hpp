@@ -18,8 +18,6 @@ struct PortionRule {
 /// Which particles, or which elements of an array, a rank loads. The default is `by_writer` on the
 /// number of ranks that wrote them, and `even` on any other.
 class Portion {
-  using Rule = detail::PortionRule::Kind;
-
  public:
   Portion() = default;
 
@@ -40,6 +38,8 @@ class Portion {
   const detail::PortionRule& rule() const { return rule_; }
 
  private:
+  using Rule = detail::PortionRule::Kind;
+
   Portion(Rule kind, std::int64_t first, std::int64_t count) : rule_{kind, first, count} {}
 
   detail::PortionRule rule_;

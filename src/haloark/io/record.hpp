@@ -51,8 +51,37 @@ struct ArchiveRecord {
   Holder holder;
 };
 
+/// A Decomposition, or the caller's variable that holds one.
+class GridArgument {
+ public:
+  GridArgument() = default;
+  template <int Dim>
+  GridArgument(const Decomposition<Dim>& grid) : kept_(grid.layout()) {}
+  template <int Dim>
+  GridArgument(Decomposition<Dim>& grid) : variable_(&grid.layout()) {}
+
+  const Layout* layout() const { return (variable_ != nullptr ? *variable_ : kept_).get(); }
+
+ private:
+  Layout::Pointer kept_;
+  const Layout::Pointer* variable_ = nullptr;
+};
+
+/// A Field, a View, or the caller's variable that holds a View.
+struct FieldArgument : Field {
+  FieldArgument(const Field& field) : Field(field) {}
+  template <AView View>
+  FieldArgument(const View& view, const FieldOptions& how = {}) : Field(view, how) {}
+  template <AView View>
+  FieldArgument(View& view, const FieldOptions& how = {})
+      : Field(AnyView(std::in_place_type<ViewHandleFor<View&>>, view), how) {}
+};
+
+template <class Grid>
+using GhostsOn = Ghosts<decltype(std::declval<Grid>().cells())::size()>;
+
 struct FieldRecord {
-  Layout::Pointer layout;
+  GridArgument grid;
   Field field;
   std::optional<Widths> ghosts{};  // if those beyond walls take part
 };
@@ -90,13 +119,15 @@ struct RangeRecord {
   Count count;
   std::vector<NamedAttribute> attributes;
   Portion portion;
-  Layout::Pointer layout{};
+  GridArgument grid{};
 };
 
 }  // namespace detail
 
 /// Something named that `save` writes or `load` reads. Make it with the functions below. It refers
-/// to the variables it was given, so one list serves many calls.
+/// to the variables that it was given, which must outlive it, and looks at them afresh in each
+/// call. So one list serves many calls, even if Views are swapped or the Decomposition is replaced.
+/// A Field keeps the Views that it was made with.
 class Record {
  public:
   const std::string& name() const { return name_; }
@@ -115,6 +146,9 @@ class Record {
 
 /// Host data that is the same on every rank: an element of any type that a View may hold, a
 /// std::vector of them, or a string. Loading needs a variable, and resizes a vector or string.
+///
+/// Saving refuses ranks that disagree, but cannot tell for a long double, or for a struct with
+/// padding or floating-point members that has no ElementTraits.
 template <class T>
 Record value(std::string name, T&& data) {
   return {std::move(name), detail::ValueRecord{detail::hold_value(std::forward<T>(data)), {}}};
@@ -141,24 +175,26 @@ Record rank_archive(std::string name, Archive& bytes, std::optional<int> writer 
   return {std::move(name), detail::ArchiveRecord(bytes, {true, writer})};
 }
 
-/// A field's own points; its ghosts are neither saved nor loaded. Unless its options give the first
-/// owned index, a View may have any number of ghost layers, as many below as above.
-template <int Dim>
-Record field(std::string name, const Decomposition<Dim>& grid, const Field& data) {
-  return {std::move(name), detail::FieldRecord{grid.layout(), data}};
+/// The own points of a View or Field, on a Decomposition; its ghosts are neither saved nor loaded.
+/// Unless its options give the first owned index, a View may have any number of ghost layers, as
+/// many below as above.
+inline Record field(std::string name, detail::GridArgument grid,
+                    const detail::FieldArgument& data) {
+  return {std::move(name), detail::FieldRecord{std::move(grid), data}};
 }
 
 /// The same with the ghost layers beyond walls, for a View that has these `ghosts`. Loading sets as
 /// many of those layers as both the file and the View have.
-template <int Dim>
-Record field_with_walls(std::string name, const Decomposition<Dim>& grid,
-                        const std::type_identity_t<Ghosts<Dim>>& ghosts, const Field& data) {
-  return {std::move(name), detail::FieldRecord{grid.layout(), data, detail::widths_of(ghosts)}};
+template <class Grid>
+Record field_with_walls(std::string name, Grid&& grid, const detail::GhostsOn<Grid>& ghosts,
+                        const detail::FieldArgument& data) {
+  return {std::move(name),
+          detail::FieldRecord{std::forward<Grid>(grid), data, detail::widths_of(ghosts)}};
 }
 
 /// For loading only: any box of a field, into a View of its size. Ranks may overlap.
 template <int Dim>
-Record field(std::string name, const Box<Dim>& box, const Field& data) {
+Record field(std::string name, const Box<Dim>& box, const detail::FieldArgument& data) {
   static_assert(Dim <= 3, "haloark: a field has 1 to 3 dimensions");
   return {std::move(name), detail::BoxRecord{Dim, detail::resized<3>(box), data}};
 }
@@ -175,11 +211,10 @@ inline Record particles(std::string name, detail::Count count,
 }
 
 /// The same, noting which cells each writer owned. A file with one decomposition tells that anyway.
-template <int Dim>
-Record particles(std::string name, const Decomposition<Dim>& grid, detail::Count count,
-                 std::vector<NamedAttribute> attributes, const Portion& portion = {}) {
+inline Record particles(std::string name, detail::GridArgument grid, detail::Count count,
+                        std::vector<NamedAttribute> attributes, const Portion& portion = {}) {
   return {std::move(name), detail::RangeRecord{RecordKind::particles, std::move(count),
-                                               std::move(attributes), portion, grid.layout()}};
+                                               std::move(attributes), portion, std::move(grid)}};
 }
 
 /// The first `count` elements of one View, which the ranks hold one after the other. It loads like

@@ -10,6 +10,7 @@
 
 namespace haloark {
 
+/// Which function makes such a Record; `text` is a `value` that is a string.
 enum class RecordKind : std::uint8_t { value, text, archive, field, particles, array };
 
 /// One thing that a file says about a record, such as its unit.
@@ -18,13 +19,15 @@ struct Metadatum {
   std::vector<std::string> texts{};
 };
 
+/// By key, such as "unitSI".
 using Metadata = std::map<std::string, Metadatum>;
 
 /// What a file holds under one name. Each attribute of a species is a record of its own.
 struct RecordInfo {
   std::string name;
   RecordKind kind = RecordKind::value;
-  std::string type;  ///< of one scalar: "float64", "int32", "bool", or "byte" if it is opaque
+  std::string species;  ///< of a particle attribute
+  std::string type;     ///< of one scalar: "float64", "int32", "bool", or "byte" if it is opaque
   std::int64_t components = 1;
   /// Elements in all, x first, not counting ghosts. It is empty for a single value.
   std::vector<std::int64_t> shape;

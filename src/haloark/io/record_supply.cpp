@@ -143,11 +143,10 @@ std::uint64_t RecordSupply::checksum_of(const Share& share) {
   const Entry& entry = share.entry;
   if (!entry.is_value() || entry.per_rank) return 0;
   std::uint64_t sum = fingerprint(0, entry.box().size());
-  // Opaque types and long double have padding, which differs between equal values.
+  // Opaque types and long double may have padding, which differs between equal values.
   const ElementType& type = entry.element;
-  if (entry.kind == RecordKind::value && (type.number == Number::opaque || type.scalar_bytes > 8)) {
-    return sum;
-  }
+  const bool may_pad = type.number == Number::opaque || type.scalar_bytes > 8;
+  if (share.value != nullptr && may_pad && !share.value->has_no_padding()) return sum;
   for_each_slab({entry.box()}, max_element_bytes / type.bytes(), [&](const Tile& tile) {
     sum = checksum(conduit_.pack(share, tile, all_components, nullptr), sum);
   });

@@ -64,7 +64,7 @@ struct Collector {
   }
 
   void operator()(const FieldRecord& record) const {
-    const Layout& layout = *record.layout;
+    const Layout& layout = *record.grid.layout();
     const Grid& grid = layout.grid();
     check_ranks(layout);
     if (record.ghosts) check_widths(grid, *record.ghosts);
@@ -132,7 +132,8 @@ struct Collector {
     if (loading() && !range.count.set) {
       fail('"', name, "\" needs a non-const variable to load its count into");
     }
-    if (range.layout) check_ranks(*range.layout);
+    const Layout* const layout = range.grid.layout();
+    if (layout != nullptr) check_ranks(*layout);
     const bool is_species = range.kind == RecordKind::particles;
     for (const NamedAttribute& attribute : range.attributes) {
       if (is_species && attribute.name.empty()) fail("an attribute of \"", name, "\" has no name");
@@ -150,8 +151,7 @@ struct Collector {
                         side_by_side(array.element, array.row_bytes() / array.element.bytes()),
                         {count},
                         is_species ? name : ""};
-      shares.push_back(
-          {.entry = entry, .layout = range.layout.get(), .range = &range, .attribute = &view});
+      shares.push_back({.entry = entry, .layout = layout, .range = &range, .attribute = &view});
     }
   }
 

@@ -61,12 +61,14 @@ void Source::read_into(std::size_t record, const Tile& tile, std::byte* bytes) {
 void Source::read_by_slabs(std::size_t record, std::span<const Box3> wanted, Receiver& receiver,
                            const std::function<void(const Tile&, std::byte*)>& fetch) const {
   const Entry& stored = entry(record);
+  // What is compressed is inflated anew for each slab that meets it.
+  const bool grows = !reads_any_box() && receiver.tile_bytes() <= Receiver::cached_bytes;
+  const std::int64_t slab_bytes = receiver.tile_bytes() * (grows ? 16 : 1);
   for (const Box3& box : wanted) {
-    for_each_slab({box, stored.order}, receiver.tile_bytes() / stored.element.bytes(),
-                  [&](const Tile& tile) {
-                    fetch(tile, receiver.place(tile));
-                    receiver.take(tile);
-                  });
+    for_each_slab({box, stored.order}, slab_bytes / stored.element.bytes(), [&](const Tile& tile) {
+      fetch(tile, receiver.place(tile));
+      receiver.take(tile);
+    });
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +23,8 @@ class ValueHandle {
   /// All but the name.
   virtual Entry entry() const = 0;
   virtual std::span<const std::byte> bytes() const = 0;
+  /// Whether equal values surely have equal bytes.
+  virtual bool has_no_padding() const = 0;
   virtual bool is_variable() const = 0;
   virtual void assign(std::span<const std::byte> bytes) const = 0;
 };
@@ -30,12 +34,20 @@ inline constexpr bool is_list = std::is_same_v<T, std::string>;
 template <class T>
 inline constexpr bool is_list<std::vector<T>> = true;
 
+/// Such a type is trivially copyable, but its bytes are an address.
+template <class T>
+inline constexpr bool only_refers =
+    std::ranges::enable_borrowed_range<T> || !std::is_same_v<std::unwrap_reference_t<T>, T>;
+template <class T>
+inline constexpr bool only_refers<std::vector<T>> = only_refers<T>;
+
 /// Held is a value, or a reference to the caller's variable.
 template <class Held>
 class ValueHandleFor final : public ValueHandle {
   using T = std::remove_cvref_t<Held>;
   static constexpr bool writable = std::is_same_v<Held, T&>;
   static_assert(!std::is_same_v<T, std::vector<bool>>, "haloark: std::vector<bool> has no bytes");
+  static_assert(!only_refers<T>, "haloark: a span or a reference is no value; give a std::vector");
 
  public:
   explicit ValueHandleFor(Held value) : value_(std::forward<Held>(value)) {}
@@ -52,6 +64,9 @@ class ValueHandleFor final : public ValueHandle {
   }
 
   std::span<const std::byte> bytes() const override { return std::as_bytes(elements()); }
+  bool has_no_padding() const override {
+    return std::has_unique_object_representations_v<typename decltype(elements())::value_type>;
+  }
   bool is_variable() const override { return writable; }
 
   void assign([[maybe_unused]] std::span<const std::byte> bytes) const override {

@@ -14,6 +14,7 @@
 
 namespace haloark {
 
+/// The settings of `balance`.
 struct BalanceOptions {
   /// No block is cut narrower than this many cells.
   std::int64_t least_width = 1;

@@ -11,16 +11,16 @@ template <int Dim>
 struct Domain {
   Vector<double, Dim> lo{};
   Vector<double, Dim> hi{};
-  Vector<Boundary, Dim> lower{};  ///< what lies below `lo`
-  Vector<Boundary, Dim> upper{};
+  Vector<Boundary, Dim> lower_boundary{};  ///< what lies below `lo`
+  Vector<Boundary, Dim> upper_boundary{};
 };
 
 namespace detail {
 
 template <int Dim>
 Domain<3> padded(const Domain<Dim>& domain) {
-  return {resized<3>(domain.lo), resized<3>(domain.hi, 1.0), resized<3>(domain.lower),
-          resized<3>(domain.upper)};
+  return {resized<3>(domain.lo), resized<3>(domain.hi, 1.0), resized<3>(domain.lower_boundary),
+          resized<3>(domain.upper_boundary)};
 }
 
 }  // namespace detail

@@ -59,11 +59,11 @@ class GhostPlan {
 
     courier_.replan(row_itinerary(route(sent), starts_.back()));  // the search has fenced
     created_ = true;
-    comm_.together([&] { refresh(attributes); });
+    comm_.together([&] { fill_with_positions(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
   }
 
-  void refresh(std::span<const Attribute> attributes) {
+  void fill_with_positions(std::span<const Attribute> attributes) {
     exchange(false, attributes);  // first, so that no neighbour waits for a rank that has thrown
     shift_images(space_.positions_in(attributes));
   }
@@ -182,7 +182,9 @@ GhostParticlesResult BasicGhostParticles::create_from(std::size_t count, const A
   return plan().create(count, views.list());
 }
 
-void BasicGhostParticles::refresh_from(const Attributes& views) { plan().refresh(views.list()); }
+void BasicGhostParticles::fill_from(const Attributes& views) {
+  plan().fill_with_positions(views.list());
+}
 
 void BasicGhostParticles::exchange(bool back, const Attributes& views) {
   plan().exchange(back, views.list());

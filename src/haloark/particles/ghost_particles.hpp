@@ -9,10 +9,12 @@
 
 namespace haloark {
 
+/// The settings of GhostParticles.
 struct GhostParticlesOptions {
   TransportOptions transport{};
 };
 
+/// What GhostParticles::create made on this rank.
 struct GhostParticlesResult {
   std::size_t ghosts = 0;  ///< they follow the rank's own particles
 };
@@ -44,14 +46,14 @@ class BasicGhostParticles {
   /// however far the particles have moved. In this call and the two below no View grows. \exchanges
   template <class... List>
     requires AttributeList<List...>
-  void refresh(List&&... views) {
-    refresh_from(Attributes{std::forward<List>(views)...});
+  void fill_with_positions(List&&... views) {
+    fill_from(Attributes{std::forward<List>(views)...});
   }
 
   /// The same without the positions. Nothing is shifted. \exchanges
   template <class... List>
     requires AttributeList<List...>
-  void refresh_attributes(List&&... views) {
+  void fill(List&&... views) {
     exchange(false, Attributes{std::forward<List>(views)...});
   }
 
@@ -72,7 +74,7 @@ class BasicGhostParticles {
 
  private:
   GhostParticlesResult create_from(std::size_t count, const Attributes& views);
-  void refresh_from(const Attributes& views);
+  void fill_from(const Attributes& views);
   void exchange(bool back, const Attributes& views);
   GhostPlan& plan() const;
 

@@ -26,6 +26,7 @@ struct RemovedParticles;
 /// As a destination, takes the particle out of the simulation.
 inline constexpr int remove_particle = detail::Finding::removed;
 
+/// The settings of a Migration or RankMigration.
 struct MigrationOptions {
   /// Removes a particle whose position is not finite, or whose destination is no rank, instead of
   /// throwing.

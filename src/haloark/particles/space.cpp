@@ -36,9 +36,10 @@ std::int64_t coordinates_in(const Descriptor& array) {
 Space::Space(const Layout& layout, const Domain<3>& domain) : grid_(layout.grid()) {
   check_usable(layout.comm().handle());
   const Point zero{};  // adding it turns -0 into 0
-  layout.comm().agree(
-      {}, fingerprint(0, domain.lo + zero, domain.hi + zero, domain.lower, domain.upper),
-      "the domain");
+  layout.comm().agree({},
+                      fingerprint(0, domain.lo + zero, domain.hi + zero, domain.lower_boundary,
+                                  domain.upper_boundary),
+                      "the domain");
   for (int i = 0; i < grid_.dimensions; ++i) {
     const double lo = domain.lo[i];
     const double hi = domain.hi[i];
@@ -52,8 +53,8 @@ Space::Space(const Layout& layout, const Domain<3>& domain) : grid_(layout.grid(
     axes_[i] = {.lo = lo,
                 .hi = hi,
                 .lowest_float = least_float_from(lo),
-                .lower = resolved(domain.lower[i]),
-                .upper = resolved(domain.upper[i])};
+                .lower = resolved(domain.lower_boundary[i]),
+                .upper = resolved(domain.upper_boundary[i])};
   }
 }
 

@@ -6,6 +6,7 @@
 
 namespace haloark {
 
+/// One end of an axis.
 enum class Side : std::uint8_t { lower, upper };
 
 /// The ghosts beyond one wall.

@@ -3,11 +3,11 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
-#include <exception>
 
 #include <haloark/haloark.hpp>
 
-using Exec = Kokkos::DefaultExecutionSpace;
+#include "lesson.hpp"
+
 using Range = Kokkos::RangePolicy<Exec>;
 using Vec3 = haloark::Vector<double, 3>;
 
@@ -82,8 +82,7 @@ double kick_and_drift(const Exec& exec, const Atoms& atoms, double first_kick) {
   return energy;
 }
 
-/// This rank's energy at the first step and at the last.
-std::array<double, 2> simulate(int rank) {
+bool simulate() {
   const Exec exec;
   const auto grid =
       haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {16, 16, 16}, haloark::periodic);
@@ -91,7 +90,7 @@ std::array<double, 2> simulate(int rank) {
   haloark::Migration migration(exec, grid, domain);
   haloark::GhostParticles ghosts(exec, grid, domain, reach);
 
-  Atoms atoms = lattice(rank == 0 ? per_side * per_side * per_side : 0);
+  Atoms atoms = lattice(this_rank() == 0 ? per_side * per_side * per_side : 0);
   std::array<double, 2> energies{};
   for (int step = 0; step <= steps; ++step) {
     atoms.count = migration.run(atoms.count, atoms.x, atoms.v, atoms.id).count;
@@ -101,22 +100,11 @@ std::array<double, 2> simulate(int rank) {
     ghosts.accumulate(atoms.force);
     energies[step == 0 ? 0 : 1] = potential + kick_and_drift(exec, atoms, step == 0 ? 0 : dt / 2);
   }
-  return energies;
+
+  const double first = sum_over_ranks(energies[0]);
+  const double last = sum_over_ranks(energies[1]);
+  if (this_rank() == 0) std::printf("energy %.4f at first, and %.4f at last\n", first, last);
+  return std::abs(last / first - 1) < 1e-3;
 }
 
-int main(int argc, char** argv) try {
-  MPI_Init(&argc, &argv);
-  Kokkos::initialize(argc, argv);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  std::array<double, 2> energies = simulate(rank);
-  MPI_Allreduce(MPI_IN_PLACE, energies.data(), 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  if (rank == 0)
-    std::printf("energy %.4f at first, %.4f after %d steps\n", energies[0], energies[1], steps);
-  Kokkos::finalize();
-  MPI_Finalize();
-  return std::abs(energies[1] / energies[0] - 1) < 1e-3 ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return MPI_Abort(MPI_COMM_WORLD, 1);
-}
+int main(int argc, char** argv) { return run_lesson(argc, argv, simulate); }

@@ -2,12 +2,12 @@
 // interior is updated while the ghosts travel. A sine mode decays by a known factor in each step.
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <utility>
 
 #include <haloark/haloark.hpp>
 
-using Exec = Kokkos::DefaultExecutionSpace;
+#include "lesson.hpp"
+
 using Plate = Kokkos::View<double**>;
 
 constexpr int cells = 96;
@@ -34,8 +34,7 @@ KOKKOS_INLINE_FUNCTION double mode(const haloark::Index<2>& cell) {
   return ::sin(kx * static_cast<double>(cell[0])) * ::sin(ky * static_cast<double>(cell[1] + 1));
 }
 
-/// This rank's sum of squared errors.
-double solve() {
+bool solve() {
   const Exec exec;
   const auto grid =
       haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {cells, cells}, {true, false});
@@ -67,21 +66,9 @@ double solve() {
         sum += error * error;
       },
       squares);
-  return squares;
+  const double error = std::sqrt(sum_over_ranks(squares));
+  if (this_rank() == 0) std::printf("error after %d steps: %.1e\n", steps, error);
+  return error < 1e-10;
 }
 
-int main(int argc, char** argv) try {
-  MPI_Init(&argc, &argv);
-  Kokkos::initialize(argc, argv);
-  double squares = solve();
-  MPI_Allreduce(MPI_IN_PLACE, &squares, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) std::printf("error after %d steps: %.1e\n", steps, std::sqrt(squares));
-  Kokkos::finalize();
-  MPI_Finalize();
-  return std::sqrt(squares) < 1e-10 ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return MPI_Abort(MPI_COMM_WORLD, 1);
-}
+int main(int argc, char** argv) { return run_lesson(argc, argv, solve); }

@@ -1,0 +1,22 @@
+# This folder builds by itself too, against an installed haloark.
+cmake_minimum_required(VERSION 3.21)
+project(haloark_tutorials LANGUAGES CXX)
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(haloark 0.1 REQUIRED OPTIONAL_COMPONENTS hdf5)
+endif()
+
+function(tutorial name library)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${library})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    haloark_warnings(${name})
+  endif()
+endfunction()
+
+tutorial(01_archive haloark::haloark)
+tutorial(02_heat haloark::haloark)
+tutorial(03_lennard_jones haloark::haloark)
+tutorial(04_restart haloark::haloark)
+if(TARGET haloark::hdf5)
+  tutorial(05_openpmd haloark::hdf5)
+endif()
