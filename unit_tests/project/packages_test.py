@@ -24,6 +24,14 @@ class Packages(ConsumerTest):
         shutil.unpack_archive(archive, self.folder)
         self.consume(f"-DCMAKE_PREFIX_PATH={str(archive).removesuffix('.tar.gz')}")
 
+    def test_the_tutorials_build_by_themselves(self):
+        self.succeed(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")
+        build = self.folder / "tutorials"
+        prefix = f"-Dhaloark_ROOT={self.folder}/prefix"
+        self.succeed(CMAKE, "-S", ROOT / "tutorials", "-B", build, "-GNinja", prefix)
+        self.succeed(CMAKE, "--build", build, "--target", "02_heat")
+        self.succeed(build / "02_heat", ranks=2)
+
     def test_a_deb(self):
         package = self.package("DEB", "haloark_*.deb")
         needed = self.succeed("dpkg-deb", "--field", package, "Depends").stdout

@@ -12,6 +12,7 @@ set(test_environment
   # More ranks than cores, in Open MPI 4 and 5, and a waiting rank lets the others run.
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=10
   OMPI_MCA_odls_base_sigkill_timeout=0
   GTEST_BRIEF=1 OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
   KOKKOS_MAP_DEVICE_ID_BY=mpi_rank KOKKOS_DISABLE_WARNINGS=1
