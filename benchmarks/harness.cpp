@@ -30,6 +30,7 @@ double sample(MPI_Comm comm, Workload& workload, const Contender& contender, int
 std::vector<double> median_seconds(MPI_Comm comm, Workload& workload) {
   const std::vector<Contender>& contenders = workload.contenders;
   std::vector<int> runs(contenders.size(), 1);
+  std::vector<bool> outlasts_caches;
   double round_seconds = 0;
   for (std::size_t i = 0; i < contenders.size(); ++i) {
     double seconds = 0;
@@ -38,6 +39,7 @@ std::vector<double> median_seconds(MPI_Comm comm, Workload& workload) {
       if (workload.repeats())
         runs[i] = 1 + static_cast<int>(least_sample_seconds / (seconds + 1e-9));
     }
+    outlasts_caches.push_back(seconds > 0.1);
     round_seconds += std::max(seconds * runs[i], least_sample_seconds);
   }
 
@@ -48,7 +50,7 @@ std::vector<double> median_seconds(MPI_Comm comm, Workload& workload) {
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       // One untimed run, so that none pays for what the one before left in the caches.
-      sample(comm, workload, contenders[i], 1);
+      if (!outlasts_caches[i]) sample(comm, workload, contenders[i], 1);
       samples[i].push_back(sample(comm, workload, contenders[i], runs[i]));
     }
   }

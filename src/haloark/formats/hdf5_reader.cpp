@@ -106,14 +106,14 @@ class Hdf5Reader final : public ContainerReader {
 
   void read(const std::string& path, const Slab& slab, std::byte* to) override try {
     guarded(path, [&] {
-      const Handle& dataset = open(path);
-      checked(H5Dread(dataset, native_type(element_of(Handle(H5Dget_type(dataset)))),
-                      space_of(slab.count), selection(dataset, slab), H5P_DEFAULT, to));
+      const auto& [dataset, type] = open(path);
+      checked(
+          H5Dread(dataset, type, space_of(slab.count), selection(dataset, slab), H5P_DEFAULT, to));
     });
   } catch (const Damage&) {
     const Quiet quiet;
     if (!datasets_.contains(path) ||
-        H5Pall_filters_avail(Handle(H5Dget_create_plist(datasets_.at(path)))) != 0) {
+        H5Pall_filters_avail(Handle(H5Dget_create_plist(datasets_.at(path).handle))) != 0) {
       throw;
     }
     fail("in ", file(), ", ", path,
@@ -121,6 +121,11 @@ class Hdf5Reader final : public ContainerReader {
   }
 
  private:
+  struct Dataset {
+    Handle handle;
+    hid_t type_in_memory;
+  };
+
   template <class Work>
   void guarded(const std::string& path, const Work& work) const {
     const Quiet quiet;
@@ -128,15 +133,18 @@ class Hdf5Reader final : public ContainerReader {
     require_sound(!cause, file(), path, path.empty() ? "" : ": ", cause.value_or(""));
   }
 
-  /// A position and its offset stay open together, so that their chunks stay in the cache.
-  const Handle& open(const std::string& path) {
-    constexpr std::size_t most_open = 2;
-    constexpr std::size_t cache_bytes = 12 << 20;
+  /// Opening is slow, and each compressed dataset that is open has a cache. A position and its
+  /// offset are read in turns, so those two must fit.
+  const Dataset& open(const std::string& path) {
+    const std::size_t most_open = is_compressed_ ? 2 : 8;
+    const std::size_t cache_bytes = (24 << 20) / most_open;
     if (!datasets_.contains(path)) {
-      if (datasets_.size() == most_open) datasets_.clear();
+      if (datasets_.size() >= most_open) datasets_.clear();
       const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
       checked(H5Pset_chunk_cache(access, 10007, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT));
-      datasets_.emplace(path, Handle(H5Dopen2(file_, path.c_str(), access)));
+      Handle handle(H5Dopen2(file_, path.c_str(), access));
+      const hid_t type = native_type(element_of(Handle(H5Dget_type(handle))));
+      datasets_.emplace(path, Dataset{std::move(handle), type});
     }
     return datasets_.at(path);
   }
@@ -181,7 +189,7 @@ class Hdf5Reader final : public ContainerReader {
   std::int64_t file_bytes_;
   bool is_compressed_ = false;
   Handle file_;
-  std::map<std::string, Handle> datasets_;
+  std::map<std::string, Dataset> datasets_;
 };
 
 }  // namespace

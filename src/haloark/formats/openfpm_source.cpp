@@ -33,6 +33,9 @@ class OpenFpmSource final : public Source {
 
   std::string stored_name(const Entry& wanted) const override { return wanted.attribute_name(); }
 
+  /// The loader's windows follow the order of a record's axes, which for a grid is not the file's.
+  std::int64_t interleaved_bytes() const override { return has_particles() ? struct_.bytes : 0; }
+
   Division division(std::size_t /*record*/) const override {
     Division division{{0}};
     for (const StructArray& block : arrays_) division.starts.push_back(block.own.hi[0]);
@@ -74,8 +77,17 @@ class OpenFpmSource final : public Source {
     const Index3 at = slab.box.lo - array.stored.lo;
     const std::int64_t first =
         (at[2] * array.stored.extent(1) + at[1]) * array.stored.extent(0) + at[0];
-    structs_.resize(slab.box.size() * stride);
-    read_bytes(array.offset + first * stride, structs_);
+    const std::int64_t offset = array.offset + first * stride;
+    const auto bytes = static_cast<std::size_t>(slab.box.size() * stride);
+    if (stride == element.bytes() && slab.box == tile.box) {
+      read_bytes(offset, {receiver.place(tile), bytes});
+      return receiver.take(tile);
+    }
+    if (std::exchange(structs_offset_, -1) != offset || structs_.size() != bytes) {
+      structs_.resize(bytes);
+      read_bytes(offset, structs_);
+    }
+    structs_offset_ = offset;
     Descriptor members =
         slab.image(structs_.data() + member, {.components = static_cast<std::uint32_t>(stride)});
     members.element = element;
@@ -212,7 +224,8 @@ class OpenFpmSource final : public Source {
   std::vector<ElementType> properties_;
   StructLayout struct_{std::vector<ElementType>()};
   std::vector<StructArray> arrays_;  // the patches, or each block's positions
-  std::vector<std::byte> structs_;
+  std::vector<std::byte> structs_;   // the last that were read, for their other members
+  std::int64_t structs_offset_ = -1;
 };
 
 }  // namespace

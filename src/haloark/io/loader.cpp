@@ -125,21 +125,13 @@ class Loader {
   }
 
   void read() {
-    for (const Target& target : targets_) {
-      std::vector<Box3> wanted;
-      for (const Share::Part& part : target.share.parts) {
-        if (!part.box.empty()) wanted.push_back(part.box);
-      }
-      if (target.records.size() == 1 || !source_.reads_any_box()) {
-        read(target, wanted);
-        continue;
-      }
-      // Window by window, so that the components meet the View's memory in the cache.
-      const AxisOrder& order = source_.entry(target.records.front()).order;
-      for (const Box3& box : wanted) {
-        for_each_slab({box, order}, tile_bytes_on(device_) / target.share.entry.element.bytes(),
-                      [&](const Tile& window) { read(target, {&window.box, 1}); });
-      }
+    for (auto first = targets_.begin(); first != targets_.end();) {
+      const std::vector<Box3> wanted = boxes_of(*first);
+      const auto end = std::find_if(first + 1, targets_.end(), [&](const Target& next) {
+        return source_.interleaved_bytes() == 0 || boxes_of(next) != wanted;
+      });
+      read_by_windows({first, end}, wanted);
+      first = end;
     }
   }
 
@@ -189,6 +181,33 @@ class Loader {
       target.rows = rows;
       const ViewHandle* const view = target.share.attribute;
       if (view != nullptr) view->check_room(view->describe(), rows.size());
+    }
+  }
+
+  static std::vector<Box3> boxes_of(const Target& target) {
+    std::vector<Box3> boxes;
+    for (const Share::Part& part : target.share.parts) {
+      if (!part.box.empty()) boxes.push_back(part.box);
+    }
+    return boxes;
+  }
+
+  /// So that a View's components meet its memory in the cache, and records that lie side by side in
+  /// the file are read once.
+  void read_by_windows(std::span<const Target> targets, std::span<const Box3> wanted) {
+    const Target& first = targets.front();
+    if (targets.size() == 1 && (first.records.size() == 1 || !source_.reads_any_box())) {
+      return read(first, wanted);
+    }
+    // A library's call costs as much as reading tens of kilobytes, so each component fills half a
+    // tile.
+    const std::int64_t element_bytes = std::max(
+        source_.interleaved_bytes(), 2 * source_.entry(first.records.front()).element.bytes());
+    for (const Box3& box : wanted) {
+      for_each_slab({box, source_.entry(first.records.front()).order},
+                    tile_bytes_on(device_) / element_bytes, [&](const Tile& window) {
+                      for (const Target& target : targets) read(target, {&window.box, 1});
+                    });
     }
   }
 

@@ -71,6 +71,10 @@ class Source {
   /// Whether a small box costs no more than its size.
   virtual bool reads_any_box() const { return true; }
 
+  /// The bytes of one element of every record, if the file keeps them side by side, and otherwise
+  /// 0.
+  virtual std::int64_t interleaved_bytes() const { return 0; }
+
   /// Fills the dense bytes of `tile`.
   void read_into(std::size_t record, const Tile& tile, std::byte* bytes);
 
