@@ -1,5 +1,25 @@
 # What all of haloark's own targets share. None of it reaches users.
 
+# In a unity build each folder of a target is one unit, so that a new file regroups no others.
+function(haloark_unite_by_folder directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "[.]cpp$")
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}")
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    haloark_unite_by_folder("${child}")
+  endforeach()
+endfunction()
+
 function(haloark_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(HALOARK_WARNINGS_AS_ERRORS)

@@ -156,4 +156,4 @@ target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
 test_objects(other_flags fuzz/checkpoint_fuzzer.cpp fuzz/openfpm_fuzzer.cpp project/consumer/main.cpp
              project/consumer/writer.cpp ../src/haloark/formats/without_hdf5.cpp)
 target_link_libraries(other_flags PRIVATE haloark::haloark)
-set_target_properties(other_flags PROPERTIES EXCLUDE_FROM_ALL ON)
+set_target_properties(other_flags PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD OFF)

@@ -14,7 +14,6 @@ namespace {
 using namespace support;
 using haloark::GhostParticles;
 
-const haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
 constexpr std::int64_t total = 40;
 
 /// A whole number that depends on where a neighbour is seen, and is 0 beyond the cutoff.

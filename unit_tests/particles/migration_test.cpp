@@ -13,8 +13,6 @@ using namespace support;
 using haloark::Decomposition;
 using haloark::Migration;
 
-const haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
-
 /// Whether each particle is at `place(number)`, and that is in a cell which this rank owns.
 bool is_home(const Swarm& swarm, const Decomposition<3>& grid,
              const std::function<Vec3(std::int64_t)>& place) {

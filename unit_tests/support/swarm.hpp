@@ -4,10 +4,13 @@
 #include <functional>
 #include <vector>
 
+#include "haloark/particles/domain.hpp"
 #include "haloark/particles/migration.hpp"
 #include "support/array.hpp"
 
 namespace support {
+
+inline constexpr haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
 
 using Vec3 = haloark::Vector<double, 3>;
 

@@ -10,18 +10,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Pattern {
+struct FileNamePattern {
   std::string before;
   std::size_t width;
   std::string after;
 };
 
-std::optional<Pattern> pattern_in(const fs::path& path) {
+std::optional<FileNamePattern> pattern_in(const fs::path& path) {
   static const std::regex mark(R"(%(\d{0,2})T)");
   const std::string name = path.filename();
   std::smatch parts;
   if (!std::regex_search(name, parts, mark)) return std::nullopt;
-  return Pattern{parts.prefix(), parts[1].length() > 0 ? std::stoul(parts[1]) : 0, parts.suffix()};
+  return FileNamePattern{parts.prefix(), parts[1].length() > 0 ? std::stoul(parts[1]) : 0,
+                         parts.suffix()};
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ fs::path path_for(const fs::path& pattern, std::int64_t iteration) {
 }
 
 std::multimap<std::int64_t, fs::path> files_matching(const fs::path& pattern) {
-  const auto [before, width, after] = pattern_in(pattern).value_or(Pattern{});
+  const auto [before, width, after] = pattern_in(pattern).value_or(FileNamePattern{});
   std::error_code error;
   const fs::directory_iterator files(pattern.has_parent_path() ? pattern.parent_path() : ".",
                                      error);

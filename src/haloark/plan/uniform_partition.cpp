@@ -24,15 +24,15 @@ std::vector<int> divisors_falling(int number) {
 }
 
 /// One axis cut among some ranks.
-struct Cut {
+struct AxisSplit {
   int ranks;
   std::int64_t busy_ranks;
   std::int64_t widest_block;
 };
 
-std::vector<Cut> cuts_allowed(const std::vector<int>& divisors, std::int64_t cells,
-                              std::int64_t wanted) {
-  std::vector<Cut> cuts;
+std::vector<AxisSplit> cuts_allowed(const std::vector<int>& divisors, std::int64_t cells,
+                                    std::int64_t wanted) {
+  std::vector<AxisSplit> cuts;
   for (const int ranks : divisors) {
     if (wanted != 0 && wanted != ranks) continue;
     cuts.push_back({ranks, std::min<std::int64_t>(ranks, cells), share_start(cells, ranks, 1)});
@@ -41,8 +41,8 @@ std::vector<Cut> cuts_allowed(const std::vector<int>& divisors, std::int64_t cel
 }
 
 /// Fewer idle ranks first, then less surface on the largest block.
-std::pair<std::int64_t, std::int64_t> cost(int dimensions, const Cut& x, const Cut& y,
-                                           const Cut& z) {
+std::pair<std::int64_t, std::int64_t> cost(int dimensions, const AxisSplit& x, const AxisSplit& y,
+                                           const AxisSplit& z) {
   const std::int64_t surface = (x.widest_block + y.widest_block) * z.widest_block +
                                (dimensions == 3 ? x.widest_block * y.widest_block : 0);
   return {-x.busy_ranks * y.busy_ranks * z.busy_ranks, surface};
@@ -53,16 +53,16 @@ Index3 choose_rank_grid(const Grid& grid, int ranks, const Index3& wanted) {
   const auto cuts = [&](int axis) {
     return cuts_allowed(divisors, grid.cells[axis], wanted[axis]);
   };
-  const std::vector<Cut> along_y = cuts(1);
-  const std::vector<Cut> along_z = cuts(2);
+  const std::vector<AxisSplit> along_y = cuts(1);
+  const std::vector<AxisSplit> along_z = cuts(2);
 
   // Ties go to cuts across the first axis, whose faces are contiguous in a host View.
   std::optional<Index3> best;
   std::pair<std::int64_t, std::int64_t> least;
-  for (const Cut& x : cuts(0)) {
+  for (const AxisSplit& x : cuts(0)) {
     const int rest = ranks / x.ranks;
     auto z = along_z.rbegin();
-    for (const Cut& y : along_y) {
+    for (const AxisSplit& y : along_y) {
       while (z != along_z.rend() && std::int64_t{y.ranks} * z->ranks < rest) ++z;
       if (z == along_z.rend() || std::int64_t{y.ranks} * z->ranks != rest) continue;
       if (best && cost(grid.dimensions, x, y, *z) >= least) continue;

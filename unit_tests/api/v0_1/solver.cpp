@@ -148,14 +148,14 @@ TEST(Api, Migration) {
 
 TEST(Api, Boundaries) {
   using haloark::Boundary;
-  using Pair = haloark::Vector<float, 2>;
+  using Point = haloark::Vector<float, 2>;
   haloark::Migration migration(
       Host(), haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {2, 2}, {true, false}),
       {.lo = {0, 0},
        .hi = {1, 1},
        .lower_boundary = {Boundary::periodic, Boundary::absorbing},
        .upper_boundary = {Boundary::from_grid, Boundary::error}});
-  auto x = view_of({Pair{0, -1}, Pair{0, 2}});
+  auto x = view_of({Point{0, -1}, Point{0, 2}});
   EXPECT_THROW(static_cast<void>(migration.run(2, x)), haloark::Error);
   EXPECT_EQ(migration.run(1, x).removed, 1U);
 }
