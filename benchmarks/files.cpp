@@ -146,7 +146,7 @@ void add_checkpoint_cases(std::vector<Case>& cases, const Path& folder, const st
 /// NAME_write and NAME_read, beside the library's own calls on ready host arrays.
 template <class Floor, class Ours>
 void add_format_cases(std::vector<Case>& cases, const std::string& name, const Path& folder,
-                      const std::string& extension, Floor floor, Ours ours) {
+                      const std::string& extension, Floor* floor, const Ours& ours) {
   const auto keepers = [=](MPI_Comm comm) { return std::vector{floor(comm, "floor"), ours(comm)}; };
   cases.push_back({name + "_write", 2, [=](MPI_Comm comm) {
                      return writing({comm, folder, extension}, keepers(comm));

@@ -98,10 +98,10 @@ class Decoder {
     }
   }
 
-  const Json& list(const Json& json, std::size_t most) const {
+  const Json::array_t& list(const Json& json, std::size_t most) const {
     require_sound(json.is_array() && json.size() <= most, path_, subject_,
                   " has an impossible list");
-    return json;
+    return json.get_ref<const Json::array_t&>();
   }
 
   std::int64_t count(const Json& json, std::int64_t most) const {

@@ -14,12 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 void create_durably(const fs::path& folder) {
-  std::error_code error;
-  if (folder.empty() || fs::is_directory(folder, error)) return;
-  create_durably(folder.parent_path());
-  fs::create_directory(folder, error);
-  if (error) fail("cannot create the folder ", folder, ": ", error.message());
-  sync_folder(folder.parent_path());
+  fs::path reached;
+  for (const fs::path& name : folder) {
+    std::error_code error;
+    if (fs::is_directory(reached /= name, error)) continue;
+    fs::create_directory(reached, error);
+    if (error) fail("cannot create the folder ", reached, ": ", error.message());
+    sync_folder(reached.parent_path());
+  }
 }
 
 }  // namespace

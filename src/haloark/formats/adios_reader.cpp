@@ -32,8 +32,8 @@ class AdiosReader final : public ContainerReader {
 
   Tree tree() override {
     Tree found;
-    for (const auto& [path, name] : names_) {
-      guarded(path, [&, &path = path, &name = name] { describe(name, found[path]); });
+    for (const auto& variable : names_) {
+      guarded(variable.first, [&] { describe(variable.second, found[variable.first]); });
     }
     guarded("", [&] {
       for (const auto& [name, about] : io_.AvailableAttributes()) {
@@ -60,7 +60,7 @@ class AdiosReader final : public ContainerReader {
     std::vector<Slab> slabs;
     with_variable(path, [&](const auto& variable) {
       for (const auto& block : engine_.BlocksInfo(variable, 0)) {
-        slabs.push_back({shape_of(block.Start), shape_of(block.Count)});
+        slabs.push_back({shape_from(block.Start), shape_from(block.Count)});
       }
     });
     return slabs;
@@ -89,7 +89,7 @@ class AdiosReader final : public ContainerReader {
       const adios2::Variable<T> variable = io_.InquireVariable<T>(name);
       if (variable.ShapeID() == adios2::ShapeID::LocalArray) return;
       node.type = element_type<T>();
-      shape = shape_of(variable.Shape());
+      shape = shape_from(variable.Shape());
     });
     check_size(node, bytes_);
   }

@@ -12,7 +12,7 @@
 namespace haloark::detail::adios {
 
 inline adios2::Dims dims_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
-inline Shape shape_of(const adios2::Dims& dims) { return {dims.begin(), dims.end()}; }
+inline Shape shape_from(const adios2::Dims& dims) { return {dims.begin(), dims.end()}; }
 
 /// Calls `visit` with a zero of the type that ADIOS calls `name`, if that is a plain number.
 template <class Visit>

@@ -87,9 +87,10 @@ class BpWriter final : public ContainerWriter {
       });
     }
     if (comm().rank() != 0) return;
-    for (const auto& [key, datum] : node.attributes) {
-      const auto attach = [&, name = name_of(concat(path, '/', key)),
-                           &datum = datum](const auto* values) {
+    for (const auto& attribute : node.attributes) {
+      const std::string name = name_of(concat(path, '/', attribute.first));
+      const Datum& datum = attribute.second;
+      const auto attach = [&](const auto* values) {
         if (datum.size() == 0) return;
         datum.is_list ? io_.DefineAttribute(name, values, datum.size())
                       : io_.DefineAttribute(name, *values);
@@ -97,7 +98,7 @@ class BpWriter final : public ContainerWriter {
       if (datum.is_text()) {
         attach(datum.texts.data());
       } else {
-        with_scalar(datum.type, [&, &datum = datum]<class T>(T /*zero*/) {
+        with_scalar(datum.type, [&]<class T>(T /*zero*/) {
           attach(reinterpret_cast<const T*>(datum.bytes.data()));
         });
       }

@@ -16,11 +16,11 @@ namespace {
 using Numbers = std::vector<double>;
 
 /// What the source said under this key, if it has the right length.
-Numbers known(const Entry& entry, const char* key, Numbers otherwise) {
+Numbers known(const Entry& entry, const char* key, const Numbers& otherwise) {
   const auto found = entry.metadata.find(key);
   const bool fits =
       found != entry.metadata.end() && found->second.numbers.size() == otherwise.size();
-  return fits ? found->second.numbers : std::move(otherwise);
+  return fits ? found->second.numbers : otherwise;
 }
 
 double known_number(const Entry& entry, const char* key, double otherwise) {

@@ -111,8 +111,10 @@ struct Slots {
 void write_small_variables(const Communicator& comm, ContainerWriter& output, const Slots& slots) {
   const std::int64_t first = share_start(slots.division.writers(), comm.size(), comm.rank());
   const std::int64_t end = share_start(slots.division.writers(), comm.size(), comm.rank() + 1);
-  for (auto [name, number] : slots.small_variables(0)) {
-    output.write(name, end - first, [&, &name = name, &number = number](std::size_t own) {
+  std::int64_t number = 0;
+  for (const auto& variable : slots.small_variables(0)) {
+    const std::string& name = variable.first;
+    output.write(name, end - first, [&](std::size_t own) {
       const auto writer = static_cast<int>(first + own);
       number = slots.small_variables(writer).at(name);
       return std::pair(Slab{{writer}, {1}}, reinterpret_cast<const std::byte*>(&number));

@@ -141,7 +141,8 @@ void place_in(const Entry& stored, Share& share) {
   const Box3 inner = stored.within_walls();
   const Index3 period = inner.hi - inner.lo;
   std::vector<Share::Part> placed;
-  for (const auto& [box, patch] : share.parts) {
+  for (const Share::Part& part : share.parts) {
+    const Box3& box = part.box;
     Box3 images{{}, {1, 1, 1}};
     Box3 usable = whole;
     for (int axis = 0; axis < 3; ++axis) {
@@ -151,10 +152,11 @@ void place_in(const Entry& stored, Share& share) {
       usable.lo[axis] = inner.lo[axis];
       usable.hi[axis] = inner.hi[axis];
     }
-    for_each_index(images, [&, &box = box, &patch = patch](const Index3& image) {
+    for_each_index(images, [&](const Index3& image) {
       const Index3 shift = stored.walls.lower - image * period;
       const Box3 common = intersection(shifted(box, shift), usable);
-      if (!common.empty()) placed.push_back({common, {patch.array, patch.origin + shift}});
+      if (!common.empty())
+        placed.push_back({common, {part.patch.array, part.patch.origin + shift}});
     });
   }
   share.parts = std::move(placed);

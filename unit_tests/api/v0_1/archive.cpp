@@ -174,7 +174,7 @@ TEST(Api, IpplArchive) {
   archive.resizeBuffer(12);
   archive.serialize(view_of({7, 8}), view_of({1}), 1);
   EXPECT_EQ(std::pair(archive.getSize(), archive.getBufferSize()), std::pair(12UL, 12UL));
-  const Adapter::pointer_type bytes = archive.getBuffer();
+  Adapter::pointer_type bytes = archive.getBuffer();
   EXPECT_EQ(bytes[4], 2);
 
   View<int*> target;
