@@ -68,6 +68,7 @@ add_library(haloark_objects OBJECT
   haloark/io/loader.cpp
   haloark/io/matching.cpp
   haloark/io/numbers.cpp
+  haloark/io/record.cpp
   haloark/io/record_supply.cpp
   haloark/io/share.cpp
   haloark/io/source.cpp

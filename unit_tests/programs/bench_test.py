@@ -1,9 +1,10 @@
 """haloark-bench's results and output. Nothing here judges a time."""
 
 import csv
+import sys
 import unittest
 
-from harness import BUILD, Test, run
+from harness import BUILD, ROOT, Test, run
 
 BENCH = BUILD / "bin/haloark-bench"
 
@@ -29,6 +30,11 @@ class Bench(Test):
         )
         self.assertTrue(all(float(row[2]) > 0 for row in rows))
         self.assertEqual(result.stderr.count("transport: "), 1)
+
+        table, picture = self.folder / "bench.csv", self.folder / "bench.svg"
+        table.write_text(result.stdout)
+        self.succeed(sys.executable, ROOT / "scripts/plot_benchmark.py", table, picture)
+        self.assertIn("pack_1e2", picture.read_text())
 
     def test_refuses_a_bad_filter(self):
         self.assert_refused(run(BENCH, "--filter", "(", ranks=2), "regular expression")

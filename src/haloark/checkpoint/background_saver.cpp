@@ -20,6 +20,9 @@ void BasicSaver::finish() { background().advance(Wait::yes); }
 
 }  // namespace detail
 
+BackgroundSaver::BackgroundSaver(MPI_Comm comm, Checkpoint format)
+    : BasicSaver(comm), format_(std::move(format)) {}
+
 void BackgroundSaver::save_list(const Execution& exec, const std::filesystem::path& path,
                                 const detail::Records& records) {
   finish();

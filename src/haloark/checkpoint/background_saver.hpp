@@ -46,8 +46,7 @@ class BasicSaver {
 class BackgroundSaver : public detail::BasicSaver {
  public:
   /// \collective
-  explicit BackgroundSaver(MPI_Comm comm, Checkpoint format = {})
-      : BasicSaver(comm), format_(std::move(format)) {}
+  explicit BackgroundSaver(MPI_Comm comm, Checkpoint format = {});
 
   /// As haloark::save, but it returns once the data is copied aside, so the Views may change.
   /// \saves

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -50,10 +50,10 @@ class Field {
         options_(options) {}
 
   /// From a container with one View for each of this rank's blocks.
-  template <std::ranges::range Views>
-    requires detail::AView<std::ranges::range_value_t<Views>>
+  template <class Views, detail::AView View =
+                             std::iter_value_t<decltype(std::begin(std::declval<const Views&>()))>>
   static Field per_block(const Views& views, const FieldOptions& options = {}) {
-    using Handle = detail::ViewHandleFor<std::ranges::range_value_t<Views>>;
+    using Handle = detail::ViewHandleFor<View>;
     auto handles = std::make_shared<std::vector<detail::AnyView>>();
     for (const auto& view : views) handles->emplace_back(std::in_place_type<Handle>, view);
     return {std::move(handles), options};

@@ -135,8 +135,7 @@ class Record {
   // For haloark's own use.
   using Content = std::variant<detail::ValueRecord, detail::ArchiveRecord, detail::FieldRecord,
                                detail::BoxRecord, detail::RangeRecord>;
-  Record(std::string name, Content content)
-      : name_(std::move(name)), content_(std::move(content)) {}
+  Record(std::string name, Content content);
   const Content& content() const { return content_; }
 
  private:
@@ -178,10 +177,7 @@ Record rank_archive(std::string name, Archive& bytes, std::optional<int> writer 
 /// The own points of a View or Field, on a Decomposition; its ghosts are neither saved nor loaded.
 /// Unless its options give the first owned index, a View may have any number of ghost layers, as
 /// many below as above.
-inline Record field(std::string name, detail::GridArgument grid,
-                    const detail::FieldArgument& data) {
-  return {std::move(name), detail::FieldRecord{std::move(grid), data}};
-}
+Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data);
 
 /// The same with the ghost layers beyond walls, for a View that has these `ghosts`. Loading sets as
 /// many of those layers as both the file and the View have.
@@ -204,26 +200,17 @@ Record field(std::string name, const Box<Dim>& box, const detail::FieldArgument&
 /// Loading sets `count`, which must then be a variable, and grows short Views. On the number of
 /// ranks that saved them, particles come back where they were, in their order. On another number
 /// they come in even shares: migrate them afterwards.
-inline Record particles(std::string name, detail::Count count,
-                        std::vector<NamedAttribute> attributes, const Portion& portion = {}) {
-  return {std::move(name), detail::RangeRecord{RecordKind::particles, std::move(count),
-                                               std::move(attributes), portion}};
-}
+Record particles(std::string name, detail::Count count, std::vector<NamedAttribute> attributes,
+                 const Portion& portion = {});
 
 /// The same, noting which cells each writer owned. A file with one decomposition tells that anyway.
-inline Record particles(std::string name, detail::GridArgument grid, detail::Count count,
-                        std::vector<NamedAttribute> attributes, const Portion& portion = {}) {
-  return {std::move(name), detail::RangeRecord{RecordKind::particles, std::move(count),
-                                               std::move(attributes), portion, std::move(grid)}};
-}
+Record particles(std::string name, detail::GridArgument grid, detail::Count count,
+                 std::vector<NamedAttribute> attributes, const Portion& portion = {});
 
 /// The first `count` elements of one View, which the ranks hold one after the other. It loads like
 /// particles, and can load one of their attributes by its whole name.
-inline Record array(std::string name, detail::Count count, const Attribute& view,
-                    const Portion& portion = {}) {
-  return {std::move(name),
-          detail::RangeRecord{RecordKind::array, std::move(count), {{"", view}}, portion}};
-}
+Record array(std::string name, detail::Count count, const Attribute& view,
+             const Portion& portion = {});
 
 namespace detail {
 
