@@ -14,7 +14,7 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 
 # Debian's Python packages belong to Debian's Python, which another may shadow.
-python=${HALOARK_PYTHON:-$(on_debian && echo /usr/bin/python3 || command -v python3)}
+python=${HALOARK_PYTHON:-$(if on_debian; then echo /usr/bin/python3; else command -v python3; fi)}
 
 # Installs those of the Debian packages that are missing. Elsewhere it only names them.
 need_packages() {
