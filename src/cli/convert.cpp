@@ -116,6 +116,7 @@ class Converter {
       fail("nothing in ", source_.path(), " can be written to ", options_.files[1], ", since ",
            last_reason);
     }
+    if (conversions_.empty() && !losses_.empty()) fail("cannot convert ", losses_.front());
     if (target_ == Format::raw && conversions_.size() > 1) {
       fail("a raw file holds one field: choose one, such as ", conversions_[0].entry.name, " or ",
            conversions_[1].entry.name, ", with --records");

@@ -69,7 +69,8 @@ TEST_P(Series, LatestIsTheNewestThatVerifiesAndSaysWhatItSkipped) {
 
 TEST_P(Series, ADamagedCheckpointNeverDisplacesAGoodOne) {
   haloark::Series first = series_keeping(0);
-  save_steps(first, {10, 20, 40});
+  save_steps(first, {10, 20, 25, 40});
+  replace(first.path(25), std::string(100, '\0'));
   for (const int step : {20, 40}) flip_a_data_bit(first.path(step));
 
   haloark::Series again = series_keeping(2);

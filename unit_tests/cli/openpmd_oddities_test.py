@@ -151,11 +151,15 @@ class Oddities(Test):
         def change(iteration):
             iteration["meshes/envelope"] = RHO * 1j
             iteration["meshes/far"] = h5py.ExternalLink("other.h5", "/far")
+            iteration["particles/far"] = h5py.ExternalLink("other.h5", "/far")
 
         odd = self.write(change)
         self.assertIn("leaving out 7/meshes/far", self.succeed(HALOARK, "inspect", odd).stderr)
         self.assertIn("envelope", self.assert_exits(2, HALOARK, "compare", odd, odd).stderr)
-        self.succeed(HALOARK, "compare", odd, odd, "--records", "7/particles")
+        self.assert_exits(2, HALOARK, "compare", odd, odd, "--records", "7/particles")
+        self.succeed(HALOARK, "compare", odd, odd, "--records", "7/particles/e")
+        flags = ["--records", "7/meshes/far"]
+        self.assert_exits(2, HALOARK, "convert", odd, self.folder / "empty.hark", *flags)
 
     def test_a_name_beyond_the_standard_survives_a_conversion(self):
         odd = self.write(lambda iteration: iteration.move("meshes/rho", "meshes/rho_H+"))

@@ -19,9 +19,13 @@ std::optional<std::size_t> find_record(const detail::Source& source, const std::
   for (const RecordKind kind : {RecordKind::field, RecordKind::particles, RecordKind::value}) {
     const std::string stored = source.stored_name({name, kind});
     if (const auto record = source.find(stored)) return record;
-    const auto part = std::ranges::find_if(entries, [&](const Entry& entry) {
-      return or_a_part && !entry.is_value() && entry.name.starts_with(stored + '/');
-    });
+    if (!or_a_part || stored.empty()) continue;
+    auto part = std::ranges::find(entries, stored, &Entry::species);
+    if (part == entries.end()) {
+      part = std::ranges::find_if(entries, [&](const Entry& entry) {
+        return !entry.is_value() && entry.name.starts_with(stored + '/');
+      });
+    }
     if (part != entries.end()) return part - entries.begin();
   }
   return std::nullopt;

@@ -1,14 +1,30 @@
 #include "haloark/checkpoint/series.hpp"
 
 #include "haloark/checkpoint/background.hpp"
+#include "haloark/checkpoint/format.hpp"
 #include "haloark/checkpoint/series_folder.hpp"
 #include "haloark/comm/records.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/io/damage.hpp"
+#include "haloark/io/file.hpp"
 
 namespace haloark {
 
 using namespace detail;
+
+namespace {
+
+/// Such as one whose header is zeros.
+bool is_no_checkpoint(const std::filesystem::path& path) {
+  bool is_foreign = false;
+  failure_of([&] {
+    is_foreign =
+        !starts_like_a_checkpoint(File(path, File::Mode::read, path).start(sizeof(FileHeader)));
+  });
+  return is_foreign;
+}
+
+}  // namespace
 
 Series::Series(MPI_Comm comm, const std::filesystem::path& folder, const SeriesOptions& options)
     : BasicSaver(comm), options_(options) {
@@ -63,7 +79,8 @@ Latest Series::latest() {
     } catch (const Error& error) {
       found.skipped.push_back({path(step), step, error.what()});
       // A file that merely cannot be read just now may be sound.
-      if (dynamic_cast<const Damage*>(&error) != nullptr) folder_->distrust(step);
+      const bool is_damaged = dynamic_cast<const Damage*>(&error) != nullptr;
+      if (comm.rank() == 0 && (is_damaged || is_no_checkpoint(path(step)))) folder_->distrust(step);
     }
   }
   if (found.skipped.empty()) return found;

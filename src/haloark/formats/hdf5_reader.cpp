@@ -68,6 +68,19 @@ std::map<std::string, bool> links_in(hid_t group) {
   return links;
 }
 
+/// The same for all links to one object.
+std::string identity_of(hid_t object) {
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_info2_t info{};
+  checked(H5Oget_info3(object, &info, H5O_INFO_BASIC));
+  return {reinterpret_cast<const char*>(&info.token), sizeof info.token};
+#else
+  H5O_info_t info{};
+  checked(H5Oget_info2(object, &info, H5O_INFO_BASIC));
+  return std::to_string(info.addr);
+#endif
+}
+
 class Hdf5Reader final : public ContainerReader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path)
@@ -78,10 +91,10 @@ class Hdf5Reader final : public ContainerReader {
 
   /// Links are followed, since a writer may store a record once for several iterations.
   Tree tree() override {
-    constexpr std::int64_t deepest = 10;  // which ends a loop of links
     const std::size_t most = (1U << 18U) + file_bytes_ / 128;
     Tree found;
     std::vector<std::string> waiting{""};
+    std::vector<std::string> groups_above;
     while (!waiting.empty()) {
       const std::string path = std::move(waiting.back());
       waiting.pop_back();
@@ -89,14 +102,18 @@ class Hdf5Reader final : public ContainerReader {
         const std::string name = path.empty() ? "/" : path;
         if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) return;
         const Handle object(H5Oopen(file_, name.c_str(), H5P_DEFAULT));
+        const std::string identity = identity_of(object);
+        groups_above.resize(std::ranges::count(path, '/'));
+        if (std::ranges::find(groups_above, identity) != groups_above.end()) return;  // a loop
         describe(object, found[path]);
-        if (H5Iget_type(object) != H5I_GROUP || std::ranges::count(path, '/') == deepest) return;
+        if (H5Iget_type(object) != H5I_GROUP) return;
+        groups_above.push_back(identity);
         for (const auto& [link, is_external] : links_in(object)) {
           // What lies in another file is listed as something that cannot be read.
           if (is_external) found[path + clean_path(link)].shape.emplace();
           if (!is_external) waiting.push_back(path + clean_path(link));
         }
-        if (found.nodes().size() + waiting.size() > most) fail("its links go round in loops");
+        if (found.nodes().size() + waiting.size() > most) fail("its links lead to too many paths");
       });
     }
     return found;

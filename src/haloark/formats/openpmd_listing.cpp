@@ -77,6 +77,7 @@ class Lister {
     }
     const std::string base = root_.text("basePath");
     const std::string data = base.empty() ? "/data" : clean_path(base.substr(0, base.find("%T")));
+    pass_over_if_no_group(data, data);
     for (const std::string& name : tree_.children(data)) {
       if (const auto number = parse_iteration(name))
         add_iteration(*number, concat(data, '/', name));
@@ -87,7 +88,16 @@ class Lister {
   const std::filesystem::path& file() const { return container_.file(); }
   const Node& at(const std::string& path) const { return *tree_.find(path); }
 
+  /// Such as a link to another file.
+  bool pass_over_if_no_group(const std::string& path, const std::string& name) {
+    const Node* const node = tree_.find(path);
+    if (node == nullptr || !node->shape) return false;
+    listing_.passed_over.insert(name);
+    return true;
+  }
+
   void add_iteration(std::int64_t number, const std::string& path) {
+    if (pass_over_if_no_group(path, concat(number))) return;
     const Node& node = at(path);
     iteration_ = {number,
                   static_cast<double>(node.number("time", 0)),
@@ -97,6 +107,8 @@ class Lister {
                   {}};
     const std::string meshes = path + clean_path(root_.text("meshesPath"));
     const std::string particles = path + clean_path(root_.text("particlesPath"));
+    pass_over_if_no_group(meshes, concat(number, "/meshes"));
+    pass_over_if_no_group(particles, concat(number, "/particles"));
     for (const std::string& name : tree_.children(meshes)) {
       const std::string mesh = concat(meshes, '/', name);
       // With an empty meshesPath, the meshes lie in the iteration itself, among other things.
@@ -176,6 +188,7 @@ class Lister {
 
   void add_species(const std::string& name, const std::string& path) {
     const std::string species = FullName{iteration_.number, "particles", name}.text();
+    if (pass_over_if_no_group(path, species)) return;
     std::vector<StoredComponent> all;
     for (const std::string& record : tree_.children(path)) {
       if (record == "particlePatches" || record == "particles_info") continue;

@@ -122,6 +122,17 @@ void write_small_variables(const Communicator& comm, ContainerWriter& output, co
   }
 }
 
+/// Whether a range is dense in the caller's own host memory. A copy would always start at one
+/// place.
+bool lies_ready(Supply& supply, std::size_t record, const Box3& range) {
+  const auto element = [&](std::int64_t row) {
+    return supply.fetch(record, {range_box(range.lo[0] + row, 1)}, Supply::all_components, nullptr);
+  };
+  if (range.size() < 2) return true;
+  const std::span<const std::byte> first = element(0);
+  return element(1).data() == first.data() + first.size();
+}
+
 /// Readers find a writer's values by its block, so that is handed to ADIOS whole.
 void write_blocks(ContainerWriter& output, const Slots& slots, Supply& supply, std::size_t record) {
   const std::int64_t element_bytes = supply.catalogue.entries[record].element.bytes();
@@ -132,12 +143,14 @@ void write_blocks(ContainerWriter& output, const Slots& slots, Supply& supply, s
   output.write(slots.path + "/array", tiles.size(), [&](std::size_t /*number*/) {
     const auto& [writer, own] = *next++;
     const Slab slab{{slots.size * writer}, {slots.division.range(writer).size()}};
-    if (own.size() == 1) {
+    if (own.size() == 1 && lies_ready(supply, record, own[0].box)) {
       return std::pair(slab, supply.fetch(record, own[0], Supply::all_components, nullptr).data());
     }
     joined.resize(slab.count[0] * element_bytes);
     for (std::byte* end = joined.data(); const Tile& tile : own) {
-      end += supply.fetch(record, tile, Supply::all_components, end).size();
+      for_each_slab(tile, round_bytes / element_bytes, [&](const Tile& piece) {
+        end += supply.fetch(record, piece, Supply::all_components, end).size();
+      });
     }
     return std::pair(slab, std::as_const(joined).data());
   });

@@ -30,6 +30,7 @@ static_assert(std::is_same_v<Archive::memory_space, Kokkos::HostSpace>);
 static_assert(std::is_base_of_v<std::runtime_error, haloark::Error>);
 static_assert(haloark::ElementTraits<Pair>::components == 2);
 static_assert(haloark::ElementTraits<std::array<int, 3>>::components == 3);
+static_assert(haloark::ElementTraits<int[3]>::components == 3);
 static_assert(haloark::ElementTraits<std::complex<float>>::components == 2);
 static_assert(haloark::ElementTraits<Kokkos::complex<float>>::components == 2);
 static_assert(haloark::ElementTraits<ippl::Vector<double, 3>>::components == 3);
@@ -168,6 +169,7 @@ TEST(Api, Messages) {
 TEST(Api, IpplArchive) {
   using Adapter = haloark::IpplArchive<Kokkos::HostSpace>;
   static_assert(std::is_same_v<Adapter::memory_space, Adapter::buffer_type::memory_space>);
+  EXPECT_EQ(Adapter().getBufferSize(), 0U);
   Adapter archive(4);
   archive.reallocBuffer(8);
   archive.serialize(view_of({1, 2}), 2);

@@ -63,6 +63,9 @@ TEST_F(FilesApi, ValuesAndArchives) {
   EXPECT_EQ(std::tie(step, title, list, seed), std::tuple(3, "run", vector{1, 2}, other()));
   EXPECT_EQ(std::pair(shared.size(), each.size()), std::pair(4UL, 8UL * other()));
   EXPECT_EQ(records[0].name(), "step");
+  haloark::load(exec, comm, folder / "a.hark", haloark::rank_value("seed", seed),
+                haloark::rank_archive("each", each));
+  EXPECT_EQ(std::pair(seed, each.size()), std::pair(rank(), 8UL * rank()));
 
   const haloark::Reader reader(comm, folder / "a.hark");
   EXPECT_EQ(reader.records().size(), records.size());
@@ -124,6 +127,8 @@ TEST_F(FilesApi, ParticlesAndArrays) {
   const haloark::Origin origin = result.origins.at("ions").at(0);
   EXPECT_EQ(std::tie(origin.writer, origin.first, origin.count), std::tuple(1, 0U, 2U));
   EXPECT_EQ(origin.box.lo[0], 2);
+  reader.load(exec, haloark::particles("ions", grid, n, {{"position", loaded}}, Portion::all()));
+  EXPECT_EQ(n, 4U);
 }
 
 TEST_F(FilesApi, BackgroundSaver) {

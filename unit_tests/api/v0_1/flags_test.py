@@ -9,6 +9,7 @@ from pathlib import Path
 
 BIN = Path(os.environ["HALOARK_BUILD"]) / "bin"
 HAS_HDF5 = os.environ["HALOARK_HAS_HDF5"] == "1"
+HAS_ADIOS2 = os.environ["HALOARK_HAS_ADIOS2"] == "1"
 SMALL = "--grid 4 --particles 256 --dt 0.01 --alpha 0.1"
 RAW = "--layout canonical --cells 8x4 --tile 4x4 --type float64"
 
@@ -19,11 +20,13 @@ class Flags(unittest.TestCase):
         self.addCleanup(temporary.cleanup)
         self.folder = Path(temporary.name)
 
-    def call(self, line, code=0):
+    def call(self, line, code=0, **variables):
         program, *words = line.split()
         launcher = [] if program == "haloark" else [os.environ["HALOARK_MPIEXEC"], "-n", "2"]
         command = [*launcher, BIN / program, *words]
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        result = subprocess.run(
+            command, cwd=self.folder, env=os.environ | variables, capture_output=True, text=True
+        )
         self.assertEqual(result.returncode, code, line + result.stdout + result.stderr)
         return result.stdout
 
@@ -69,9 +72,15 @@ class Flags(unittest.TestCase):
         self.call(f"haloark convert {first} copy --to checkpoint")
         self.call(f"haloark convert {first} field --to raw --records potential")
         self.call(f"haloark compare {first} copy")
+        self.call(f"haloark convert {first} copy.hark")
+        self.call(f"haloark convert {first} field.bin --records potential")
+        if HAS_ADIOS2:
+            self.call("haloark convert field.bin k.bp --cells 64 --to specfem")
+            self.call(f"haloark convert {first} pmd.bp")
         if not HAS_HDF5:
             return
         self.call(f"haloark convert {first} pmd.h5 --to openpmd --iteration 9")
+        self.call(f"haloark convert {first} plain.h5")
         self.assertIn("9/meshes/potential", self.call("haloark inspect pmd.h5"))
         self.call(f"haloark convert {first} p.h5 --to openfpm --records electrons")
         types = "--position float64x3 --properties int64,float64x3"
@@ -97,6 +106,18 @@ class Flags(unittest.TestCase):
         self.call(f"haloark compare {first} {second} --layout canonical,log")
         (self.folder / first).rename(self.folder / "u")
         self.assertIn("float64", self.call(f"haloark inspect u {RAW}"))
+
+    def test_gray_scott_chooses_its_fields(self):
+        for field in ("none", "v"):
+            self.call(f"haloark-gray-scott -s 1 -i 1 -o {field}_ --io-field {field}")
+        self.assertEqual(self.files("."), ["v_v-128x256-128x128-000000.bin"])
+
+    def test_help_and_settings(self):
+        for program in ("haloark", "haloark-alpine", "haloark-bench", "haloark-gray-scott"):
+            self.assertIn("--help", self.call(f"{program} --help"))
+        line = f"haloark-alpine landau {SMALL} --steps 1 --kokkos-disable-warnings"
+        for transport in ("auto", "staged"):
+            self.call(line, HALOARK_TRANSPORT=transport)
 
     def test_bench(self):
         self.call("haloark-bench --check --filter pack_1e2 --folder .")

@@ -105,11 +105,13 @@ TEST(Api, Field) {
 TEST(Api, Redistribution) {
   const auto spread = view_of({2 * rank(), 2 * rank() + 1});
   const auto parts = rank() == 0 ? vector{view_of({9}), view_of({9, 9, 9})} : vector<View<int*>>();
-  const auto blocks = haloark::Field::per_block(parts);
+  const auto blocks = haloark::Field::per_block(parts, {.centring = Centring::cell()});
+  EXPECT_EQ(haloark::Field::per_block(parts).options().centring, Centring::cell());
   haloark::redistribute(Host(), ring(), gathered(), spread, blocks,
                         haloark::RedistributionOptions{.transport = staged});
 
   haloark::Redistribution back(Host(), gathered(), ring());
+  back = haloark::Redistribution(Host(), gathered(), ring(), {.transport = staged});
   const std::array targets{view_of({9, 9}), view_of({9, 9}), view_of({9, 9})};
   back.run({blocks, blocks}, {targets[0], targets[1]});
   back.start(haloark::Fields(blocks), targets[2]).finish();
@@ -158,6 +160,10 @@ TEST(Api, Boundaries) {
   auto x = view_of({Point{0, -1}, Point{0, 2}});
   EXPECT_THROW(static_cast<void>(migration.run(2, x)), haloark::Error);
   EXPECT_EQ(migration.run(1, x).removed, 1U);
+  View<double* [2]> rows("rows", 1);
+  rows(0, 1) = -1;
+  EXPECT_EQ(migration.run(1, rows).removed, 1U);
+  EXPECT_EQ(migration.run(1, view_of({0.0}), view_of({-1.0})).removed, 1U);
 }
 
 TEST(Api, RankMigration) {
