@@ -50,11 +50,12 @@ choose_build_folder() {
   build=$(cd "$build" && pwd)
 }
 
-# build_preset PRESET [TARGET]
+# build_preset PRESET [TARGET...]
 build_preset() {
   choose_build_folder "$1"
   cmake -S "$root" -B "$build" --preset "$1" --log-level=WARNING --no-warn-unused-cli \
     -DPython3_EXECUTABLE="$python" \
     -DHALOARK_WARNINGS_AS_ERRORS="${HALOARK_WARNINGS_AS_ERRORS:-OFF}"
-  cmake --build "$build" --parallel "$jobs" --target "${2:-all}"
+  shift
+  cmake --build "$build" --parallel "$jobs" --target "${@:-all}"
 }

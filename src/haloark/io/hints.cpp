@@ -29,7 +29,7 @@ Info::Info(const Hints& hints) {
 
 std::string name_for_mpi(const std::filesystem::path& path) {
 #ifdef OPEN_MPI
-  return path;
+  return "." / path;  // it cannot open a name of one letter
 #else
   // ROMIO takes what comes before a colon for the name of a driver.
   return path.native().find(':') == std::string::npos ? path.native() : "ufs:" + path.native();
