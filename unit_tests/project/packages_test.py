@@ -52,7 +52,7 @@ class Packages(ConsumerTest):
         build = self.consume(*flags)
         self.assertTrue((build / "_deps/haloark-build/src/libhaloark.a").exists())
         self.assertEqual(setting("CMAKE_BUILD_TYPE", build), "")
-        self.assertEqual(setting("MPI_CXX_SKIP_MPICXX", build).upper(), "FALSE")
+        self.assertIn(setting("MPI_CXX_SKIP_MPICXX", build), ("OFF", "FALSE"))
         for entry in json.loads((build / "compile_commands.json").read_text()):
             if entry["file"].endswith("source/main.cpp"):
                 self.assertNotRegex(entry["command"], r" -(W|O|f|DNDEBUG)")
