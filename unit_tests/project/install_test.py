@@ -9,7 +9,9 @@ from harness import BUILD, CMAKE, HAS_HDF5, ON_GPU
 class Install(ConsumerTest):
     def test_a_user_builds_against_a_moved_prefix(self):
         self.succeed(CMAKE, "--install", BUILD, "--prefix", self.folder / "first")
-        prefix = (self.folder / "first").rename(self.folder / "moved prefix")
+        # Kokkos' nvcc_wrapper splits its arguments at spaces.
+        moved = "moved" if ON_GPU else "moved prefix"
+        prefix = (self.folder / "first").rename(self.folder / moved)
         programs = sorted(path.name for path in (prefix / "bin").iterdir())
         self.assertEqual(programs, sorted(path.name for path in (BUILD / "bin").iterdir()))
 
