@@ -17,7 +17,8 @@ void create_durably(const fs::path& folder) {
   fs::path reached;
   for (const fs::path& name : folder) {
     std::error_code error;
-    if (fs::is_directory(reached /= name, error)) continue;
+    reached /= name;
+    if (fs::is_directory(reached, error)) continue;
     fs::create_directory(reached, error);
     if (error) fail("cannot create the folder ", reached, ": ", error.message());
     sync_folder(reached.parent_path());

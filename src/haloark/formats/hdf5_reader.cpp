@@ -81,6 +81,18 @@ std::string identity_of(hid_t object) {
 #endif
 }
 
+/// What lies in another file is listed as something that cannot be read.
+void follow_links(hid_t group, const std::string& path, Tree& found,
+                  std::vector<std::string>& waiting) {
+  for (const auto& [link, is_external] : links_in(group)) {
+    if (is_external) {
+      found[path + clean_path(link)].shape.emplace();
+    } else {
+      waiting.push_back(path + clean_path(link));
+    }
+  }
+}
+
 class Hdf5Reader final : public ContainerReader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path)
@@ -108,11 +120,7 @@ class Hdf5Reader final : public ContainerReader {
         describe(object, found[path]);
         if (H5Iget_type(object) != H5I_GROUP) return;
         groups_above.push_back(identity);
-        for (const auto& [link, is_external] : links_in(object)) {
-          // What lies in another file is listed as something that cannot be read.
-          if (is_external) found[path + clean_path(link)].shape.emplace();
-          if (!is_external) waiting.push_back(path + clean_path(link));
-        }
+        follow_links(object, path, found, waiting);
         if (found.nodes().size() + waiting.size() > most) fail("its links lead to too many paths");
       });
     }
