@@ -25,13 +25,12 @@ template <class Sampler>
 void create_with(const Exec& exec, const Particles& particles, std::int64_t first_id,
                  double alpha) {
   const Sampler sampler{alpha};
-  const Particles made = particles;
   Kokkos::parallel_for(
-      "alpine::create", made.all(exec), KOKKOS_LAMBDA(std::size_t p) {
+      "alpine::create", particles.all(exec), KOKKOS_LAMBDA(std::size_t p) {
         const std::int64_t id = first_id + static_cast<std::int64_t>(p);
-        made.id(p) = id;
-        made.x(p) = sampler.position(id);
-        made.v(p) = sampler.velocity(id);
+        particles.id(p) = id;
+        particles.x(p) = sampler.position(id);
+        particles.v(p) = sampler.velocity(id);
       });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <fstream>
 #include <functional>
@@ -21,7 +22,7 @@ inline std::size_t resident_growth(const std::function<void()>& work) {
   std::ofstream("/proc/self/clear_refs") << "5";  // lowers the peak to what is resident now
   const std::size_t before = peak_resident_bytes();
   work();
-  return peak_resident_bytes() - before;
+  return std::max(peak_resident_bytes(), before) - before;  // the kernel counts only roughly
 }
 
 }  // namespace support
