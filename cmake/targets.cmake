@@ -22,6 +22,8 @@ endfunction()
 
 function(haloark_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  # Intel's compiler warns of a call inside libstdc++ 12's stable_sort.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-Wno-deprecated-declarations>)
   if(HALOARK_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
