@@ -39,8 +39,10 @@ inline double projection(const Mesh& mesh, const VectorField& E, int axis, doubl
   const double start = phase + step * (static_cast<double>(mesh.halo.ghosted().lo[axis]) + 0.5);
   const double total = mesh.sum_over_cells(
       "alpine::mode", KOKKOS_LAMBDA(int i, int j, int k, double& sum) {
-        const int cell[] = {i, j, k};
-        sum += E(i, j, k)[axis] * ::cos(start + step * cell[axis]);
+        // An array indexed by `axis` would leave the registers, and crashes Intel's CPU vectoriser.
+        int cell = axis == 0 ? i : j;
+        if (axis == 2) cell = k;
+        sum += E(i, j, k)[axis] * ::cos(start + step * cell);
       });
   return total / mesh.cell_count();
 }

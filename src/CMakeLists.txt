@@ -104,3 +104,9 @@ target_compile_options(haloark_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-sem
 
 haloark_exact_arithmetic(haloark)
 haloark_exact_arithmetic(haloark_objects)
+
+# What hipcc adds by itself. Without it, clang calls Kokkos' scan, and copies our functor to scratch.
+if(Kokkos_DEVICES MATCHES "HIP")
+  target_compile_options(haloark PRIVATE "SHELL:-mllvm -amdgpu-early-inline-all=true"
+                                         "SHELL:-mllvm -amdgpu-function-calls=false")
+endif()

@@ -65,7 +65,8 @@ test_objects(simulated_platform support/simulated_platform.cpp)
 # x86 forgives a misaligned word, and a GPU does not.
 target_compile_options(simulated_platform PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 test_program(local_simulated support/harness_test.cpp LINK local_objects simulated_platform haloark_objects)
-test_program(mpi_simulated LINK mpi_objects simulated_platform haloark_objects haloark_format_objects)
+test_program(mpi_simulated device/runtime_test.cpp
+             LINK mpi_objects simulated_platform haloark_objects haloark_format_objects)
 
 test_objects(kokkos_platform support/kokkos_platform.cpp)
 target_link_libraries(kokkos_platform PRIVATE haloark::haloark)

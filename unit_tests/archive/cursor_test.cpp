@@ -133,6 +133,29 @@ TEST(Costs, AWarmArchiveTakesOneLaunchACallAndNothingElse) {
   fence();
 }
 
+TEST(Costs, AWarmCallWithManyViewsOnlyLaunches) {
+  const auto source = array_of("source", counting<double>(100));
+  const std::vector<haloark::Attribute> many(20, source);
+  Archive archive;
+  archive.serialize(exec(), many, 100);
+  archive.clear();
+  const Costs costs = platform().measure([&] { archive.serialize(exec(), many, 100); });
+  EXPECT_EQ(costs.launches, 1);
+  EXPECT_EQ(costs.fences + costs.global_fences + costs.allocations, 0);
+  EXPECT_EQ(read(archive.data() + 19 * 800, 800), source.bytes());
+}
+
+TEST(Cursors, AnArchiveMayEndWhileItsWorkIsQueued) {
+  const auto source = array_of("source", counting<int>(100'000));
+  Array<int> target("target", {100'000});
+  {
+    Archive archive;
+    archive.serialize(exec(), source, 100'000);
+    archive.deserialize(exec(), target, 100'000);
+  }
+  EXPECT_TRUE(target.values() == source.values());
+}
+
 TEST(Costs, GrowthFencesOnlyItsInstance) {
   const auto source = array_of("source", counting<double>(100));
   Archive archive;

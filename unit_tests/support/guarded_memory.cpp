@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
-#include <iterator>
+#include <span>
 
 #include "haloark/core/descriptor.hpp"
 
@@ -18,6 +21,7 @@ using haloark::detail::round_up;
 
 constexpr std::size_t address_space = std::size_t{64} << 30U;
 constexpr std::size_t largest_block = std::size_t{1} << 30U;
+constexpr int read_write = PROT_READ | PROT_WRITE;
 
 [[noreturn]] void give_up(const char* call) {
   std::perror(call);
@@ -31,8 +35,36 @@ std::byte* reserve(std::byte* at, std::size_t bytes) {
   return static_cast<std::byte*>(start);
 }
 
-void protect(std::byte* pages, std::size_t bytes, bool open) {
-  if (mprotect(pages, bytes, open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) give_up("mprotect");
+void protect(std::span<std::byte> pages, int access) {
+  if (mprotect(pages.data(), pages.size(), access) != 0) give_up("mprotect");
+}
+
+std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::byte* page_of(std::byte* address) {
+  return address - reinterpret_cast<std::uintptr_t>(address) % page_bytes();
+}
+
+std::span<std::byte> pages_of(std::byte* data, std::size_t bytes) {
+  return {page_of(data), data + bytes};
+}
+
+/// The blocks whose writes are being counted.
+struct Watch {
+  const std::map<std::byte*, std::size_t>* blocks = nullptr;
+  std::atomic<std::size_t> bytes = 0;
+  struct sigaction usual{};
+} watch;
+
+void on_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  auto* const address = static_cast<std::byte*>(info->si_addr);
+  for (const auto& [data, size] : *watch.blocks) {
+    if (address < data || address >= data + size) continue;
+    std::byte* const page = page_of(address);
+    watch.bytes += page + page_bytes() - std::max(page, data);
+    return protect({page, page_bytes()}, read_write);
+  }
+  sigaction(SIGSEGV, &watch.usual, nullptr);  // a real fault, which now happens again
 }
 
 }  // namespace
@@ -50,22 +82,22 @@ GuardedMemory& GuardedMemory::pinned() {
 }
 
 std::byte* GuardedMemory::allocate(std::size_t bytes) {
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t page = page_bytes();
   const std::size_t size = round_up(bytes, page);
   if (bytes > largest_block || used_ + size + page > address_space) return nullptr;
   std::byte* const pages = start_ + used_;
   used_ += size + page;
-  protect(pages, size, true);
+  protect({pages, size}, read_write);
   std::fill_n(pages, size, poison);
-  protect(pages, size, open_);
-  blocks_.emplace(pages, size);
-  return pages + size - round_up(bytes, 16);
+  protect({pages, size}, open_ ? read_write : PROT_NONE);
+  const std::size_t used = round_up(bytes, 16);
+  return blocks_.emplace(pages + size - used, used).first->first;
 }
 
 void GuardedMemory::release(std::byte* data) {
-  const auto block = std::prev(blocks_.upper_bound(data));
-  reserve(block->first, block->second);
-  blocks_.erase(block);
+  const std::span<std::byte> pages = pages_of(data, blocks_.at(data));
+  if (!pages.empty()) reserve(pages.data(), pages.size());
+  blocks_.erase(data);
 }
 
 bool GuardedMemory::contains(const void* address) const {
@@ -75,7 +107,22 @@ bool GuardedMemory::contains(const void* address) const {
 
 void GuardedMemory::set_open(bool open) {
   open_ = open;
-  for (const auto& [pages, size] : blocks_) protect(pages, size, open);
+  for (const auto& [data, size] : blocks_)
+    protect(pages_of(data, size), open ? read_write : PROT_NONE);
+}
+
+std::size_t GuardedMemory::bytes_written_by(const std::function<void()>& work) {
+  watch.blocks = &blocks_;
+  watch.bytes = 0;
+  struct sigaction counting{};
+  counting.sa_sigaction = on_fault;
+  counting.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &counting, &watch.usual);
+  for (const auto& [data, size] : blocks_) protect(pages_of(data, size), PROT_READ);
+  work();
+  set_open(true);
+  sigaction(SIGSEGV, &watch.usual, nullptr);
+  return watch.bytes;
 }
 
 }  // namespace support

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 
 namespace support {
@@ -20,6 +21,9 @@ class GuardedMemory {
   std::byte* allocate(std::size_t bytes);
   void release(std::byte* data);
   bool contains(const void* address) const;
+  /// Runs `work` on open memory, and gives the blocks' bytes on the pages that it wrote to.
+  /// Watching pages also sees a value written over an equal one, as a warm call would.
+  std::size_t bytes_written_by(const std::function<void()>& work);
 
   /// Lets a kernel, a copy or a GPU-aware MPI at the device's memory.
   class Open {
@@ -37,7 +41,7 @@ class GuardedMemory {
   std::byte* start_;
   std::size_t used_ = 0;
   bool open_;
-  std::map<std::byte*, std::size_t> blocks_;  // whole pages
+  std::map<std::byte*, std::size_t> blocks_;  // by the address given out; each ends with a page
 };
 
 }  // namespace support

@@ -1,6 +1,8 @@
 // The simulated device catches what it is there to catch.
 #include <mpi.h>
+#include <unistd.h>
 
+#include "haloark/device/transfer.hpp"
 #include "support/array.hpp"
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
@@ -8,6 +10,47 @@
 namespace {
 
 using namespace support;
+using namespace haloark::detail;
+
+const Device& device() {
+  static const haloark::Execution instance = exec();
+  return instance.device();
+}
+
+TEST(Harness, CountsWhatCrossesBetweenHostAndDevice) {
+  const Buffer on_device(device(), device().memory(), 10'000);
+  const Buffer pinned(device(), device().staging_memory(), 48);
+  std::vector<std::byte> pageable(10'000);
+  const Costs costs = platform().measure([&] {
+    device().upload(on_device.data(), pinned.data(), 40);
+    device().upload(on_device.data(), pageable.data(), 300);
+    device().fence();
+    device().download(pinned.data(), on_device.data(), 7);
+    device().download(pageable.data(), on_device.data(), 9000);
+    device().fence();
+  });
+  EXPECT_EQ(costs.uploaded_bytes, 340);
+  EXPECT_EQ(costs.downloaded_bytes, 9007);
+  EXPECT_EQ(costs.pageable_copies, 2);
+  EXPECT_EQ(costs.pinned_bytes_written, 0);
+}
+
+TEST(Harness, CountsAKernelsWritesToPinnedMemoryEvenIfTheyChangeNothing) {
+  constexpr std::int64_t bytes = 100'000;
+  const Buffer on_device(device(), device().memory(), bytes);
+  const Buffer pinned(device(), device().staging_memory(), bytes);
+  const auto written = [](const Buffer& to, const Buffer& from, std::int64_t count) {
+    const auto copy = [&] {
+      transfer(device(), Label::copy, byte_piece(to.data(), from.data(), count));
+      device().fence();
+    };
+    return platform().measure(copy).pinned_bytes_written;
+  };
+  EXPECT_EQ(written(pinned, on_device, bytes), bytes);
+  EXPECT_EQ(written(pinned, on_device, bytes), bytes);
+  EXPECT_EQ(written(pinned, on_device, 8), bytes % sysconf(_SC_PAGESIZE));
+  EXPECT_EQ(written(on_device, pinned, bytes), 0);
+}
 
 TEST(HarnessDeathTest, TheHostCannotReadDeviceMemory) {
   const auto array = array_of("array", counting<char>(4));
@@ -20,7 +63,9 @@ TEST(HarnessDeathTest, ABufferCannotBeFreedUnderAQueuedKernel) {
   if (has_mode("eager")) GTEST_SKIP() << "nothing is queued";
   const auto array = array_of("array", counting<int>(4));
   const auto free_early = [&] {
-    Archive().serialize(exec(), array, 4);
+    Buffer buffer(device(), device().memory(), 16);
+    transfer(device(), Label::copy, byte_piece(buffer.data(), array.descriptor().data, 16));
+    buffer = {};
     fence();
   };
   EXPECT_DEATH(free_early(), "");

@@ -2,6 +2,8 @@
 // that the host cannot touch; work waits for a fence of its own stream, and runs in shuffled order.
 //
 // HALOARK_TEST_MODE: "eager" runs work at once; "gpu-aware" lets MPI read device memory.
+#include "support/simulated_platform.hpp"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -21,6 +23,10 @@ using namespace haloark::detail;
 
 class Stream {
  public:
+  explicit Stream(int gpu) : gpu_(gpu) {}
+
+  int gpu() const { return gpu_; }
+
   void queue(std::function<void()> work) {
     waiting_.push_back(std::move(work));
     if (eager_) drain();
@@ -35,14 +41,17 @@ class Stream {
   bool is_idle() const { return waiting_.empty(); }
 
  private:
+  int gpu_;
   bool eager_ = has_mode("eager");
   std::vector<std::function<void()>> waiting_;
 };
 
 struct Simulation {
-  Stream default_stream;
-  Stream test_stream;
+  Stream default_stream{0};
+  Stream test_stream{0};
+  Stream second_gpu{1};
   Costs costs;
+  bool measuring = false;
   std::mt19937 shuffler{1};
 };
 
@@ -61,6 +70,7 @@ std::vector<std::int64_t> shuffled(std::int64_t count) {
 struct Backend {
   using Instance = Stream*;
   static constexpr bool is_host = false;
+  static constexpr bool release_waits = false;
 
   Stream* stream;
 
@@ -69,29 +79,41 @@ struct Backend {
   static bool reaches(Place place) { return place != Place::host; }
   static const Memory& memory();
   static const Memory& staging_memory();
+  int gpu_index() const { return stream->gpu(); }
+
+  static std::int64_t most_threads() { return runtime().most_threads; }
+  static std::int64_t longest_scan() { return runtime().most_threads; }
+  static int last_error() { return runtime().last_error; }
+  static const char* take_error() {
+    runtime().last_error = 0;
+    return "invalid configuration";
+  }
 
   template <class Kernel>
   void for_each(Label label, std::int64_t count, const Kernel& kernel) const {
-    launch<Kernel>(label, [=] {
+    launch<Kernel>(label, count, [=] {
       for (const std::int64_t i : shuffled(count)) kernel(i);
     });
   }
 
   template <class Kernel>
   void for_each(Label label, const Index3& n, const Kernel& kernel) const {
-    launch<Kernel>(label, [=] {
+    launch<Kernel>(label, n[0] * n[1] * n[2], [=] {
       for (const std::int64_t i : shuffled(n[0] * n[1] * n[2])) {
         kernel(i % n[0], i / n[0] % n[1], i / n[0] / n[1]);
       }
     });
   }
 
-  /// Two passes, as on a GPU.
+  /// CUDA's scan calls the functor twice for an element's own term, and then for the final pass.
   template <class Kernel>
   void scan(Label label, std::int64_t count, const Kernel& kernel) const {
-    launch<Kernel>(label, [=] {
-      std::vector<typename Kernel::value_type> sums(count + 1);
+    launch<Kernel>(label, count, [=] {
+      std::vector<typename Kernel::value_type> terms(count + 1);
+      auto sums = terms;
+      for (const std::int64_t i : shuffled(count)) kernel(i, terms[i + 1], false);
       for (const std::int64_t i : shuffled(count)) kernel(i, sums[i + 1], false);
+      EXPECT_TRUE(terms == sums) << "a scan's functor has changed its own terms";
       std::partial_sum(sums.begin(), sums.end(), sums.begin());
       for (const std::int64_t i : shuffled(count)) kernel(i, sums[i], true);
     });
@@ -99,6 +121,7 @@ struct Backend {
 
   void upload(std::byte* to, const std::byte* from, std::size_t bytes) const {
     EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(to));
+    count_copy(simulation().costs.uploaded_bytes, from, bytes);
     stream->queue([=, queued = std::vector(from, from + bytes)] {
       EXPECT_TRUE(std::equal(queued.begin(), queued.end(), from)) << "a copy's source has changed";
       std::copy_n(from, bytes, to);
@@ -107,6 +130,7 @@ struct Backend {
 
   void download(std::byte* to, const std::byte* from, std::size_t bytes) const {
     EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(from));
+    count_copy(simulation().costs.downloaded_bytes, to, bytes);
     std::fill_n(to, bytes, poison);
     stream->queue([=] { std::copy_n(from, bytes, to); });
   }
@@ -120,13 +144,28 @@ struct Backend {
   static void leave_region() {}
 
  private:
+  static void count_copy(std::size_t& total, const std::byte* on_host, std::size_t bytes) {
+    total += bytes;
+    if (bytes > 0 && !GuardedMemory::pinned().contains(on_host))
+      ++simulation().costs.pageable_copies;
+  }
+
+  /// As under CUDA, a launch that is refused does nothing but leave an error code.
   template <class Kernel>
-  void launch(Label label, std::function<void()> work) const {
+  void launch(Label label, std::int64_t threads, std::function<void()> work) const {
     static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= 4096 - 128,
                   "a functor must fit among a CUDA kernel's arguments");
     ++simulation().costs.launches;
     simulation().costs.labels.insert(text(label));
-    stream->queue(std::move(work));
+    if (threads > runtime().most_threads || std::exchange(runtime().refuse_next_launch, false)) {
+      runtime().last_error = Runtime::refused_launch;
+    } else if (simulation().measuring) {
+      stream->queue([kernel = std::move(work)] {
+        simulation().costs.pinned_bytes_written += GuardedMemory::pinned().bytes_written_by(kernel);
+      });
+    } else {
+      stream->queue(std::move(work));
+    }
   }
 };
 
@@ -149,13 +188,14 @@ class SimulatedMemory final : public Memory {
   Gpu gpu() const override { return on_device ? Gpu::cuda : Gpu::none; }
   haloark::Execution default_execution() const override { return &simulation().default_stream; }
 
-  std::byte* allocate(std::size_t bytes) const override {
+  std::byte* allocate(int gpu_index, std::size_t bytes) const override {
+    simulation().costs.gpus.insert(gpu_index);
     ++simulation().costs.allocations;
     simulation().costs.allocated_bytes += bytes;
     if (std::byte* const data = pool().allocate(bytes)) return data;
     throw std::bad_alloc();
   }
-  void release(std::byte* data, std::size_t /*bytes*/) const noexcept override {
+  void release(int /*gpu_index*/, std::byte* data, std::size_t /*bytes*/) const noexcept override {
     pool().release(data);
   }
 
@@ -180,7 +220,7 @@ class SimulatedPlatform final : public Platform {
   haloark::Execution exec() const override { return &simulation().test_stream; }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
-    return {Backend::memory().allocate(bytes),
+    return {Backend::memory().allocate(0, bytes),
             [](std::byte* data) { GuardedMemory::device().release(data); }};
   }
 
@@ -191,7 +231,9 @@ class SimulatedPlatform final : public Platform {
 
   Costs measure(const std::function<void()>& work) const override {
     simulation().costs = {};
+    simulation().measuring = true;
     work();
+    simulation().measuring = false;
     return simulation().costs;
   }
 
@@ -201,6 +243,13 @@ class SimulatedPlatform final : public Platform {
 };
 
 }  // namespace
+
+Runtime& runtime() {
+  static Runtime state;
+  return state;
+}
+
+haloark::Execution second_gpu() { return &simulation().second_gpu; }
 
 std::unique_ptr<Platform> start_platform(int& /*argc*/, char** /*argv*/) {
   shim().role = has_mode("gpu-aware") ? MpiRole::gpu_aware : MpiRole::host_only;

@@ -20,13 +20,13 @@ const std::byte* BasicArchive::data() const { return storage_ ? storage_->bytes.
 
 void BasicArchive::reserve(const Execution& exec, std::size_t bytes) {
   storage().check_writable();
-  storage_->check_reachable(exec.device());
+  storage_->use_on(exec);
   storage_->reserve(exec.device(), bytes);
 }
 
 void BasicArchive::resize(const Execution& exec, std::size_t bytes) {
   storage().check_writable();
-  storage_->check_reachable(exec.device());
+  storage_->use_on(exec);
   storage_->grow_to_hold(exec.device(), bytes);
   storage_->written = bytes;
   storage_->read = std::min(storage_->read, bytes);

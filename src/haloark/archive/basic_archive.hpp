@@ -175,13 +175,12 @@ class BasicArchive {
 
   template <Direction direction, class Selection>
   void queue(const Execution& exec, const Attributes& views, const Selection& selection) {
-    move_elements<direction>(storage(), exec.device(), views.list(), selection, Wait::no);
+    move_elements<direction>(storage(), exec, views.list(), selection, Wait::no);
   }
 
   template <Direction direction, class Selection>
   void finish(const Attributes& views, const Selection& selection) {
-    move_elements<direction>(storage(), default_execution().device(), views.list(), selection,
-                             Wait::yes);
+    move_elements<direction>(storage(), default_execution(), views.list(), selection, Wait::yes);
   }
 
   const Memory* memory_;

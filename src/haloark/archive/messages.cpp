@@ -53,7 +53,7 @@ class Message {
         exec_(exec),
         address_(address),
         carrier_(choose_carrier(archive_->memory, options)) {
-    archive_->check_reachable(exec.device());
+    archive_->use_on(exec);
     if (!archive_->idle_exchanges.empty()) {
       exchange_ = std::move(archive_->idle_exchanges.back());
       archive_->idle_exchanges.pop_back();

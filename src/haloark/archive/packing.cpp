@@ -193,11 +193,12 @@ void report_row_fault(ArchiveStorage& archive) {
 }
 
 template <Direction direction, class Selection>
-void move_elements(ArchiveStorage& archive, const Device& device, std::span<const Attribute> views,
+void move_elements(ArchiveStorage& archive, const Execution& exec, std::span<const Attribute> views,
                    const Selection& selection, Wait wait) {
   constexpr bool packing = direction == Direction::pack;
   packing ? archive.check_writable() : archive.check_readable();
-  archive.check_reachable(device);
+  archive.use_on(exec);
+  const Device& device = exec.device();
   report_row_fault(archive);
 
   std::size_t& cursor = packing ? archive.written : archive.read;
@@ -244,11 +245,11 @@ void move_elements(ArchiveStorage& archive, const Device& device, std::span<cons
   cursor = end;
 }
 
-#define HALOARK_INSTANTIATE(Selection)                                                     \
-  template void move_elements<Direction::pack>(                                            \
-      ArchiveStorage&, const Device&, std::span<const Attribute>, const Selection&, Wait); \
-  template void move_elements<Direction::unpack>(                                          \
-      ArchiveStorage&, const Device&, std::span<const Attribute>, const Selection&, Wait);
+#define HALOARK_INSTANTIATE(Selection)                                                        \
+  template void move_elements<Direction::pack>(                                               \
+      ArchiveStorage&, const Execution&, std::span<const Attribute>, const Selection&, Wait); \
+  template void move_elements<Direction::unpack>(                                             \
+      ArchiveStorage&, const Execution&, std::span<const Attribute>, const Selection&, Wait);
 HALOARK_INSTANTIATE(RangeSelection)
 HALOARK_INSTANTIATE(ListSelection)
 HALOARK_INSTANTIATE(BoxSelection)

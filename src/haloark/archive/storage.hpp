@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "haloark/comm/exchange.hpp"
 #include "haloark/device/buffer.hpp"
+#include "haloark/device/execution.hpp"
 #include "haloark/device/transfer.hpp"
 
 namespace haloark::detail {
@@ -13,6 +15,9 @@ namespace haloark::detail {
 /// What an Archive owns. Messages in flight share it, so the Archive itself may move or end.
 struct ArchiveStorage {
   explicit ArchiveStorage(const Memory& space) : memory(space) {}
+  ArchiveStorage(const ArchiveStorage&) = delete;
+  ArchiveStorage& operator=(const ArchiveStorage&) = delete;
+  ~ArchiveStorage();
 
   /// Keeps the contents. Growing fences `device`.
   void reserve(const Device& device, std::size_t capacity);
@@ -29,7 +34,8 @@ struct ArchiveStorage {
   void check_writable() const {
     if (receiving || sends > 0) refuse_in_flight();
   }
-  void check_reachable(const Device& device) const;
+  /// Throws if `exec` cannot reach the bytes. Otherwise they will outlast its work.
+  void use_on(const Execution& exec);
   [[noreturn]] void refuse_in_flight() const;
 
   const Memory& memory;
@@ -44,6 +50,9 @@ struct ArchiveStorage {
   Transfer transfer;
   Buffer row_fault;
   std::vector<Exchange> idle_exchanges;
+
+ private:
+  std::optional<Execution> last_user_;
 };
 
 }  // namespace haloark::detail

@@ -17,7 +17,7 @@ void FixedArchive::reserve(std::size_t bytes) {
 }
 
 void FixedArchive::reallocate(std::size_t bytes) {
-  storage_.bytes = Buffer(storage_.memory, bytes);
+  storage_.bytes = Buffer(storage_.memory.default_execution().device(), storage_.memory, bytes);
 }
 
 template <class Selection>
@@ -30,7 +30,7 @@ void FixedArchive::pack(const Execution& exec, const Attribute& view, const Sele
          " bytes, and does not grow by itself");
   }
   storage_.written = written_;
-  move_elements<Direction::pack>(storage_, exec.device(), {&view, 1}, selection, Wait::yes);
+  move_elements<Direction::pack>(storage_, exec, {&view, 1}, selection, Wait::yes);
   written_ = storage_.written;
 }
 
@@ -45,8 +45,8 @@ void FixedArchive::serialize(const Execution& exec, const Attribute& view, const
 
 void FixedArchive::deserialize(const Attribute& view, std::size_t offset, std::size_t n) {
   storage_.written = std::max(capacity(), storage_.read);
-  move_elements<Direction::unpack>(storage_, storage_.memory.default_execution().device(),
-                                   {&view, 1}, RangeSelection{offset, n}, Wait::yes);
+  move_elements<Direction::unpack>(storage_, storage_.memory.default_execution(), {&view, 1},
+                                   RangeSelection{offset, n}, Wait::yes);
 }
 
 }  // namespace haloark::detail

@@ -15,18 +15,20 @@ inline constexpr std::size_t max_buffer_bytes = std::size_t{1} << 60U;
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(const Memory& memory, std::size_t bytes);
+  /// On the GPU that `device` runs on.
+  Buffer(const Device& device, const Memory& memory, std::size_t bytes);
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
   ~Buffer() {
-    if (data_ != nullptr) memory_->release(data_, size_);
+    if (data_ != nullptr) memory_->release(gpu_index_, data_, size_);
   }
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
+  int gpu_index() const { return gpu_index_; }
 
   template <class T>
   T* as() const {
@@ -43,14 +45,22 @@ class Buffer {
     std::swap(memory_, other.memory_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
+    std::swap(gpu_index_, other.gpu_index_);
   }
 
   const Memory* memory_ = nullptr;
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
+  int gpu_index_ = 0;
 };
 
-/// A copy of host bytes in device memory, finished on return.
-Buffer buffer_holding(const Device& device, std::span<const std::byte> bytes);
+/// A copy of host bytes in device memory, finished on return. They pass through `pinned`, which
+/// grows if it must, so a caller that uploads often keeps it.
+Buffer buffer_holding(const Device& device, std::span<const std::byte> bytes, Buffer& pinned);
+
+inline Buffer buffer_holding(const Device& device, std::span<const std::byte> bytes) {
+  Buffer pinned;
+  return buffer_holding(device, bytes, pinned);
+}
 
 }  // namespace haloark::detail

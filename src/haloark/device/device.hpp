@@ -30,8 +30,9 @@ class Memory {
   /// Where work goes when the caller names no instance.
   virtual Execution default_execution() const = 0;
 
-  virtual std::byte* allocate(std::size_t bytes) const = 0;
-  virtual void release(std::byte* data, std::size_t bytes) const noexcept = 0;
+  /// `gpu_index` is that of the Device which will use the bytes.
+  virtual std::byte* allocate(int gpu_index, std::size_t bytes) const = 0;
+  virtual void release(int gpu_index, std::byte* data, std::size_t bytes) const noexcept = 0;
 
  protected:
   ~Memory() = default;
@@ -46,6 +47,7 @@ struct Launch {
 };
 
 /// An execution-space instance. Kernels and copies run in order, and are done only after `fence`.
+/// A launch that the runtime refuses throws.
 class Device {
  public:
   virtual ~Device() = default;
@@ -55,10 +57,14 @@ class Device {
   virtual const char* name() const = 0;
   /// Host work is done when its launch returns, and its memory can be read directly.
   virtual bool is_host() const = 0;
+  /// Which of the process's GPUs runs the work. A host names Kokkos' default one.
+  virtual int gpu_index() const = 0;
   virtual bool reaches(Place place) const = 0;
   virtual const Memory& memory() const = 0;
   /// Pinned memory, which the host, the device and any MPI can all read.
   virtual const Memory& staging_memory() const = 0;
+  /// Whether the runtime waits for queued work before it frees memory.
+  virtual bool release_waits() const = 0;
 
   virtual void transfer(const Launch& launch) const = 0;
   /// Gives the number of shares that it is cut into.

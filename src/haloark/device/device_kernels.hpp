@@ -110,8 +110,10 @@ struct MovePieces {
   Table table;
   int count;
   RowFault* fault;
+  std::int64_t first = 0;  // of the threads that this launch runs
 
-  HALOARK_INLINE void operator()(std::int64_t thread) const {
+  HALOARK_INLINE void operator()(std::int64_t index) const {
+    const std::int64_t thread = first + index;
     int last = 0;
     for (int span = count; span > 1; span -= span / 2) {
       if (table[last + span / 2].first_thread <= thread) last += span / 2;

@@ -19,9 +19,11 @@ class DeviceOn final : public Device {
 
   const char* name() const override { return backend_.name(); }
   bool is_host() const override { return Backend::is_host; }
+  int gpu_index() const override { return backend_.gpu_index(); }
   bool reaches(Place place) const override { return backend_.reaches(place); }
   const Memory& memory() const override { return backend_.memory(); }
   const Memory& staging_memory() const override { return backend_.staging_memory(); }
+  bool release_waits() const override { return Backend::release_waits; }
 
   void transfer(const Launch& launch) const override;
   int search(const Search& job) const override;
@@ -36,6 +38,12 @@ class DeviceOn final : public Device {
 
  private:
   int host_shares(std::int64_t worthwhile) const;
+  template <class Kernel>
+  void for_each(Label label, std::int64_t threads, Kernel kernel) const;
+  template <class Finder>
+  void scan(const Search& job) const;
+  template <class Queue>
+  void checked(Label label, const Queue& queue) const;
 
   Backend backend_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "haloark/core/fail.hpp"
 #include "haloark/device/device_kernels.hpp"
 #include "haloark/device/device_on.hpp"
 #include "haloark/device/host_kernels.hpp"
@@ -9,6 +10,44 @@
 #include "haloark/device/search_kernels.hpp"
 
 namespace haloark::detail {
+
+/// A refused launch only leaves an error code behind. One that was there before is the caller's,
+/// and stays there for the caller to find.
+template <class Backend>
+template <class Queue>
+void DeviceOn<Backend>::checked(Label label, const Queue& queue) const {
+  const int before = backend_.last_error();
+  queue();
+  const int after = backend_.last_error();
+  if (after != 0 && after != before)
+    fail("cannot launch ", text(label), " on ", name(), ": ", backend_.take_error());
+}
+
+/// Takes several launches where one would pass the runtime's limit.
+template <class Backend>
+template <class Kernel>
+void DeviceOn<Backend>::for_each(Label label, std::int64_t threads, Kernel kernel) const {
+  const std::int64_t most = backend_.most_threads();
+  for (; kernel.first < threads; kernel.first += most) {
+    checked(label,
+            [&] { backend_.for_each(label, std::min(most, threads - kernel.first), kernel); });
+  }
+}
+
+/// A long scan is cut into parts. They pass their count on through two slots in turn, so that the
+/// last part writes to the first slot.
+template <class Backend>
+template <class Finder>
+void DeviceOn<Backend>::scan(const Search& job) const {
+  const std::int64_t most = backend_.longest_scan();
+  for (ScanParticles<Finder> part{job}; part.end < job.particles;) {
+    part.first = part.end;
+    part.end = std::min(part.first + most, job.particles);
+    part.earlier = part.total;
+    part.total = job.found + (job.particles - part.end + most - 1) / most % 2;
+    checked(Label::search, [&] { backend_.scan(Label::search, part.end - part.first, part); });
+  }
+}
 
 template <class Backend>
 void DeviceOn<Backend>::transfer(const Launch& launch) const {
@@ -20,17 +59,18 @@ void DeviceOn<Backend>::transfer(const Launch& launch) const {
     const Piece& last = pieces.back();
     const int count = static_cast<int>(pieces.size());
     const std::int64_t threads = last.first_thread + flat_threads(last);
-    if (count == 1) {
+    if (count == 1 && last.bytes() / last.word_bytes <= backend_.most_threads()) {
       const Index3 extents{last.run_bytes / last.word_bytes, last.extents[0],
                            last.runs() / last.extents[0]};
-      backend_.for_each(launch.label, extents, MovePiece{last, launch.fault});
+      checked(launch.label,
+              [&] { backend_.for_each(launch.label, extents, MovePiece{last, launch.fault}); });
     } else if (count <= max_inline_pieces) {
       MovePieces<InlineTable> kernel{{}, count, launch.fault};
       std::copy(pieces.begin(), pieces.end(), kernel.table.pieces);
-      backend_.for_each(launch.label, threads, kernel);
+      for_each(launch.label, threads, kernel);
     } else {
-      backend_.for_each(launch.label, threads,
-                        MovePieces<const Piece*>{launch.resident, count, launch.fault});
+      for_each(launch.label, threads,
+               MovePieces<const Piece*>{launch.resident, count, launch.fault});
     }
   }
 }
@@ -42,9 +82,7 @@ int DeviceOn<Backend>::search(const Search& job) const {
     backend_.for_each_share(Label::search, shares, HostSearch{&job, shares});
     return shares;
   } else {
-    with_finder(job, [&](auto finder) {
-      backend_.scan(Label::search, job.particles, ScanParticles<decltype(finder)>{job});
-    });
+    with_finder(job, [this, &job](auto finder) { this->template scan<decltype(finder)>(job); });
     return 1;
   }
 }
@@ -55,9 +93,9 @@ void DeviceOn<Backend>::wrap(const Search& job, std::int64_t count) const {
     const int shares = host_shares(count / least_share_particles);
     backend_.for_each_share(Label::wrap, shares, HostWrap{&job, count, shares});
   } else if (job.positions.is_double) {
-    backend_.for_each(Label::wrap, count, WrapFindings<double>{job});
+    for_each(Label::wrap, count, WrapFindings<double>{job});
   } else {
-    backend_.for_each(Label::wrap, count, WrapFindings<float>{job});
+    for_each(Label::wrap, count, WrapFindings<float>{job});
   }
 }
 

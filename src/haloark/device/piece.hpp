@@ -22,6 +22,7 @@ struct RowLists {
   std::int64_t further = 0;  // entries after the piece's own, which a host may prefetch by
   bool wide = true;          // 64-bit entries, or 32-bit
 
+  bool operator==(const RowLists&) const = default;
   HALOARK_INLINE bool any() const { return to != nullptr || from != nullptr; }
 
   /// Read as unsigned, so that a negative entry is beyond the limit.
@@ -51,6 +52,7 @@ struct Piece {
   Combine combine = Combine::assign;  // otherwise lists are 64-bit, and on both sides or neither
   Number number = Number::opaque;
 
+  bool operator==(const Piece&) const = default;
   HALOARK_INLINE std::int64_t runs() const {
     return extents[0] * extents[1] * extents[2] * extents[3];
   }

@@ -124,7 +124,8 @@ struct Search {
   std::int64_t particles = 0;
 
   Positions positions;
-  DomainAxis axes[3];
+  // Three, in device memory. As arguments they would fill a GPU's scalar registers, and spill.
+  const DomainAxis* axes = nullptr;
   Extent quiet{};  // no particle in here is listed
   const Zone* zones = nullptr;
   int zone_count = 0;

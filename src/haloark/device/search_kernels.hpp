@@ -132,20 +132,26 @@ void with_finder(const Search& job, const Visit& visit) {
   wide ? visit(FindOwners<double>()) : visit(FindOwners<float>());
 }
 
-/// A search on a device: one scan over all particles.
+/// A search on a device: a scan over the particles from `first` to `end`.
 template <class Finder>
 struct ScanParticles {
   using value_type = std::int64_t;
 
   Search job;
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+  const std::int64_t* earlier = nullptr;  // the number of findings before `first`, if it is not 0
+  std::int64_t* total = nullptr;          // gets the number before `end`
 
-  HALOARK_INLINE void operator()(std::int64_t i, std::int64_t& before, bool final) const {
+  HALOARK_INLINE void operator()(std::int64_t index, std::int64_t& before, bool final) const {
+    const std::int64_t i = first + index;
+    if (index == 0 && earlier != nullptr) before += *earlier;
     if (!Finder::is_quiet(job, i)) {
       Lister lister{job.list, final ? job.capacity : 0, before};
       Finder::list(job, i, lister);
       before = lister.count;
     }
-    if (final && i == job.particles - 1) *job.found = before;
+    if (final && i == end - 1) *total = before;
   }
 };
 
@@ -153,9 +159,10 @@ struct ScanParticles {
 template <class Real>
 struct WrapFindings {
   Search job;
+  std::int64_t first = 0;
 
   HALOARK_INLINE void operator()(std::int64_t k) const {
-    const Finding finding = job.list[k];
+    const Finding finding = job.list[first + k];
     if (finding.wraps == 0) return;
     wrap<0>(finding.row);
     if (job.positions.dimensions > 1) wrap<1>(finding.row);

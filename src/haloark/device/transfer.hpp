@@ -39,7 +39,8 @@ class Transfer {
     if (!uploaded_ && !device.is_host()) upload_table(device);
   }
 
-  /// Queues the launch. The first run of a table too long for a functor may fence.
+  /// Queues the launch. A table too long for a functor is uploaded, and may fence, whenever it
+  /// differs from the last such table.
   void run(const Device& device, Label label, RowFault* fault = nullptr) {
     if (pieces_.empty()) return;
     prepare(device);
@@ -51,6 +52,8 @@ class Transfer {
 
   std::vector<Piece> pieces_;
   Buffer resident_;
+  Buffer pinned_;  // what `resident_` was copied from
+  std::size_t resident_pieces_ = 0;
   Guard guard_;
   bool uploaded_ = false;
 };

@@ -5,7 +5,7 @@
 namespace haloark::detail {
 namespace {
 
-[[noreturn]] void refuse(const std::filesystem::path& path) {
+[[noreturn]] void refuse_adios(const std::filesystem::path& path) {
   fail(path,
        " needs ADIOS2, and this haloark was built without it: install ADIOS2 2.10 or later with "
        "MPI (such as conda-forge's libadios2) and build again");
@@ -13,12 +13,14 @@ namespace {
 
 }  // namespace
 
-std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path) { refuse(path); }
+std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path) {
+  refuse_adios(path);
+}
 
 std::unique_ptr<ContainerWriter> create_adios(const Communicator& /*comm*/,
                                               const std::filesystem::path& path,
                                               const Tree& /*tree*/, const std::string& /*root*/) {
-  refuse(path);
+  refuse_adios(path);
 }
 
 }  // namespace haloark::detail

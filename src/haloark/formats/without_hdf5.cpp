@@ -5,7 +5,7 @@
 namespace haloark::detail {
 namespace {
 
-[[noreturn]] void refuse(const std::filesystem::path& path) {
+[[noreturn]] void refuse_hdf5(const std::filesystem::path& path) {
   fail(path,
        " needs HDF5, and this haloark was built without it: install parallel HDF5 (on Debian, "
        "libhdf5-openmpi-dev) and build again");
@@ -13,12 +13,12 @@ namespace {
 
 }  // namespace
 
-std::unique_ptr<ContainerReader> open_hdf5(const std::filesystem::path& path) { refuse(path); }
+std::unique_ptr<ContainerReader> open_hdf5(const std::filesystem::path& path) { refuse_hdf5(path); }
 
 std::unique_ptr<ContainerWriter> create_hdf5(const Communicator& /*comm*/,
                                              const std::filesystem::path& path,
                                              const Tree& /*tree*/, const Hints& /*hints*/) {
-  refuse(path);
+  refuse_hdf5(path);
 }
 
 }  // namespace haloark::detail

@@ -56,7 +56,8 @@ const ReadyRoute& Courier::route(const Errand& errand, const Centring& centring)
 
   ReadyRoute ready{itinerary_.plan(centring, errand.axis), {}};
   if (back) ready.route = way_back(std::move(ready.route));
-  ready.rows = buffer_holding(exec_.device(), std::as_bytes(std::span(ready.route.rows)));
+  ready.rows =
+      buffer_holding(exec_.device(), std::as_bytes(std::span(ready.route.rows)), pinned_rows_);
   return routes_.emplace(key, std::move(ready)).first->second;
 }
 

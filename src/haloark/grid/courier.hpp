@@ -55,6 +55,7 @@ class Courier final : public Operation<void> {
   Execution exec_;
   Itinerary itinerary_;
   std::map<std::tuple<bool, std::optional<int>, bool, bool, bool>, ReadyRoute> routes_;
+  Buffer pinned_rows_;
   Mailroom mailroom_;
   std::list<Schedule> schedules_;  // most recently used first; the first is the one in flight
 

@@ -8,6 +8,7 @@
 #include "haloark/core/error.hpp"
 #include "haloark/device/device_on.hpp"
 #include "haloark/device/execution.hpp"
+#include "haloark/kokkos/allocation.hpp"
 #include "haloark/kokkos/vendor.hpp"
 
 namespace haloark::detail {
@@ -34,7 +35,10 @@ template <class Space>
 class KokkosMemory final : public Memory {
  public:
   const char* name() const override { return Space::name(); }
-  Place place() const override { return place_of<Space>(); }
+  /// Kokkos may call its GPU's memory unified, but buffers come from the vendor's plain call.
+  Place place() const override {
+    return std::is_same_v<Space, GpuSpace> ? Place::device : place_of<Space>();
+  }
   Gpu gpu() const override {
     return place() == Place::host || std::is_same_v<Space, PinnedSpace> ? Gpu::none : gpu_vendor;
   }
@@ -44,12 +48,12 @@ class KokkosMemory final : public Memory {
     return default_instance<typename Space::execution_space>();
   }
 
-  std::byte* allocate(std::size_t bytes) const override {
-    return static_cast<std::byte*>(Allocation<Space>::allocate(bytes));
+  std::byte* allocate(int gpu_index, std::size_t bytes) const override {
+    return static_cast<std::byte*>(Allocation<Space>::allocate(gpu_index, bytes));
   }
 
-  void release(std::byte* data, std::size_t bytes) const noexcept override {
-    if (Kokkos::is_initialized()) Allocation<Space>::release(data, bytes);
+  void release(int gpu_index, std::byte* data, std::size_t bytes) const noexcept override {
+    if (Kokkos::is_initialized()) Allocation<Space>::release(gpu_index, data, bytes);
   }
 };
 
@@ -65,6 +69,7 @@ struct KokkosBackend {
   using Instance = Exec;
   using Space = typename Exec::memory_space;
   static constexpr bool is_host = std::is_same_v<Space, Kokkos::HostSpace>;
+  static constexpr bool release_waits = gpu_vendor != Gpu::sycl;
 
   Exec exec;
 
@@ -76,6 +81,24 @@ struct KokkosBackend {
     return memory_of<std::conditional_t<is_host, Kokkos::HostSpace, PinnedSpace>>();
   }
   int threads() const { return exec.concurrency(); }
+  int gpu_index() const {
+    if constexpr (gpu_vendor == Gpu::none) {
+      return 0;
+    } else if constexpr (is_host) {
+      return Vendor::index_of(default_instance<Kokkos::DefaultExecutionSpace>());
+    } else {
+      return Vendor::index_of(exec);
+    }
+  }
+
+  /// SYCL allows 2^31 threads and HIP 2^32, and an MDRange's tiles can pad each of its three axes.
+  static std::int64_t most_threads() { return std::int64_t{1} << 27U; }
+  /// Kokkos' scan for SYCL keeps a partial sum for each element, in scratch that it never frees.
+  static std::int64_t longest_scan() {
+    return gpu_vendor == Gpu::sycl ? std::int64_t{1} << 20U : most_threads();
+  }
+  static int last_error() { return Vendor::last_error(); }
+  static const char* take_error() { return Vendor::take_error(); }
 
   template <class Kernel>
   void for_each(Label label, std::int64_t count, const Kernel& kernel) const {

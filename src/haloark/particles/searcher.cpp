@@ -1,6 +1,7 @@
 #include "haloark/particles/searcher.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "haloark/core/fail.hpp"
@@ -10,7 +11,7 @@
 namespace haloark::detail {
 
 Searcher::Searcher(const Device& device, Search::Kind kind)
-    : counts_(device.staging_memory(), Search::max_shares * sizeof(std::int64_t)) {
+    : counts_(device, device.staging_memory(), Search::max_shares * sizeof(std::int64_t)) {
   job_.kind = kind;
   job_.found = counts_.as<std::int64_t>();
 }
@@ -18,10 +19,10 @@ Searcher::Searcher(const Device& device, Search::Kind kind)
 Searcher::Searcher(const Device& device, const Space& space, const Layout& layout)
     : Searcher(device, Search::Kind::owners) {
   job_.rank = layout.comm().rank();
-  for (int axis = 0; axis < 3; ++axis) job_.axes[axis] = space.axis(axis);
   if (!layout.blocks().empty())
     job_.quiet = space.extent_of(std::ranges::max(layout.blocks(), {}, &Box3::size));
 
+  std::array<DomainAxis, 3> axes{space.axis(0), space.axis(1), space.axis(2)};
   if (const auto* const listed = dynamic_cast<const ListedPartition*>(&layout.partition())) {
     std::vector<Zone> zones;
     for (const auto& [box, rank, end] : listed->flat_tree()) {
@@ -29,23 +30,11 @@ Searcher::Searcher(const Device& device, const Space& space, const Layout& layou
           {space.extent_of(box), rank.value_or(Zone::inner_node), static_cast<int>(end)});
     }
     use_zones(device, zones);
-    return;
+  } else {
+    use_edges(device, space, dynamic_cast<const UniformPartition&>(layout.partition()), axes);
   }
-  const auto& uniform = dynamic_cast<const UniformPartition&>(layout.partition());
-  for (int axis = 2, step = 1; axis >= 0; step *= static_cast<int>(uniform.rank_grid()[axis--])) {
-    job_.axes[axis].rank_step = step;
-    job_.axes[axis].own_block = static_cast<int>(job_.rank / step % uniform.rank_grid()[axis]);
-  }
-  std::vector<double> edges;
-  for (int axis = 0; axis < space.grid().dimensions; ++axis) {
-    job_.axes[axis].blocks = static_cast<int>(uniform.rank_grid()[axis]);
-    for (int block = 0; block < job_.axes[axis].blocks; ++block)
-      edges.push_back(space.edge(axis, uniform.cut(axis, block)));
-  }
-  table_ = buffer_holding(device, std::as_bytes(std::span(edges)));
-  job_.axes[0].edges = table_.as<double>();
-  for (int axis = 1; axis < space.grid().dimensions; ++axis)
-    job_.axes[axis].edges = job_.axes[axis - 1].edges + job_.axes[axis - 1].blocks;
+  axes_ = buffer_holding(device, std::as_bytes(std::span(axes)));
+  job_.axes = axes_.as<DomainAxis>();
 }
 
 Searcher::Searcher(const Device& device, const Extent& quiet, std::span<const Zone> zones)
@@ -58,6 +47,24 @@ Searcher::Searcher(const Device& device, const Communicator& comm)
     : Searcher(device, Search::Kind::destinations) {
   job_.rank = comm.rank();
   job_.ranks = comm.size();
+}
+
+void Searcher::use_edges(const Device& device, const Space& space, const UniformPartition& uniform,
+                         std::span<DomainAxis, 3> axes) {
+  for (int axis = 2, step = 1; axis >= 0; step *= static_cast<int>(uniform.rank_grid()[axis--])) {
+    axes[axis].rank_step = step;
+    axes[axis].own_block = static_cast<int>(job_.rank / step % uniform.rank_grid()[axis]);
+  }
+  std::vector<double> edges;
+  for (int axis = 0; axis < space.grid().dimensions; ++axis) {
+    axes[axis].blocks = static_cast<int>(uniform.rank_grid()[axis]);
+    for (int block = 0; block < axes[axis].blocks; ++block)
+      edges.push_back(space.edge(axis, uniform.cut(axis, block)));
+  }
+  table_ = buffer_holding(device, std::as_bytes(std::span(edges)));
+  axes[0].edges = table_.as<double>();
+  for (int axis = 1; axis < space.grid().dimensions; ++axis)
+    axes[axis].edges = axes[axis - 1].edges + axes[axis - 1].blocks;
 }
 
 void Searcher::use_zones(const Device& device, std::span<const Zone> zones) {

@@ -9,6 +9,8 @@
 
 namespace haloark::detail {
 
+class UniformPartition;
+
 /// Runs one kind of search again and again, and owns its tables and its list.
 class Searcher {
  public:
@@ -31,11 +33,14 @@ class Searcher {
 
  private:
   Searcher(const Device& device, Search::Kind kind);
+  void use_edges(const Device& device, const Space& space, const UniformPartition& uniform,
+                 std::span<DomainAxis, 3> axes);
   void use_zones(const Device& device, std::span<const Zone> zones);
   std::span<const Finding> run(const Device& device, std::int64_t count);
 
   Search job_;
   std::int64_t found_ = 0;
+  Buffer axes_;
   Buffer table_;
   Buffer counts_;
   Buffer list_;
