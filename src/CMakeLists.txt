@@ -26,6 +26,7 @@ add_library(haloark_objects OBJECT
   haloark/device/piece.cpp
   haloark/device/transfer.cpp
   haloark/comm/communicator.cpp
+  haloark/comm/control_variables.cpp
   haloark/comm/discovery.cpp
   haloark/comm/exchange.cpp
   haloark/comm/gpu_support.cpp
@@ -33,7 +34,9 @@ add_library(haloark_objects OBJECT
   haloark/comm/patience.cpp
   haloark/comm/records.cpp
   haloark/comm/sums.cpp
+  haloark/comm/symbols.cpp
   haloark/comm/transport.cpp
+  haloark/comm/ucx.cpp
   haloark/comm/window.cpp
   haloark/archive/basic_archive.cpp
   haloark/archive/messages.cpp

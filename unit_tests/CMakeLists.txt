@@ -12,6 +12,7 @@ test_objects(support_objects
   support/file_shim.cpp
   support/guarded_memory.cpp
   support/mpi_shim.cpp
+  support/mpi_t_shim.cpp
   support/platform.cpp
   support/property.cpp
   support/ranks.cpp
@@ -31,6 +32,7 @@ test_objects(local_objects
 test_objects(mpi_objects
   support/mpi_main.cpp
   archive/messages_test.cpp
+  comm/gpu_support_test.cpp
   comm/hazards_test.cpp
   comm/large_test.cpp
   comm/transport_test.cpp

@@ -33,15 +33,14 @@ TEST(Transport, FollowsWhatMpiReports) {
   }
 }
 
-TEST(Transport, UnderCrayMpichFollowsItsVariable) {
-  if (on_host()) GTEST_SKIP() << "needs a device";
+TEST(Transport, ExaminesMpiOnceAndNeverForHostMemory) {
   const ScopedVariable automatic(variable, nullptr);
-  shim().library_version = "MPI VERSION    : CRAY MPICH version 8.1.28.29 (ANL base 3.4a2)";
-  for (const char* const setting : {"0", "1"}) {
-    const ScopedVariable enabled("MPICH_GPU_SUPPORT_ENABLED", setting);
-    EXPECT_EQ(Archive().transport().mode, *setting == '1' ? Transport::direct : Transport::staged);
-  }
-  shim().library_version.clear();
+  const std::string first = Archive().transport().text();
+  const int asked = shim().version_queries;
+  EXPECT_EQ(Archive().transport().text(), first);
+  EXPECT_EQ(Halo(exec(), uneven_grid(), 1).transport().mode, Archive().transport().mode);
+  EXPECT_EQ(shim().version_queries, asked);
+  EXPECT_TRUE(!on_host() || first == "direct (the buffers are in host memory)") << first;
 }
 
 TEST(Transport, TheOptionOverridesTheVariableWhichOverridesMpi) {

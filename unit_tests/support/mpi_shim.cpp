@@ -173,7 +173,10 @@ int MPI_Comm_free(MPI_Comm* comm) {
 }
 
 int MPI_Get_library_version(char* version, int* length) {
-  const std::string& played = shim().library_version;
+  ++shim().version_queries;
+  std::string played = shim().library_version;
+  // Otherwise the real MPI's settings would decide what the simulated one can read.
+  if (played.empty() && is_harsh()) played = "Simulated MPI";
   if (played.empty()) return PMPI_Get_library_version(version, length);
   *length = static_cast<int>(played.size());
   std::copy_n(played.c_str(), played.size() + 1, version);

@@ -16,6 +16,7 @@ struct Shim {
   MpiRole role = MpiRole::itself;
   std::string library_version;  // if not empty, MPI_Get_library_version gives this
 
+  int version_queries = 0;
   int sends = 0;
   std::size_t longest_send = 0;
   const void* last_send_buffer = nullptr;

@@ -32,7 +32,7 @@ TransportChoice choose(const Memory& memory, Transport wanted) {
   if (from_environment != Transport::automatic)
     return {from_environment, "set by HALOARK_TRANSPORT"};
   if (memory.gpu() == Gpu::none) return {Transport::direct, "the buffers are in host memory"};
-  const GpuSupport support = ask_mpi_about(memory.gpu());
+  const GpuSupport& support = ask_mpi_about(memory.gpu());
   return {support.supported ? Transport::direct : Transport::staged, support.reason};
 }
 

@@ -11,8 +11,8 @@ namespace haloark {
 
 /// How bytes get from device memory to MPI.
 enum class Transport : std::uint8_t {
-  automatic,  ///< as HALOARK_TRANSPORT says; without it, direct if MPI says that it can, else
-              ///< staged
+  automatic,  ///< as HALOARK_TRANSPORT says; without it, direct only on evidence that MPI can
+              ///< read the memory
   staged,     ///< through pinned host memory
   direct      ///< MPI is given the buffer itself
 };
@@ -31,7 +31,7 @@ struct TransportChoice {
   Transport mode = Transport::staged;
   std::string reason;
 
-  /// Such as "staged (Open MPI has no CUDA support)".
+  /// Such as "staged (Open MPI has opal_cuda_support off)".
   std::string text() const;
 };
 
