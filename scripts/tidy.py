@@ -14,6 +14,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
+TIDY = "clang-tidy-19"
+# Only these may be in no build, since each needs a library that is not always there.
+OPTIONAL = re.compile(r"^benchmarks/peers/(?!peers\.)|_porting_test|adios|bp_index")
 
 
 def sources_in(unit: Path) -> set[Path]:
@@ -23,14 +26,23 @@ def sources_in(unit: Path) -> set[Path]:
 
 
 def is_tidy(build: Path, entry: dict[str, str]) -> bool:
-    """A unit that has passed is remembered, by its text with all that it includes."""
+    """A unit that has passed is remembered, by its text with all that it includes, its flags,
+    and the checks and version of clang-tidy."""
     words = shlex.split(entry["command"])
     expand = [*words[: words.index("-o")], "-E", "-C", "-dD", entry["file"]]
     text = subprocess.check_output(expand, cwd=entry["directory"])
-    passed = build / "tidy" / hashlib.sha256(text + CONFIG.read_bytes()).hexdigest()
+    version = subprocess.check_output([TIDY, "--version"])
+    key = text + entry["command"].encode() + CONFIG.read_bytes() + version
+    # Expansion loses what clang-tidy also reads: macros as written, and branches for clang alone.
+    names = set(re.findall(rb'^# \d+ "([^"]*)"', text, re.MULTILINE))
+    files = {Path(entry["directory"], os.fsdecode(name)).resolve() for name in names}
+    for file in sorted(files):
+        if file.is_relative_to(ROOT) and file.is_file():
+            key += file.read_bytes()
+    passed = build / "tidy" / hashlib.sha256(key).hexdigest()
     if passed.exists():
         return True
-    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", f"-p={build}", entry["file"]]
+    command = [TIDY, "--quiet", f"--config-file={CONFIG}", f"-p={build}", entry["file"]]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
@@ -38,6 +50,21 @@ def is_tidy(build: Path, entry: dict[str, str]) -> bool:
     passed.parent.mkdir(exist_ok=True)
     passed.touch()
     return True
+
+
+def require_reports_on(sources: set[Path]) -> None:
+    """In a unity build a source is a header to clang-tidy, which is silent on most headers."""
+    (heeded,) = re.findall(r"^HeaderFilterRegex: '(.*)'$", CONFIG.read_text(), re.MULTILINE)
+    for source in sorted(sources):
+        if not re.search(heeded, str(source)):
+            sys.exit(f"{source.relative_to(ROOT)} is outside HeaderFilterRegex in {CONFIG.name}")
+
+
+def excuse(unbuilt: set[Path]) -> None:
+    for name in sorted(str(source.relative_to(ROOT)) for source in unbuilt):
+        if not OPTIONAL.search(name):
+            sys.exit(f"{name} is in none of the builds, so it cannot be checked")
+        print(f"not checked, since its library was not found: {name}")
 
 
 def main() -> None:
@@ -49,6 +76,7 @@ def main() -> None:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp"]
     names = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
     left = {ROOT / name for name in names if re.search(arguments.only, name)}
+    require_reports_on(left)
     units: list[tuple[int, Path, dict[str, str]]] = []
     for build in arguments.builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -56,8 +84,9 @@ def main() -> None:
             if sources & left:
                 units.append((len(sources), build, entry))
                 left -= sources
-    for source in sorted(left):
-        print(f"not checked, since its library was not found: {source.relative_to(ROOT)}")
+    excuse(left)
+    if not units:
+        sys.exit("there is no file to check")
 
     # The largest go first, so that the cores finish together.
     units.sort(key=lambda unit: -unit[0])
