@@ -18,7 +18,7 @@ class Kill(Test):
                     "GoesOnFromTheLatest", folder, ranks=2, HALOARK_TEST_MODE=mode, **settings
                 )
                 # Each run first checks what the last one left, and fails if it is not whole.
-                self.assertNotIn("FAILED", result.stdout + result.stderr)
+                self.assertNotRegex(result.stdout + result.stderr, "FAILED|On another rank")
                 self.assertGreaterEqual(max(folder.glob("*.hark")), newest)
                 if result.returncode == 0:
                     break

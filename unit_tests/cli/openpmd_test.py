@@ -148,7 +148,9 @@ class Samples(Test):
     def test_a_bp_folder_with_a_cut_or_missing_part_gives_one_error(self):
         bp5 = self.convert(SAMPLES / HDF5_SAMPLES[-1], "whole.bp")
         for whole in (self.path_of(PICONGPU), bp5):
-            for part in [*sorted(whole.glob("*[dx].[0i]*")), whole / "data.0"]:
+            indices = sorted(whole.glob("*[dx].[0i]*"))
+            self.assertNotEqual(indices, [])
+            for part in [*indices, whole / "data.0"]:
                 for share in (None, 0, 0.5):
                     with self.subTest(file=whole.name, part=part.name, share=share):
                         cut = shutil.copytree(whole, self.folder / "cut.bp", dirs_exist_ok=True)

@@ -40,6 +40,7 @@ class GrayScott(Test):
             ours.mkdir()
             result = self.succeed(PROGRAM, *(common + flags).split(), "-o", ours / "o_", ranks=6)
             names = sorted(path.name for path in theirs.glob("*.bin"))
+            self.assertNotEqual(names, [])
             self.assertEqual(sorted(path.name for path in ours.iterdir()), names)
             for name in names:
                 found, known = np.fromfile(ours / name), np.fromfile(theirs / name)

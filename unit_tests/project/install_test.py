@@ -13,6 +13,7 @@ class Install(ConsumerTest):
         moved = "moved" if ON_GPU else "moved prefix"
         prefix = (self.folder / "first").rename(self.folder / moved)
         programs = sorted(path.name for path in (prefix / "bin").iterdir())
+        self.assertIn("haloark", programs)
         self.assertEqual(programs, sorted(path.name for path in (BUILD / "bin").iterdir()))
 
         component = "hdf5" if HAS_HDF5 else ""
