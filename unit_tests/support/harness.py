@@ -17,6 +17,7 @@ ON_GPU = any(gpu in os.environ["HALOARK_DEVICES"] for gpu in ("CUDA", "HIP", "SY
 HALOARK = BUILD / "bin/haloark"
 FORMAT_1 = ROOT / "unit_tests/checkpoint/format1.hark"
 SAMPLES = Path(os.environ.get("HALOARK_SAMPLES", ROOT.parent / "shared/data"))
+MPI_FOLDERS = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 HAS_HDF5 = os.environ["HALOARK_HAS_HDF5"] == "1"
 HAS_ADIOS2 = os.environ["HALOARK_HAS_ADIOS2"] == "1"
@@ -38,6 +39,9 @@ def start(*command, ranks=None, **variables):
     launcher = [os.environ["HALOARK_MPIEXEC"], "-n", ranks] if ranks else []
     # Keeps Open MPI's own report of a non-zero exit out of standard error.
     environment = os.environ | {"OMPI_MCA_orte_execute_quiet": "1"}
+    # Two launches of Open MPI race if they share a folder, and one's clearing up can outlast it.
+    session = tempfile.mkdtemp(dir=MPI_FOLDERS.name)
+    environment |= {"OMPI_MCA_orte_tmpdir_base": session, "PRTE_MCA_prte_tmpdir_base": session}
     environment |= {name: str(value) for name, value in variables.items()}
     words = [str(word) for word in [*launcher, *command]]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

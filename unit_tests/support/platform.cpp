@@ -1,9 +1,12 @@
 #include "support/platform.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <new>
-#include <string_view>
+#include <sstream>
+#include <stdexcept>
 
 namespace {
 std::atomic<int> allocations_so_far = 0;
@@ -33,8 +36,16 @@ std::vector<std::byte> read(const std::byte* from, std::size_t bytes) {
 }
 
 bool has_mode(const std::string& word) {
+  constexpr std::array known{"eager", "gpu-aware", "stream", "foreground", "background"};
   const char* const modes = std::getenv("HALOARK_TEST_MODE");
-  return modes != nullptr && std::string_view(modes).find(word) != std::string_view::npos;
+  std::istringstream list(modes != nullptr ? modes : "");
+  bool found = false;
+  for (std::string mode; std::getline(list, mode, ',');) {
+    if (std::ranges::find(known, mode) == known.end())
+      throw std::invalid_argument("HALOARK_TEST_MODE has the unknown word " + mode);
+    found |= mode == word;
+  }
+  return found;
 }
 
 int heap_allocations(const std::function<void()>& work) {

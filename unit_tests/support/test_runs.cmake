@@ -1,7 +1,7 @@
 # How tests are built and run. A test's name starts with its label.
 
 if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  set(on_gpu "${CMAKE_CURRENT_LIST_DIR}/on_gpu" $<TARGET_FILE:local_kokkos>)
+  set(on_gpu "${CMAKE_CURRENT_LIST_DIR}/on_gpu" $<TARGET_FILE:device_probe>)
 endif()
 
 set(has_hdf5 $<TARGET_EXISTS:haloark::hdf5>)
@@ -18,6 +18,30 @@ set(test_environment
   KOKKOS_MAP_DEVICE_ID_BY=mpi_rank KOKKOS_DISABLE_WARNINGS=1
   # MPI libraries never free some of their memory. The local tests do look for leaks.
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
+
+if(NOT on_gpu)
+  # Each launch would spend a fifth of a second looking for networks. A GPU may need the MPI's own choice.
+  list(APPEND test_environment OMPI_MCA_pml=ob1)
+endif()
+
+# A SYCL compiler's own OpenCL runtime must be named, since MPI's hwloc loads the system's first.
+# Compiled kernels are kept, which saves each process several seconds.
+set(device_environment "")
+if(Kokkos_DEVICES MATCHES "SYCL")
+  list(APPEND device_environment SYCL_CACHE_PERSISTENT=1 "SYCL_CACHE_DIR=${PROJECT_BINARY_DIR}/sycl-cache")
+  get_filename_component(opencl_vendors "${CMAKE_CXX_COMPILER}/../../etc/OpenCL/vendors" ABSOLUTE)
+  if(EXISTS "${opencl_vendors}")
+    list(APPEND device_environment "OCL_ICD_VENDORS=${opencl_vendors}")
+  endif()
+endif()
+list(APPEND test_environment ${device_environment})
+
+# env.sh puts a build's programs and its MPI on PATH, as a bundle's does.
+cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH mpi_programs)
+list(TRANSFORM device_environment REPLACE "(.+)" "export '\\1'\n" OUTPUT_VARIABLE exports)
+file(WRITE "${PROJECT_BINARY_DIR}/env.sh" ${exports}
+     "export PATH='${PROJECT_BINARY_DIR}/bin:${PROJECT_BINARY_DIR}/unit_tests:${PROJECT_BINARY_DIR}/tutorials:"
+     "${mpi_programs}:'\"$PATH\"\n")
 
 function(test_settings target)
   target_compile_features(${target} PRIVATE cxx_std_20)
@@ -51,6 +75,10 @@ function(register_test name cores label environment)
       list(APPEND labels gpu)
     endif()
   endif()
+  # Two launches of Open MPI race if they share a folder: one removes it while the other makes it.
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/mpi/${name}")
+  file(MAKE_DIRECTORY "${folder}")
+  list(APPEND environment "OMPI_MCA_orte_tmpdir_base=${folder}" "PRTE_MCA_prte_tmpdir_base=${folder}")
   add_test(NAME ${name} COMMAND ${guard} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" PROCESSORS ${cores} TIMEOUT 600
                        SKIP_RETURN_CODE 77 ENVIRONMENT "${test_environment};${environment}")
@@ -77,5 +105,6 @@ function(script_test name script)
     "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
     HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2}
     "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
-  register_test(${name} 2 "${ARGN}" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  register_test(${name} 2 "${ARGN}" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/support/run_script.py"
+                "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
 endfunction()
