@@ -1,12 +1,13 @@
 # Kept apart from Kokkos, so that these compile quickly and bypass nvcc.
-add_library(bench_host OBJECT file_workloads.cpp halo_floor.cpp halo_subarrays.cpp harness.cpp migration_floor.cpp
-                              options.cpp plain_files.cpp planning.cpp)
+add_library(bench_host OBJECT clocks.cpp failure.cpp file_workloads.cpp halo_floor.cpp halo_subarrays.cpp harness.cpp
+                              migration_floor.cpp options.cpp plain_files.cpp planning.cpp)
 target_include_directories(bench_host PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_features(bench_host PUBLIC cxx_std_20)
 target_link_libraries(bench_host PRIVATE CLI11::CLI11 MPI::MPI_CXX)
 haloark_warnings(bench_host)
 
-haloark_program(haloark-bench files.cpp halo.cpp main.cpp migration.cpp pack.cpp $<TARGET_OBJECTS:bench_host>)
+haloark_program(haloark-bench balance.cpp blocks.cpp files.cpp ghost_particles.cpp halo.cpp main.cpp migration.cpp
+                pack.cpp scatter.cpp solo_floor.cpp solo_walk.cpp walk.cpp $<TARGET_OBJECTS:bench_host>)
 foreach(name IN ITEMS hdf5 adios2)
   if(haloark_${name}_library)
     string(TOUPPER "HALOARK_BENCH_${name}" macro)

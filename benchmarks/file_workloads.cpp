@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <stdexcept>
 #include <utility>
 
@@ -22,7 +23,15 @@ class Scratch {
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { remove(site_.folder); }
+  ~Scratch() {
+    // A rank that fails cannot count on the others to come.
+    std::error_code ignored;
+    if (std::uncaught_exceptions() > 0) {
+      fs::remove_all(site_.folder, ignored);
+    } else {
+      remove(site_.folder);
+    }
+  }
 
   fs::path file_of(const Keeper& keeper) const {
     return site_.folder / (keeper.name + site_.extension);
@@ -70,6 +79,7 @@ class Writing : public Workload {
   }
 
   bool is_right() override {
+    if (last_ == nullptr) return false;
     last_->payload->spoil();
     wait_();
     scratch_.wait_for_all();
@@ -102,7 +112,7 @@ class Reading : public Workload {
   void reset() override {
     for (const Keeper& keeper : keepers_) keeper.payload->spoil();
   }
-  bool is_right() override { return last_->payload->is_filled(); }
+  bool is_right() override { return last_ != nullptr && last_->payload->is_filled(); }
 
  private:
   Scratch scratch_;
@@ -120,17 +130,20 @@ std::unique_ptr<Workload> reading(const Site& site, std::vector<Keeper> keepers)
   return std::make_unique<Reading>(site, std::move(keepers));
 }
 
-std::unique_ptr<Workload> stalling(const Site& site, const Keeper& keeper,
+std::unique_ptr<Workload> stalling(const Site& site, std::vector<Keeper> keepers,
                                    std::function<void()> wait) {
-  const auto own = std::make_shared<HostPayload>(site.comm);
-  const auto aside = std::make_shared<HostPayload>(site.comm);
+  return std::make_unique<Writing>(site, std::move(keepers), std::move(wait));
+}
+
+Keeper memcpy_keeper(MPI_Comm comm, const std::string& name) {
+  const auto own = std::make_shared<HostPayload>(comm);
+  const auto aside = std::make_shared<HostPayload>(comm);
   const auto copy = [](const auto& to, const auto& from) {
     return [=](const fs::path& /*path*/) {
       std::memcpy(to->numbers().data(), from->numbers().data(), file_bytes_a_rank);
     };
   };
-  const Keeper floor{"floor", own, copy(aside, own), copy(own, aside)};
-  return std::make_unique<Writing>(site, std::vector{floor, keeper}, std::move(wait));
+  return {name, own, copy(aside, own), copy(own, aside)};
 }
 
 }  // namespace bench

@@ -124,35 +124,55 @@ Keeper haloark_keeper(MPI_Comm comm, const Format& format) {
 }
 
 template <class Data>
-void add_checkpoint_cases(std::vector<Case>& cases, const Path& folder, const std::string& suffix) {
-  const auto keepers = [](MPI_Comm comm) {
-    return std::vector{positioned_keeper(comm, "floor"),
-                       haloark_keeper<Data>(comm, haloark::Checkpoint{}),
-                       mpi_io_keeper(comm, "mpi-io")};
+std::unique_ptr<Workload> background_saves(const Setup& setup, const Path& folder) {
+  const Site site{setup.comm, folder, ".hark"};
+  std::vector<Keeper> keepers;
+  if (setup.wants("floor")) keepers.push_back(memcpy_keeper(setup.comm, "floor"));
+  if (!setup.wants("haloark")) return writing(site, keepers);
+
+  const auto saver = std::make_shared<haloark::BackgroundSaver>(setup.comm);
+  Keeper& keeper = keepers.emplace_back(haloark_keeper<Data>(setup.comm, haloark::Checkpoint{}));
+  keeper.write = [saver, record = static_cast<Data&>(*keeper.payload).record()](const Path& path) {
+    saver->save(Exec(), path, record);
   };
-  cases.push_back({"ckpt_fsync" + suffix, 2,
-                   [=](MPI_Comm comm) { return writing({comm, folder, ".hark"}, keepers(comm)); }});
-  cases.push_back({"ckpt_load" + suffix, 2,
-                   [=](MPI_Comm comm) { return reading({comm, folder, ".hark"}, keepers(comm)); }});
-  cases.push_back({"ckpt_stall" + suffix, 2, [=](MPI_Comm comm) {
-                     const auto saver = std::make_shared<haloark::BackgroundSaver>(comm);
-                     Keeper keeper = haloark_keeper<Data>(comm, haloark::Checkpoint{});
-                     keeper.write = [saver, record = static_cast<Data&>(*keeper.payload).record()](
-                                        const Path& path) { saver->save(Exec(), path, record); };
-                     return stalling({comm, folder, ".hark"}, keeper, [saver] { saver->finish(); });
+  return stalling(site, keepers, [saver] { saver->finish(); });
+}
+
+template <class Data>
+void add_checkpoint_cases(std::vector<Case>& cases, const Path& folder, const std::string& suffix) {
+  const auto keepers = [](const Setup& setup) {
+    std::vector<Keeper> chosen;
+    if (setup.wants("floor")) chosen.push_back(positioned_keeper(setup.comm, "floor"));
+    if (setup.wants("haloark"))
+      chosen.push_back(haloark_keeper<Data>(setup.comm, haloark::Checkpoint{}));
+    if (setup.wants("mpi-io")) chosen.push_back(mpi_io_keeper(setup.comm, "mpi-io"));
+    return chosen;
+  };
+  cases.push_back({"ckpt_fsync" + suffix, 2, [=](const Setup& setup) {
+                     return writing({setup.comm, folder, ".hark"}, keepers(setup));
                    }});
+  cases.push_back({"ckpt_load" + suffix, 2, [=](const Setup& setup) {
+                     return reading({setup.comm, folder, ".hark"}, keepers(setup));
+                   }});
+  cases.push_back({"ckpt_stall" + suffix, 2,
+                   [=](const Setup& setup) { return background_saves<Data>(setup, folder); }});
 }
 
 /// NAME_write and NAME_read, beside the library's own calls on ready host arrays.
 template <class Floor, class Ours>
 void add_format_cases(std::vector<Case>& cases, const std::string& name, const Path& folder,
                       const std::string& extension, Floor* floor, const Ours& ours) {
-  const auto keepers = [=](MPI_Comm comm) { return std::vector{floor(comm, "floor"), ours(comm)}; };
-  cases.push_back({name + "_write", 2, [=](MPI_Comm comm) {
-                     return writing({comm, folder, extension}, keepers(comm));
+  const auto keepers = [=](const Setup& setup) {
+    std::vector<Keeper> chosen;
+    if (setup.wants("floor")) chosen.push_back(floor(setup.comm, "floor"));
+    if (setup.wants("haloark")) chosen.push_back(ours(setup.comm));
+    return chosen;
+  };
+  cases.push_back({name + "_write", 2, [=](const Setup& setup) {
+                     return writing({setup.comm, folder, extension}, keepers(setup));
                    }});
-  cases.push_back({name + "_read", 2, [=](MPI_Comm comm) {
-                     return reading({comm, folder, extension}, keepers(comm));
+  cases.push_back({name + "_read", 2, [=](const Setup& setup) {
+                     return reading({setup.comm, folder, extension}, keepers(setup));
                    }});
 }
 

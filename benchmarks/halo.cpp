@@ -1,10 +1,13 @@
-// One fill or accumulate of separate fields of doubles, with all 26 neighbours, on 2 ranks.
+// One fill or accumulate of separate fields of doubles, with all 26 neighbours, on 2 ranks or
+// on one that is its own neighbour.
+#include <memory>
 #include <string>
 
 #include "cases.hpp"
 #include "directions.hpp"
 #include "particles.hpp"
 #include "peers/peers.hpp"
+#include "solo_floor.hpp"
 #include "swap.hpp"
 
 namespace bench {
@@ -21,14 +24,16 @@ struct MoveBox {
   Action action;
 
   KOKKOS_INLINE_FUNCTION void operator()(int cell) const {
-    const int* const start = action == pack ? direction.read : direction.written;
-    int at[3];
-    for (int step = 0, rest = cell; step < 3; ++step) {
-      const int axis = on_host ? 2 - step : step;
-      at[axis] = start[axis] + rest % direction.extents[axis];
-      rest /= direction.extents[axis];
-    }
-    double& value = field(at[0], at[1], at[2]);
+    const int fast = on_host ? direction.extents[2] : direction.extents[0];
+    const int along = cell % fast;
+    const int j = cell / fast % direction.extents[1];
+    const int across = cell / fast / direction.extents[1];
+    const int i = on_host ? across : along;
+    const int k = on_host ? along : across;
+    double& value =
+        action == pack
+            ? field(direction.read[0] + i, direction.read[1] + j, direction.read[2] + k)
+            : field(direction.written[0] + i, direction.written[1] + j, direction.written[2] + k);
     if (action == pack) {
       buffer[cell] = value;
     } else {
@@ -49,19 +54,19 @@ struct HaloOracle {
   int number;
   bool accumulates;
 
+  KOKKOS_INLINE_FUNCTION bool owns(int i) const { return i >= 0 && i < n; }
+  KOKKOS_INLINE_FUNCTION int copies_of(int i) const { return i < width || i >= n - width ? 2 : 1; }
+
   KOKKOS_INLINE_FUNCTION void operator()(int cell, int& wrong) const {
     const int side = n + 2 * width;
-    const int at[] = {cell / side / side, cell / side % side, cell % side};
-    double value = number;
-    int copies = 1;
-    bool owned = true;
-    for (int axis = 0; axis < 3; ++axis) {
-      const int i = at[axis] - width;
-      value = 256 * value + (axis == 0 ? (i + (ranks + rank) * n) % (ranks * n) : (i + n) % n);
-      copies *= i < width || i >= n - width ? 2 : 1;
-      owned &= i >= 0 && i < n;
-    }
-    double& stored = field(at[0], at[1], at[2]);
+    const int i = cell / side / side - width;
+    const int j = cell / side % side - width;
+    const int k = cell % side - width;
+    const int plane = (i + (ranks + rank) * n) % (ranks * n);
+    const double value = ((256.0 * number + plane) * 256 + (j + n) % n) * 256 + (k + n) % n;
+    const int copies = copies_of(i) * copies_of(j) * copies_of(k);
+    const bool owned = owns(i) && owns(j) && owns(k);
+    double& stored = field(i + width, j + width, k + width);
     const bool right = accumulates ? !owned || stored == copies * value : stored == value;
     wrong += right ? 0 : 1;
     stored = owned || accumulates ? value : -1;
@@ -70,34 +75,40 @@ struct HaloOracle {
 
 class HaloExchange final : public Workload {
  public:
-  HaloExchange(const HaloGrid& grid, int count, int ranks)
-      : ranks_(ranks),
-        grid_(grid),
-        directions_(directions(grid)),
-        halo_(exec_,
-              haloark::Decomposition<3>::uniform(grid.comm, {ranks * grid.n, grid.n, grid.n},
-                                                 haloark::periodic),
-              grid.width),
-        swap_(grid.comm, grid.peer,
-              sizeof(double) * count * 6 * grid.width * grid.side() * grid.side()) {
+  HaloExchange(const Setup& setup, const HaloGrid& grid, int count)
+      : ranks_(ranks_in(grid.comm)), grid_(grid), directions_(directions(grid)) {
     for (int i = 0; i < count; ++i) {
       fields_.emplace_back("field", grid.side(), grid.side(), grid.side());
       grid_.fields.push_back(fields_.back().data());
       list_.emplace_back(fields_.back());
     }
-    const Contender ours{"haloark", [this] { with_halo(); }};
-    const Contender separate{"unfused", [this] { unfused(); }};
-    if (ranks == 1) {
-      contenders = {ours};
-    } else if (on_host) {
-      contenders = {{"floor", plain_exchange(grid_)},
-                    ours,
-                    {"subarrays", subarray_exchange(grid_)},
-                    separate};
-      add_peer_exchanges(contenders, grid_);
-    } else {
-      contenders = {separate, ours};
+    if (setup.wants("haloark")) {
+      halo_ = std::make_unique<haloark::Halo<3>>(
+          exec_,
+          haloark::Decomposition<3>::uniform(grid.comm, {ranks_ * grid.n, grid.n, grid.n},
+                                             haloark::periodic),
+          grid.width);
     }
+    const Contender ours{"haloark", [this] { with_halo(); }};
+    if (ranks_ == 1) {
+      contenders = {{"floor", solo_exchange(grid_)}, ours};
+      return;
+    }
+    if (setup.wants("unfused")) {
+      swap_ = std::make_unique<Swap>(
+          grid.comm, grid.peer,
+          sizeof(double) * count * 6 * grid.width * grid.side() * grid.side());
+    }
+    const Contender separate{"unfused", [this] { unfused(); }};
+    if (!on_host) {
+      contenders = {separate, ours};
+      return;
+    }
+    if (setup.wants("floor")) contenders.push_back({"floor", plain_exchange(grid_)});
+    contenders.push_back(ours);
+    if (setup.wants("subarrays")) contenders.push_back({"subarrays", subarray_exchange(grid_)});
+    contenders.push_back(separate);
+    add_peer_exchanges(contenders, setup, grid_);
   }
 
   void reset() override { check_and_reset(); }
@@ -117,7 +128,7 @@ class HaloExchange final : public Workload {
   }
 
   void with_halo() {
-    grid_.accumulates ? halo_.accumulate(list_) : halo_.fill(list_);
+    grid_.accumulates ? halo_->accumulate(list_) : halo_->fill(list_);
     exec_.fence();
   }
 
@@ -136,12 +147,12 @@ class HaloExchange final : public Workload {
   }
 
   void unfused() const {
-    auto* const out = reinterpret_cast<double*>(swap_.out.data());
+    auto* const out = reinterpret_cast<double*>(swap_->out.data());
     double* const own = launch_each(true, out, MoveBox::pack);
     launch_each(false, own, MoveBox::pack);
-    swap_.run(sizeof(double) * (own - out));
+    swap_->run(sizeof(double) * (own - out));
     const MoveBox::Action unpack = grid_.accumulates ? MoveBox::add : MoveBox::assign;
-    launch_each(true, reinterpret_cast<double*>(swap_.in.data()), unpack);
+    launch_each(true, reinterpret_cast<double*>(swap_->in.data()), unpack);
     launch_each(false, own, unpack);
   }
 
@@ -149,13 +160,21 @@ class HaloExchange final : public Workload {
   int ranks_;
   HaloGrid grid_;
   std::vector<Direction> directions_;
-  haloark::Halo<3> halo_;
-  Swap swap_;
+  std::unique_ptr<haloark::Halo<3>> halo_;
+  std::unique_ptr<Swap> swap_;
   std::vector<Field> fields_;
   std::vector<haloark::Field> list_;
 };
 
 void add_halo_cases(std::vector<Case>& cases) {
+  const auto add = [&](const std::string& name, int ranks, int n, int width, int fields,
+                       bool accumulates) {
+    cases.push_back({name, ranks, [=](const Setup& setup) {
+                       const int peer = ranks - 1 - rank_in(setup.comm);
+                       const HaloGrid grid{setup.comm, peer, n, width, accumulates, {}};
+                       return std::make_unique<HaloExchange>(setup, grid, fields);
+                     }});
+  };
   for (int code = 0; code < 16; ++code) {
     const bool accumulates = code >= 8;
     const int n = code % 8 < 4 ? 32 : 128;
@@ -163,17 +182,13 @@ void add_halo_cases(std::vector<Case>& cases) {
     const int fields = code % 2 == 0 ? 1 : 6;
     const std::string name = std::string(accumulates ? "acc_n" : "fill_n") + std::to_string(n) +
                              "_w" + std::to_string(width) + "_f" + std::to_string(fields);
-    const auto add = [&](const std::string& full_name, int ranks) {
-      cases.push_back({full_name, ranks, [=](MPI_Comm comm) {
-                         const HaloGrid grid{comm, ranks - 1 - rank_in(comm), n, width, accumulates,
-                                             {}};
-                         return std::make_unique<HaloExchange>(grid, fields, ranks);
-                       }});
-    };
-    add(name, 2);
-    // A rank that is its own neighbour shows what threads gain, on as few as two cores.
-    if (width == 1 && fields == 6)
-      add(std::string(accumulates ? "solo_add_" : "solo_copy_").append(std::to_string(n)), 1);
+    add(name, 2, n, width, fields, accumulates);
+  }
+  for (const bool accumulates : {false, true}) {
+    for (const int n : {32, 128, 256}) {
+      add(std::string(accumulates ? "solo_add_" : "solo_copy_").append(std::to_string(n)), 1, n, 1,
+          solo_fields, accumulates);
+    }
   }
 }
 

@@ -8,11 +8,15 @@
 #include <haloark/haloark.hpp>
 
 #include "cases.hpp"
+#include "failure.hpp"
+#include "peers/peers.hpp"
 
 namespace bench {
 
 bool run(int argc, char** argv, bool speak) {
-  const std::optional<Options> options = parse_options(argc, argv, speak);
+  std::vector<std::string> contenders{"floor", "haloark", "unfused", "subarrays", "mpi-io"};
+  add_peer_names(contenders);
+  const std::optional<Options> options = parse_options(argc, argv, contenders, speak);
   if (!options) return true;
 
   int no_flags = 1;
@@ -25,6 +29,12 @@ bool run(int argc, char** argv, bool speak) {
   add_pack_cases(cases);
   add_halo_cases(cases);
   add_migration_cases(cases);
+  add_walk_cases(cases);
+  add_solo_walk_case(cases);
+  add_ghost_particle_cases(cases);
+  add_balance_case(cases);
+  add_scatter_cases(cases);
+  add_block_cases(cases);
   add_file_cases(cases, *options);
   add_planning_cases(cases);
   return run_cases(cases, *options);
@@ -34,13 +44,14 @@ bool run(int argc, char** argv, bool speak) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   bool right = false;
-  try {
-    right = bench::run(argc, argv, rank == 0);
-  } catch (const std::exception& error) {
-    if (rank == 0) std::fprintf(stderr, "haloark-bench: %s\n", error.what());
+  {
+    const bench::FailureReport report(MPI_COMM_WORLD);
+    try {
+      right = bench::run(argc, argv, bench::rank_in(MPI_COMM_WORLD) == 0);
+    } catch (const std::exception& error) {
+      report.tell(error.what());
+    }
   }
   MPI_Finalize();
   return right ? EXIT_SUCCESS : EXIT_FAILURE;

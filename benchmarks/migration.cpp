@@ -39,11 +39,9 @@ struct ListParticles {
   bool leavers;
 
   KOKKOS_INLINE_FUNCTION void operator()(int k, int& found, bool final) const {
-    Vec3 at = x(first + k);
-    const Vec3 period{2, 1, 1};
-    for (int axis = 0; axis < 3; ++axis)
-      at[axis] -= period[axis] * ::floor(at[axis] / period[axis]);
-    if (final && at != x(first + k)) x(first + k) = at;
+    const Vec3 old = x(first + k);
+    const Vec3 at{wrapped(old[0], 2), wrapped(old[1], 1), wrapped(old[2], 1)};
+    if (final && (at[0] != old[0] || at[1] != old[1] || at[2] != old[2])) x(first + k) = at;
     if ((static_cast<int>(at[0]) != rank) != leavers) return;
     if (final) rows[found] = first + k;
     ++found;
@@ -52,18 +50,26 @@ struct ListParticles {
 
 class Migrate final : public Workload {
  public:
-  Migrate(MPI_Comm comm, int size, unsigned percent)
-      : rank_(rank_in(comm)),
+  Migrate(const Setup& setup, int size, unsigned percent)
+      : rank_(rank_in(setup.comm)),
         size_(size),
         percent_(percent),
         particles_(size + size / 5),
-        migration_(exec_, haloark::Decomposition<3>::uniform(comm, {2, 1, 1}, haloark::periodic),
-                   {{0, 0, 0}, {2, 1, 1}}),
-        plain_(comm, rank_, on_host ? most_travellers() : 0),
-        swap_(comm, 1 - rank_, Particles::bytes_each * most_travellers()),
-        holes_("holes", most_travellers()),
-        fillers_("fillers", most_travellers()),
-        peers_(peer_migrations(comm)) {
+        peers_(peer_migrations(setup)) {
+    if (setup.wants("haloark")) {
+      migration_ = std::make_unique<haloark::Migration<3>>(
+          exec_, haloark::Decomposition<3>::uniform(setup.comm, {2, 1, 1}, haloark::periodic),
+          haloark::Domain<3>{{0, 0, 0}, {2, 1, 1}});
+    }
+    if (on_host && setup.wants("floor")) {
+      plain_ = std::make_unique<PlainMigration>(setup.comm, rank_, most_travellers());
+    }
+    if (setup.wants("unfused")) {
+      swap_ =
+          std::make_unique<Swap>(setup.comm, 1 - rank_, Particles::bytes_each * most_travellers());
+      holes_ = Kokkos::View<int*>("holes", most_travellers());
+      fillers_ = Kokkos::View<int*>("fillers", most_travellers());
+    }
     const Contender ours{"haloark", [this] { with_migration(); }};
     const Contender separate{"unfused", [this] { unfused(); }};
     contenders = on_host ? std::vector{Contender{"floor", [this] { plain(); }}, ours, separate}
@@ -77,6 +83,7 @@ class Migrate final : public Workload {
   }
 
   bool repeats() const override { return false; }
+  bool has_effect() const override { return percent_ > 0; }
 
   void reset() override {
     const Particles particles = particles_;
@@ -127,13 +134,13 @@ class Migrate final : public Workload {
 
   void with_migration() {
     count_ = static_cast<int>(
-        migration_.run(count_, particles_.x, particles_.p, particles_.q, particles_.id).count);
+        migration_->run(count_, particles_.x, particles_.p, particles_.q, particles_.id).count);
     exec_.fence();
   }
 
   void plain() {
     using Triple = PlainMigration::Triple;
-    count_ = static_cast<int>(plain_.run(
+    count_ = static_cast<int>(plain_->run(
         {reinterpret_cast<Triple*>(particles_.x.data()),
          reinterpret_cast<Triple*>(particles_.p.data()), particles_.q.data(), particles_.id.data()},
         count_));
@@ -165,17 +172,17 @@ class Migrate final : public Workload {
   void unfused() {
     const int* const holes = holes_.data();
     const int sent = list(holes_, 0, true);
-    for_each_attribute(sent, swap_.out.data(), [&]<class T>(T* array, T* column) {
+    for_each_attribute(sent, swap_->out.data(), [&]<class T>(T* array, T* column) {
       return CopyRows<T>{column, nullptr, array, holes};
     });
     const auto arrived =
-        static_cast<int>(swap_.run(Particles::bytes_each * sent) / Particles::bytes_each);
-    for_each_attribute(arrived, swap_.in.data(), [&]<class T>(T* array, T* column) {
+        static_cast<int>(swap_->run(Particles::bytes_each * sent) / Particles::bytes_each);
+    for_each_attribute(arrived, swap_->in.data(), [&]<class T>(T* array, T* column) {
       return CopyRows<T>{array, holes, column, nullptr, sent, count_};
     });
     if (arrived < sent) {
       const int moves = list(fillers_, count_ - sent + arrived, false);
-      for_each_attribute(moves, swap_.in.data(), [&]<class T>(T* array, T* /*column*/) {
+      for_each_attribute(moves, swap_->in.data(), [&]<class T>(T* array, T* /*column*/) {
         return CopyRows<T>{array, holes + arrived, array, fillers_.data(), moves};
       });
     }
@@ -189,9 +196,9 @@ class Migrate final : public Workload {
   int count_ = 0;
   std::uint64_t round_ = 0;
   Particles particles_;
-  haloark::Migration<3> migration_;
-  PlainMigration plain_;
-  Swap swap_;
+  std::unique_ptr<haloark::Migration<3>> migration_;
+  std::unique_ptr<PlainMigration> plain_;
+  std::unique_ptr<Swap> swap_;
   Kokkos::View<int*> holes_;
   Kokkos::View<int*> fillers_;
   std::vector<std::unique_ptr<PeerMigration>> peers_;
@@ -200,8 +207,9 @@ class Migrate final : public Workload {
 
 void add_migration_cases(std::vector<Case>& cases) {
   const auto add = [&](const char* name, int size, unsigned percent) {
-    cases.push_back(
-        {name, 2, [=](MPI_Comm comm) { return std::make_unique<Migrate>(comm, size, percent); }});
+    cases.push_back({name, 2, [=](const Setup& setup) {
+                       return std::make_unique<Migrate>(setup, size, percent);
+                     }});
   };
   add("mig_1e6_00", 1'000'000, 0);
   add("mig_1e6_01", 1'000'000, 1);

@@ -1,10 +1,12 @@
 // Serializes particles, all of them or a sorted random tenth, and deserializes them elsewhere.
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <random>
 
 #include "cases.hpp"
+#include "device_copies.hpp"
 #include "particles.hpp"
 #include "peers/peers.hpp"
 
@@ -24,23 +26,32 @@ struct CopyElements {
 
 class Pack final : public Workload {
  public:
-  Pack(int total, int chosen)
+  /// With `marked`, a View of one `char` a particle goes first, and misaligns the others.
+  Pack(const Setup& setup, int total, int chosen, bool marked)
       : count_(chosen),
         gathers_(chosen < total),
         source_(total),
         target_(chosen),
-        indices_("indices", chosen),
-        buffer_("buffer", Particles::bytes_each * chosen) {
+        source_marks_("marks", marked ? chosen : 0),
+        target_marks_("marks", marked ? chosen : 0),
+        indices_("indices", chosen) {
     std::vector<int> all(total);
     std::iota(all.begin(), all.end(), 0);
     const auto mirror = Kokkos::create_mirror_view(indices_);
     std::sample(all.begin(), all.end(), mirror.data(), chosen, std::mt19937(total));
     Kokkos::deep_copy(indices_, mirror);
 
-    contenders = {{"floor", [this] { on_host ? plain() : device_copies(); }},
+    const std::size_t bytes = Particles::bytes_each * chosen + source_marks_.size();
+    if (setup.wants("floor") || setup.wants("unfused"))
+      buffer_ = Kokkos::View<char*>("buffer", bytes);
+    if (setup.wants("floor") && !on_host && !gathers_)
+      copies_ = std::make_unique<DeviceCopies>(buffer_);
+    contenders = {{"floor", [this] { on_host ? plain() : plain_on_device(); }},
                   {"haloark", [this] { with_archive(); }},
                   {"unfused", [this] { unfused(); }}};
-    add_peer_packers(contenders, {source_, target_, gathers_ ? indices_.data() : nullptr, count_});
+    if (marked) return;
+    add_peer_packers(contenders, setup,
+                     {source_, target_, gathers_ ? indices_.data() : nullptr, count_});
   }
 
   void reset() override {
@@ -49,18 +60,22 @@ class Pack final : public Workload {
     Kokkos::parallel_for(
         "bench::source", source.id.extent(0), KOKKOS_LAMBDA(int i) { source.set(i, i); });
     Kokkos::parallel_for("bench::target", count_, KOKKOS_LAMBDA(int i) { target.set(i, -1); });
+    number_bytes(source_marks_);
+    Kokkos::deep_copy(target_marks_, 0);
     Kokkos::deep_copy(buffer_, 0);
+    copies_ran_ = false;
     Kokkos::fence();
   }
 
   bool is_right() override {
+    if (copies_ran_) return copies_->is_right();
     const Particles target = target_;
     const auto indices = indices_;
     int wrong = 0;
     Kokkos::parallel_reduce(
         "bench::check", count_,
         KOKKOS_LAMBDA(int i, int& sum) { sum += target.holds(i, indices(i)) ? 0 : 1; }, wrong);
-    return wrong == 0;
+    return wrong == 0 && are_numbered(target_marks_);
   }
 
  private:
@@ -76,6 +91,8 @@ class Pack final : public Workload {
     next(source_.p, target_.p);
     next(source_.q, target_.q);
     next(source_.id, target_.id);
+    // Hand-written code is free to put these last, and keep the others aligned.
+    if (source_marks_.size() > 0) next(source_marks_, target_marks_);
   }
 
   void plain() const {
@@ -99,23 +116,10 @@ class Pack final : public Workload {
     });
   }
 
-  void device_copies() const {
-    if (gathers_) {
-      launch_each(false);
-    } else {
-      for_each_attribute(
-          [&](auto* from, auto* packed, auto* /*to*/) { copy_on_device(packed, from); });
-      for_each_attribute(
-          [&](auto* /*from*/, auto* packed, auto* to) { copy_on_device(to, packed); });
-    }
+  void plain_on_device() {
+    gathers_ ? launch_each(false) : copies_->run(exec_);
+    copies_ran_ = !gathers_;
     exec_.fence();
-  }
-
-  template <class T>
-  void copy_on_device(T* to, T* from) const {
-    const std::size_t bytes = sizeof(T) * count_;
-    Kokkos::deep_copy(exec_, Kokkos::View<char*>(reinterpret_cast<char*>(to), bytes),
-                      Kokkos::View<char*>(reinterpret_cast<char*>(from), bytes));
   }
 
   void unfused() const { launch_each(true); }
@@ -134,6 +138,13 @@ class Pack final : public Workload {
 
   void with_archive() {
     archive_.clear();
+    if (source_marks_.size() > 0) {
+      archive_.serialize(exec_, {source_marks_, source_.x, source_.p, source_.q, source_.id},
+                         count_);
+      archive_.deserialize(exec_, {target_marks_, target_.x, target_.p, target_.q, target_.id},
+                           count_);
+      return exec_.fence();
+    }
     if (gathers_) {
       archive_.serialize(exec_, {source_.x, source_.p, source_.q, source_.id}, indices_, count_);
     } else {
@@ -148,19 +159,26 @@ class Pack final : public Workload {
   bool gathers_;
   Particles source_;
   Particles target_;
+  Kokkos::View<char*> source_marks_;
+  Kokkos::View<char*> target_marks_;
   Kokkos::View<int*> indices_;
   Kokkos::View<char*> buffer_;
+  std::unique_ptr<DeviceCopies> copies_;
+  bool copies_ran_ = false;
   haloark::Archive<> archive_;
 };
 
 void add_pack_cases(std::vector<Case>& cases) {
-  const auto add = [&](const char* name, int total, int chosen) {
-    cases.push_back({name, 1, [=](MPI_Comm) { return std::make_unique<Pack>(total, chosen); }});
+  const auto add = [&](const char* name, int total, int chosen, bool marked = false) {
+    cases.push_back({name, 1, [=](const Setup& setup) {
+                       return std::make_unique<Pack>(setup, total, chosen, marked);
+                     }});
   };
   add("pack_1e2", 100, 100);
   add("pack_1e4", 10'000, 10'000);
   add("pack_1e6", 1'000'000, 1'000'000);
   add("pack_1e7", 10'000'000, 10'000'000);
+  add("pack_odd", 1'000'001, 1'000'001, true);
   add("pack_gather10", 1'000'000, 100'000);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -24,6 +25,10 @@ KOKKOS_INLINE_FUNCTION std::uint64_t scramble(std::uint64_t bits) {
 /// A multiple of 2^-32 in [0, 1), so that adding a small whole number is exact.
 KOKKOS_INLINE_FUNCTION double fraction(std::int64_t id, int part) {
   return static_cast<double>(scramble(16 * id + part + 1) >> 32U) / 4294967296.0;
+}
+
+KOKKOS_INLINE_FUNCTION double wrapped(double x, double period) {
+  return x - period * ::floor(x / period);
 }
 
 /// Whether a particle leaves its rank in this round of a migration case.

@@ -58,7 +58,7 @@ void add_planning_cases(std::vector<Case>& cases) {
     for (int power = 3; power <= 6; ++power) {
       cases.push_back(
           {std::string(listed ? "plan_boxes_1e" : "plan_uniform_1e") + std::to_string(power), 1,
-           [=](MPI_Comm) { return std::make_unique<Planning>(rank_grid, listed); }});
+           [=](const Setup&) { return std::make_unique<Planning>(rank_grid, listed); }});
       rank_grid[power % 3] *= 10;
     }
   }

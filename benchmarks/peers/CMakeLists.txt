@@ -7,7 +7,7 @@ if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
 endif()
 
 add_library(bench_peers STATIC peers.cpp)
-target_include_directories(bench_peers PUBLIC ..)
+target_include_directories(bench_peers PUBLIC .. PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(bench_peers PRIVATE MPI::MPI_CXX)
 target_compile_features(bench_peers PRIVATE cxx_std_20)
 haloark_warnings(bench_peers)
@@ -28,6 +28,8 @@ endif()
 if(TARGET Cabana::Grid)
   add_peer(Cabana cabana.cpp Cabana::Grid haloark::haloark)
 endif()
+
+include(amrex.cmake)
 
 # Debian's PETSc loads Debian's Kokkos, whose start-up code must not reach another Kokkos' symbols.
 # Those of a static one can be hidden.

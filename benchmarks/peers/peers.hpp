@@ -1,6 +1,6 @@
 #pragma once
 
-// Contenders that are other libraries. A list has those that this build found, and may be empty.
+// Contenders that are other libraries. A list has those that this build found and that were chosen.
 #include <mpi.h>
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cubes.hpp"
 #include "halo_grid.hpp"
 #include "harness.hpp"
 
@@ -40,10 +41,40 @@ class PeerMigration {
   virtual void migrate() = 0;
 };
 
-void add_peer_packers(std::vector<Contender>& contenders, const PackJob& job);
+/// Particles in device memory. `x` and `p` have three numbers each.
+struct ParticleArrays {
+  double* x;
+  double* p;
+  double* q;
+  std::int64_t* id;
+};
+
+/// A library that migrates only particles in its own container, among the blocks of the cubes.
+/// Each call is finished on return.
+class PeerWalk {
+ public:
+  virtual ~PeerWalk() = default;
+
+  /// Replaces its particles, and puts each in its block.
+  virtual void copy_from(const ParticleArrays& arrays, int count) = 0;
+  /// Gives their number.
+  virtual int copy_to(const ParticleArrays& arrays, int capacity) = 0;
+  /// Takes new positions, in the order of `copy_to`.
+  virtual void move_to(const double* x) = 0;
+  /// The timed work.
+  virtual void migrate() = 0;
+};
+
+void add_peer_names(std::vector<std::string>& names);
+void add_peer_packers(std::vector<Contender>& contenders, const Setup& setup, const PackJob& job);
 /// They work on the grid's own arrays.
-void add_peer_exchanges(std::vector<Contender>& contenders, const HaloGrid& grid);
-std::vector<std::unique_ptr<PeerMigration>> peer_migrations(MPI_Comm comm);
+void add_peer_exchanges(std::vector<Contender>& contenders, const Setup& setup,
+                        const HaloGrid& grid);
+void add_peer_block_exchanges(std::vector<Contender>& contenders, const Setup& setup,
+                              const BlockField& field);
+std::vector<std::unique_ptr<PeerMigration>> peer_migrations(const Setup& setup);
+/// AMReX's, or none. A particle moves by up to `step` along each axis between migrations.
+std::unique_ptr<PeerWalk> peer_walk(const Setup& setup, const Cubes& cubes, double step);
 
 // Each of these is defined only where its library was found.
 
@@ -55,5 +86,8 @@ Contender cabana_exchange(const HaloGrid& grid);
 std::unique_ptr<PeerMigration> cabana_migration(MPI_Comm comm);
 
 Contender petsc_fill(const HaloGrid& grid);
+
+Contender amrex_exchange(const BlockField& field);
+std::unique_ptr<PeerWalk> amrex_walk(const Cubes& cubes, double step);
 
 }  // namespace bench
