@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws what `haloark-bench --csv` prints: each contender's time over the floor's."""
+"""Draws what `haloark-bench --csv` prints: each contender's time over the floor's, or AMReX's."""
 
 import argparse
 import csv
@@ -14,21 +14,22 @@ MARKERS = {"haloark": "o", "ippl": "s", "cabana": "^", "petsc": "D", "subarrays"
 
 
 def read_ratios(table: Path) -> dict[str, dict[str, float]]:
-    """By case and contender, for the cases that have a floor."""
+    """By case and contender, for the cases that have a floor or AMReX."""
     seconds: dict[str, dict[str, float]] = defaultdict(dict)
     with table.open(newline="", encoding="utf-8-sig") as file:
         for row in csv.DictReader(file, restval=""):
             seconds[row["case"]][row["contender"]] = float(row["median_seconds"])
-    return {
-        case: {contender: time / times["floor"] for contender, time in times.items()}
-        for case, times in seconds.items()
-        if times.get("floor")
-    }
+    ratios = {}
+    for case, times in seconds.items():
+        if reference := times.get("floor") or times.get("amrex"):
+            label = case if times.get("floor") else f"{case}, over AMReX"
+            ratios[label] = {contender: time / reference for contender, time in times.items()}
+    return ratios
 
 
 def draw(ratios: dict[str, dict[str, float]], picture: Path) -> None:
     if not ratios:
-        raise ValueError("no case has a floor")
+        raise ValueError("no case has a floor or AMReX")
     figure = Figure(figsize=(7, 1.2 + 0.18 * len(ratios)), layout="tight")
     axes = figure.add_subplot(xscale="log", xlabel="time over the floor's; left is faster")
     for contender, marker in MARKERS.items():
