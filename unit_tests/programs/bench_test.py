@@ -1,15 +1,63 @@
 """haloark-bench's results and output. Nothing here judges a time."""
 
 import csv
+import os
+import shutil
 import sys
 import unittest
 
-from harness import BUILD, ROOT, Test, run
+from harness import BUILD, IS_SERIAL, ROOT, Test, run
 
 BENCH = BUILD / "bin/haloark-bench"
+COMPARE = [sys.executable, ROOT / "scripts/compare_builds.py"]
+MPIEXEC = os.environ["HALOARK_MPIEXEC"]
+IS_SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 class Bench(Test):
+    def assert_right(self, cases, ranks):
+        """The benchmark itself fails a case whose check passes before anything has run."""
+        pattern = f"^({'|'.join(cases)})$"
+        result = self.succeed(BENCH, "--check", "--filter", pattern, ranks=ranks)
+        lines = [f"{case}: all results are right" for case in cases]
+        self.assertCountEqual(result.stdout.splitlines(), lines)
+        return result
+
+    def test_the_real_shapes_are_right(self):
+        particles = ["walk_b16_fast", "create_b16", "ghosts_first", "ghosts_later", "balance_1e6"]
+        self.assert_right([*particles, "blocks_fill_b32", "blocks_acc_b8", "regrid_b16"], ranks=2)
+
+    def test_the_cases_on_one_rank_are_right(self):
+        solo = ["pack_odd", "solo_copy_32", "solo_add_32", "solo_walk_1e7"]
+        self.assert_right([*solo, "walk_b64_slow", "blocks_fill_b64", "blocks_acc_b32"], ranks=1)
+
+    @unittest.skipUnless(IS_SERIAL, "27 ranks would crowd a GPU, or each start threads")
+    def test_the_cases_on_27_ranks_are_right(self):
+        self.assert_right(["peers_1", "peers_26"], ranks=27)
+
+    def test_leaves_out_cases_that_need_more_ranks(self):
+        result = self.succeed(BENCH, "--check", "--filter", "peers_|k_1e2", ranks=1)
+        self.assertIn("peers_1, that need 27 ranks: use mpiexec -n 27", result.stderr)
+        self.assertEqual(result.stdout, "pack_1e2: all results are right\n")
+        result = self.assert_exits(1, BENCH, "--filter", "peers_", ranks=1)
+        self.assertIn("these cases need 27 ranks", result.stderr)
+
+    def test_runs_only_the_chosen_contenders_and_names_the_reference(self):
+        flags = ["--filter", "k_1e2", "--contenders", "unfused,haloark", "--quick"]
+        _, first, second = self.succeed(BENCH, *flags, ranks=1).stdout.splitlines()
+        self.assertRegex(first, r"^pack_1e2 +haloark +[\d.]+$")
+        self.assertRegex(second, r"^ +unfused +[\d.]+ +[\d.]+ x haloark$")
+
+    def test_refuses_contenders_that_cannot_run(self):
+        self.assert_refused(run(BENCH, "--contenders", "floor,flor", ranks=2), "flor ", "haloark")
+        result = self.assert_exits(1, BENCH, "--filter", "k_1e2", "--contenders", "mpi-io", ranks=2)
+        self.assertIn("none of --contenders takes part", result.stderr)
+
+    def test_a_failure_on_one_rank_ends_the_others(self):
+        result = run(BENCH, "--filter", "k_1e2", ":", "-n", 1, BENCH, "--filter", "(", ranks=1)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("on rank 1: --filter", result.stderr)
+
     def test_every_contender_is_right(self):
         result = self.succeed(BENCH, "--check", "--filter", "1e2|1e4|gather|n32", ranks=2)
         self.assertIn("pack_gather10: all results are right", result.stdout)
@@ -21,7 +69,7 @@ class Bench(Test):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_prints_csv(self):
-        result = self.succeed(BENCH, "--csv", "--filter", "k_1e2", ranks=2)
+        result = self.succeed(BENCH, "--csv", "--quick", "--filter", "k_1e2", ranks=2)
         header, *rows = csv.reader(result.stdout.splitlines())
         self.assertEqual(header, ["case", "contender", "median_seconds"])
         self.assertEqual(
@@ -39,6 +87,67 @@ class Bench(Test):
     def test_refuses_a_bad_filter(self):
         self.assert_refused(run(BENCH, "--filter", "(", ranks=2), "regular expression")
         self.assertIn("matches no case", run(BENCH, "--filter", "nothing", ranks=2).stderr)
+
+
+class CompareBuilds(Test):
+    def fake_build(self, name, times):
+        """Its benchmark logs each launch, and gives these times in turn."""
+        program = self.folder / name / "bin/haloark-bench"
+        program.parent.mkdir(parents=True)
+        log = self.folder / "launches"
+        program.write_text(
+            f"""#!/bin/sh
+            [ "$1" = --help ] && exit
+            echo {name} >> '{log}'
+            time=$(echo {times} | cut -d ' ' -f "$(grep -c {name} '{log}')")
+            printf 'case,contender,median_seconds\\nboth,floor,1\\n'
+            printf '%s,haloark,%se-6\\n' both "$time" own_{name} 1
+            """
+        )
+        program.chmod(0o755)
+        return program.parents[1]
+
+    def compare(self, *arguments):
+        """The launcher is a stand-in that drops `-n 2`."""
+        launcher = """sh -c 'shift; exec "$@"'"""
+        return run(*COMPARE, "--filter", ".", "--mpiexec", launcher, *arguments)
+
+    def test_takes_each_best_of_interleaved_launches(self):
+        # A's launches go to A, its control, its control, and A.
+        builds = self.fake_build("a", "8 9 5 4"), self.fake_build("b", "2 3")
+        result = self.compare(*builds, "--launches", 2)
+        rows = [line.split() for line in result.stdout.splitlines()[1:]]
+        self.assertEqual(rows, [["both", "4.000", "2.000", "0.500", "1.250"]], result.stderr)
+        self.assertEqual((self.folder / "launches").read_text().split(), list("ababaa"))
+        self.assertIn("only B has own_b", result.stderr)
+
+    def test_refuses_bad_input(self):
+        build, garbled = self.fake_build("a", "1"), self.fake_build("b", "soon")
+        for arguments, phrase in [
+            ([build, self.folder], "has no bin/haloark-bench"),
+            ([build, build, "--launches", 0], "whole number from 1"),
+            ([build, build, "--mpiexec", self.folder / "none"], "is not a program"),
+            ([build, build, "--contender", "nobody"], "no chosen case in common"),
+            ([build, garbled], "printed no table of times"),
+        ]:
+            result = self.compare(*arguments)
+            self.assertNotEqual(result.returncode, 0)
+            self.assertIn(phrase, result.stderr)
+            self.assertNotIn("Traceback", result.stderr)
+
+    def test_compares_real_builds(self):
+        flags = ["--filter", "k_1e2", "--launches", 1, "--quick", "--mpiexec", MPIEXEC]
+        result = self.succeed(*COMPARE, BUILD, BUILD, *flags, "--ranks", 1)
+        self.assertRegex(result.stdout, r"\npack_1e2( +[\d.]+){4}\n$")
+
+    @unittest.skipUnless(shutil.which("valgrind"), "there is no valgrind")
+    @unittest.skipIf(IS_SANITIZED or not IS_SERIAL, "valgrind cannot run this build")
+    def test_counts_instructions(self):
+        flags = ["--filter", "k_1e[24]", "--instructions", "--mpiexec", MPIEXEC, "--ranks", 1]
+        result = self.succeed(*COMPARE, BUILD, BUILD, *flags)
+        small, large = (line.split() for line in result.stdout.splitlines()[1:])
+        self.assertEqual([small[0], *small[3:]], ["pack_1e2", "1.000", "1.000"])
+        self.assertGreater(int(large[1]), 2 * int(small[1]))
 
 
 if __name__ == "__main__":
