@@ -73,7 +73,7 @@ def instructions(bench: Bench, contender: str) -> Figures:
     command = [*bench.command, "--callgrind"]
     with tempfile.TemporaryDirectory() as folder:
         callgrind = [
-            "valgrind",
+            shutil.which("valgrind") or "valgrind",  # a launcher may change PATH
             "--quiet",
             "--tool=callgrind",
             f"--callgrind-out-file={folder}/dump",

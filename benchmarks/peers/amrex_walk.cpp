@@ -36,7 +36,7 @@ class AmrexWalk final : public PeerWalk {
   int copy_to(const ParticleArrays& arrays, int capacity) override {
     int first = 0;
     for (auto& entry : container_.GetParticles(0)) {
-      const auto count = static_cast<int>(entry.second.numParticles());
+      const int count = entry.second.numParticles();
       if (first + count > capacity) throw std::runtime_error("amrex holds too many particles");
       const auto data = entry.second.getParticleTileData();
       amrex::ParallelFor(count, [=] AMREX_GPU_DEVICE(int i) {
@@ -55,7 +55,7 @@ class AmrexWalk final : public PeerWalk {
 
   void move_to(const double* x) override {
     for (auto& entry : container_.GetParticles(0)) {
-      const auto count = static_cast<int>(entry.second.numParticles());
+      const int count = entry.second.numParticles();
       const auto data = entry.second.getParticleTileData();
       amrex::ParallelFor(count, [=] AMREX_GPU_DEVICE(int i) {
         for (int axis = 0; axis < 3; ++axis) data.rdata(axis)[i] = x[3 * i + axis];

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shutil
 import sys
 import unittest
 
@@ -11,7 +10,6 @@ from harness import BUILD, IS_SERIAL, ROOT, Test, run
 BENCH = BUILD / "bin/haloark-bench"
 COMPARE = [sys.executable, ROOT / "scripts/compare_builds.py"]
 MPIEXEC = os.environ["HALOARK_MPIEXEC"]
-IS_SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 class Bench(Test):
@@ -24,8 +22,8 @@ class Bench(Test):
         return result
 
     def test_the_real_shapes_are_right(self):
-        particles = ["walk_b16_fast", "create_b16", "ghosts_first", "ghosts_later", "balance_1e6"]
-        self.assert_right([*particles, "blocks_fill_b32", "blocks_acc_b8", "regrid_b16"], ranks=2)
+        particles = ["walk_b16_slow", "create_b64", "ghosts_first", "ghosts_later", "balance_1e6"]
+        self.assert_right([*particles, "blocks_fill_b32", "blocks_acc_b16", "regrid_b32"], ranks=2)
 
     def test_the_cases_on_one_rank_are_right(self):
         solo = ["pack_odd", "solo_copy_32", "solo_add_32", "solo_walk_1e7"]
@@ -140,14 +138,28 @@ class CompareBuilds(Test):
         result = self.succeed(*COMPARE, BUILD, BUILD, *flags, "--ranks", 1)
         self.assertRegex(result.stdout, r"\npack_1e2( +[\d.]+){4}\n$")
 
-    @unittest.skipUnless(shutil.which("valgrind"), "there is no valgrind")
-    @unittest.skipIf(IS_SANITIZED or not IS_SERIAL, "valgrind cannot run this build")
-    def test_counts_instructions(self):
-        flags = ["--filter", "k_1e[24]", "--instructions", "--mpiexec", MPIEXEC, "--ranks", 1]
-        result = self.succeed(*COMPARE, BUILD, BUILD, *flags)
-        small, large = (line.split() for line in result.stdout.splitlines()[1:])
-        self.assertEqual([small[0], *small[3:]], ["pack_1e2", "1.000", "1.000"])
-        self.assertGreater(int(large[1]), 2 * int(small[1]))
+    def test_takes_the_least_count_of_each_case(self):
+        """The real valgrind takes seconds to start, so a stand-in writes its dumps."""
+        valgrind = self.folder / "valgrind"
+        valgrind.write_text(
+            """#!/bin/sh
+            n=0
+            for total in 12 11 13 24 23 22; do
+                n=$((n + 1))
+                echo "totals: $total" > "${3#--callgrind-out-file=}.$n"
+            done
+            shift 5
+            exec "$@"
+            """
+        )
+        valgrind.chmod(0o755)
+        flags = ["--filter", "k_1e[24]", "--instructions", "--mpiexec", MPIEXEC]
+        path = f"{self.folder}:{os.environ['PATH']}"
+        result = self.succeed(*COMPARE, BUILD, BUILD, *flags, PATH=path)
+        rows = [line.split()[:3] for line in result.stdout.splitlines()[1:]]
+        self.assertEqual(rows, [["pack_1e2", "11", "11"], ["pack_1e4", "22", "22"]])
+        # The function that the script names to callgrind.
+        self.assertTrue(b"_ZN5bench11counted_runERKNS_9ContenderE\0" in BENCH.read_bytes())
 
 
 if __name__ == "__main__":
