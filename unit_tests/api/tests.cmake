@@ -7,4 +7,5 @@ test_run(kokkos.api api RANKS 2)
 
 if(HALOARK_BUILD_PROGRAMS)
   script_test(programs.api api/v0_1/flags_test.py)
+  script_test(programs.api.v0_2 api/v0_2/flags_test.py)
 endif()
