@@ -7,7 +7,8 @@ from harness import ROOT, Test, run
 PROBE = """
 echo 'back end: Cuda'; echo 'device: Model | 9'; echo 'driver: 13.0'; echo 'MPI: Some MPI 5'
 if [ -n "$OMPI_MCA_opal_cuda_support" ]; then echo 'transport: direct (asked)'
-echo 'direct is possible: yes'; else echo 'transport: staged (off)'; echo 'direct is possible: no'; fi
+echo 'direct is possible: yes'
+else echo 'transport: staged (off)'; echo 'direct is possible: no'; fi
 """
 ALPINE = """
 for out; do :; done
