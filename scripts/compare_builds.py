@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 # In full, since callgrind obeys only one of two options that have the same wildcard.
@@ -36,10 +37,17 @@ class Bench:
     command: list[str]
 
 
+@cache
+def say_once(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
 def output_of(command: list[str]) -> str:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode != 0:
         raise Failure(f"{shlex.join(command)} failed:\n{result.stderr.strip()}")
+    for note in re.findall(r"^haloark-bench: .*", result.stderr, re.MULTILINE):
+        say_once(note)
     return result.stdout
 
 

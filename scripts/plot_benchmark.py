@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws what `haloark-bench --csv` prints: each contender's time over the floor's, or AMReX's."""
+"""Draws what `haloark-bench --csv` prints: each library's time over the floor's, or AMReX's."""
 
 import argparse
 import csv
@@ -24,6 +24,8 @@ def read_ratios(table: Path) -> dict[str, dict[str, float]]:
         if reference := times.get("floor") or times.get("amrex"):
             label = case if times.get("floor") else f"{case}, over AMReX"
             ratios[label] = {contender: time / reference for contender, time in times.items()}
+        else:
+            print(f"leaving out {case}, which has neither a floor nor AMReX", file=sys.stderr)
     return ratios
 
 
@@ -36,6 +38,8 @@ def draw(ratios: dict[str, dict[str, float]], picture: Path) -> None:
         rows = {row: own[contender] for row, own in enumerate(ratios.values()) if contender in own}
         if rows:
             axes.plot(list(rows.values()), list(rows), marker, markersize=5, label=contender)
+    if not axes.lines:
+        raise ValueError(f"it has none of {', '.join(MARKERS)}")
     axes.axvline(1, color="black", linewidth=1)
     axes.set_yticks(range(len(ratios)), list(ratios), fontsize=8)
     axes.set_ylim(len(ratios), -1)
@@ -43,7 +47,7 @@ def draw(ratios: dict[str, dict[str, float]], picture: Path) -> None:
     axes.grid(axis="y", alpha=0.3)
     axes.legend(loc="lower right")
     rcParams["svg.fonttype"] = "none"
-    figure.savefig(picture)
+    figure.savefig(picture, format=picture.suffix[1:] or "svg")
 
 
 def main() -> None:

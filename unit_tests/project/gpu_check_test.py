@@ -100,6 +100,21 @@ class GpuCheck(Test):
         self.program("haloark-bench", "exec sleep 600")
         self.assertIn("1 s ran out", self.report(1, "benchmark", "--limit", 1))
 
+    def test_a_signal_ends_it_and_what_it_runs(self):
+        self.program("haloark-bench", "kill $(cut -d' ' -f4 /proc/$PPID/stat); exec sleep 600")
+        self.assertIn("**Unfinished**", self.report(130, "benchmark", "staged"))
+        self.assertFalse((self.folder / "calls").exists())
+
+    def test_an_earlier_report_is_kept(self):
+        first = self.report(0, "landau")
+        self.assertNotIn("landau", self.report(0, "benchmark"))
+        self.assertEqual((self.folder / "report.md.~1~").read_text(), first)
+
+    def test_a_bundle_may_add_to_a_variable_that_is_not_set(self):
+        with (self.bundle / "env.sh").open("a") as file:
+            file.write("export SOME_PATH=here:$SOME_PATH\n")
+        self.assertIn("**Passed**", self.report(0, "landau"))
+
     def test_refuses_bad_arguments(self):
         script = ROOT / "scripts/gpu-check"
         self.assert_refused(run(script, self.folder), "no env.sh")
