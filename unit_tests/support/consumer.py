@@ -18,6 +18,9 @@ class ConsumerTest(Test):
         build = self.folder / folder
         shutil.copytree(ROOT / "unit_tests/project/consumer", source, dirs_exist_ok=True)
         environment = {"LDFLAGS": setting("CMAKE_EXE_LINKER_FLAGS"), "CCACHE_BASEDIR": self.folder}
+        # A HIP or SYCL Kokkos needs the compiler that built it, in a user's project too.
+        if toolchain := setting("CMAKE_TOOLCHAIN_FILE"):
+            definitions += (f"--toolchain={toolchain}", f"-DKokkos_ROOT={setting('Kokkos_ROOT')}")
         self.succeed(CMAKE, "-S", source, "-B", build, "-GNinja", *definitions, **environment)
         self.succeed(CMAKE, "--build", build, **environment)
         if not ON_GPU:  # these tests run without a device too
