@@ -153,7 +153,9 @@ void measure(MPI_Comm comm, const std::string& name, Workload& workload, const O
         median_seconds(comm, workload, options.quick ? quick_sampling : full_sampling);
     if (rank_in(comm) == 0) print_medians(name, workload.contenders, medians, options.csv);
   }
-  std::fflush(stdout);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw std::runtime_error("cannot write the results to standard output");
+  }
 }
 
 Outcome run_case(MPI_Comm comm, const Case& chosen, const Options& options) {

@@ -23,6 +23,7 @@ std::optional<Options> parse_options(int argc, char** argv,
   app.add_flag("--quick", options.quick, "Take fewer samples");
   CLI::Option* const check = app.add_flag("--check", options.check_only,
                                           "Check every contender's result, and time nothing");
+  check->excludes(csv);
   app.add_flag("--callgrind", options.callgrind,
                "Time nothing, and make warm runs inside bench::counted_run")
       ->excludes(csv, check);

@@ -82,6 +82,14 @@ class Bench(Test):
         self.succeed(sys.executable, ROOT / "scripts/plot_benchmark.py", table, picture)
         self.assertIn("pack_1e2", picture.read_text())
 
+    def test_refuses_a_table_without_times(self):
+        self.assert_refused(run(BENCH, "--csv", "--check", ranks=1), "--csv", "--check")
+
+    def test_fails_when_the_results_cannot_be_written(self):
+        to_full_disk = ["sh", "-c", 'exec "$0" "$@" > /dev/full']
+        result = self.assert_exits(1, *to_full_disk, BENCH, "--check", "--filter", "k_1e2", ranks=1)
+        self.assertIn("cannot write the results", result.stderr)
+
     def test_refuses_a_bad_filter(self):
         self.assert_refused(run(BENCH, "--filter", "(", ranks=2), "regular expression")
         self.assertIn("matches no case", run(BENCH, "--filter", "nothing", ranks=2).stderr)
