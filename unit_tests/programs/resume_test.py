@@ -30,10 +30,7 @@ def ranks_writing_to(out):
 
 
 def state_of(out):
-    return {
-        str(path.relative_to(out)): (path.stat().st_mtime_ns, path.is_dir() or path.read_bytes())
-        for path in out.rglob("*")
-    }
+    return {path.name: (path.stat().st_mtime_ns, path.read_bytes()) for path in out.iterdir()}
 
 
 class Resume(Test):

@@ -4,14 +4,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "haloark/comm/patience.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/grid/courier.hpp"
 #include "haloark/particles/neighbourhood.hpp"
 #include "haloark/particles/parcel.hpp"
 #include "haloark/particles/searcher.hpp"
-#include "haloark/particles/species.hpp"
 
 namespace haloark::detail {
 
@@ -43,7 +41,6 @@ class GhostPlan {
     const Device& device = exec_.device();
     check_running(device);
     created_ = false;
-    species_.turn_to(attributes);
     const auto own = static_cast<std::int64_t>(count);
     std::vector<std::vector<Row>> sent(near_.groups.size());
     Parcel parcel;
@@ -62,7 +59,6 @@ class GhostPlan {
 
     courier_.replan(row_itinerary(route(sent), starts_.back()));  // the search has fenced
     created_ = true;
-    species_.adopt(attributes);
     comm_.together([&] { fill_with_positions(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
   }
@@ -70,7 +66,6 @@ class GhostPlan {
   void fill_with_positions(std::span<const Attribute> attributes) {
     exchange(false, attributes);  // first, so that no neighbour waits for a rank that has thrown
     shift_images(space_.positions_in(attributes));
-    species_.follow(attributes.front());
   }
 
   void exchange(bool back, std::span<const Attribute> attributes) {
@@ -78,12 +73,7 @@ class GhostPlan {
     fields_.clear();
     for (const Attribute& attribute : attributes)
       fields_.emplace_back(attribute.held(), FieldOptions{.first_owned = {}});
-    const Errand errand = back ? Errand{Label::accumulate, Combine::add} : Errand{};
-    if (const auto cause = failure_of([&] { species_.check(attributes); })) {
-      courier_.decline(errand, fields_, *cause);
-      fail(*cause);
-    }
-    courier_.start(errand, fields_);
+    courier_.start(back ? Errand{Label::accumulate, Combine::add} : Errand{}, fields_);
     courier_.advance(Wait::yes);
     fields_.clear();
   }
@@ -127,7 +117,8 @@ class GhostPlan {
                           &requests.emplace_back()),
                 "MPI_Isend");
     });
-    wait_for(requests);
+    for (MPI_Request& request : requests)
+      check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   }
 
@@ -178,7 +169,6 @@ class GhostPlan {
   Courier courier_;  // after the buffers, since its end waits for the kernels that read them
 
   bool created_ = false;
-  GhostedSpecies species_;
   std::vector<std::int64_t> starts_;  // of each group's ghosts, and then their end
   std::vector<Field> fields_;
 };
