@@ -80,7 +80,7 @@ class Evidence : public testing::Test {
     EXPECT_EQ(support::tool_shim().open_handles, 0);
     EXPECT_EQ(played_ucx.open_objects, 0);
     support::tool_shim() = {};
-    support::shim().library_version.clear();
+    support::shim().mpi_version.clear();
     played_symbols.clear();
   }
 
@@ -94,7 +94,7 @@ class Evidence : public testing::Test {
   /// One that was built for CUDA, has it on, and says so.
   static void play_open_mpi(int version, const std::string& pml,
                             std::initializer_list<std::string> btls = {}) {
-    support::shim().library_version = "Open MPI v" + std::to_string(version) + ".1.4, package: x";
+    support::shim().mpi_version = "Open MPI v" + std::to_string(version) + ".1.4, package: x";
     variables() = {{"opal_built_with_cuda_support", 1}, {"opal_cuda_support", 1}};
     set("pml_" + pml + (pml == "cm" ? "_free_list_inc" : "_priority"), 20);
     set("mtl_ofi_priority", 25);  // it stays, even where no MTL is used
@@ -203,7 +203,7 @@ TEST_F(Evidence, AnMtlOrAnUnknownPmlIsNone) {
 }
 
 TEST_F(Evidence, MpichIsBelievedWithoutMpiT) {
-  support::shim().library_version = "MPICH Version:\t4.2.0";
+  support::shim().mpi_version = "MPICH Version:\t4.2.0";
   variables();
   EXPECT_EQ(verdict(), "no: MPI does not say whether it has CUDA support");
   play_query("cuda", false);
@@ -216,8 +216,7 @@ TEST_F(Evidence, MpichIsBelievedWithoutMpiT) {
 }
 
 TEST_F(Evidence, CrayMpichFollowsItsVariable) {
-  support::shim().library_version =
-      "MPI VERSION    : CRAY MPICH version 8.1.28.29 (ANL base 3.4a2)";
+  support::shim().mpi_version = "MPI VERSION    : CRAY MPICH version 8.1.28.29 (ANL base 3.4a2)";
   play_query("cuda", true);
   for (const char* const setting : {"0", static_cast<const char*>(nullptr)}) {
     const support::ScopedVariable disabled("MPICH_GPU_SUPPORT_ENABLED", setting);

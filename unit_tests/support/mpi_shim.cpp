@@ -174,7 +174,7 @@ int MPI_Comm_free(MPI_Comm* comm) {
 
 int MPI_Get_library_version(char* version, int* length) {
   ++shim().version_queries;
-  std::string played = shim().library_version;
+  std::string played = shim().mpi_version;
   // Otherwise the real MPI's settings would decide what the simulated one can read.
   if (played.empty() && is_harsh()) played = "Simulated MPI";
   if (played.empty()) return PMPI_Get_library_version(version, length);

@@ -14,7 +14,7 @@ enum class MpiRole : std::uint8_t { itself, host_only, gpu_aware };
 
 struct Shim {
   MpiRole role = MpiRole::itself;
-  std::string library_version;  // if not empty, MPI_Get_library_version gives this
+  std::string mpi_version;  // if not empty, MPI_Get_library_version gives this
 
   int version_queries = 0;
   int sends = 0;
