@@ -9,10 +9,10 @@ function(host_objects name)
   haloark_warnings(${name})
 endfunction()
 
-host_objects(alpine_ranks ranks.cpp)
-host_objects(alpine_host diagnostics.cpp options.cpp signals.cpp timings.cpp)
-host_objects(gray_scott_host gray_scott/options.cpp gray_scott/report.cpp)
+host_objects(alpine_shared numbered_files.cpp ranks.cpp)
+host_objects(alpine_host diagnostics.cpp options.cpp output_folder.cpp signals.cpp timings.cpp)
+host_objects(gray_scott_host gray_scott/options.cpp gray_scott/output.cpp gray_scott/report.cpp)
 
-haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host> $<TARGET_OBJECTS:alpine_ranks>)
+haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host> $<TARGET_OBJECTS:alpine_shared>)
 haloark_program(haloark-gray-scott gray_scott/main.cpp $<TARGET_OBJECTS:gray_scott_host>
-                $<TARGET_OBJECTS:alpine_ranks>)
+                $<TARGET_OBJECTS:alpine_shared>)

@@ -38,13 +38,9 @@ bool holds(const fs::path& path, const std::string& text) {
 }  // namespace
 
 DiagnosticsFile::DiagnosticsFile(const fs::path& folder, std::span<const Row> history)
-    : path_(folder / "diagnostics.csv"), rows_(history.size()) {
+    : path_(folder / name), rows_(history.size()) {
   together([&] {
     if (!is_first_rank()) return;
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) throw std::system_error(error, "cannot create the folder " + folder.string());
-
     std::string text = "step,time,particles,charge,field_energy,kinetic_energy,mode_amplitude\n";
     for (std::size_t step = 0; step < history.size(); ++step) text += line_of(step, history[step]);
     if (holds(path_, text)) return stream_.open(path_, std::ios::app);

@@ -20,7 +20,9 @@ struct Row {
 /// `diagnostics.csv`, which rank 0 writes. Every call is collective.
 class DiagnosticsFile {
  public:
-  /// Creates the folder, and makes the file hold just `history`. One that does is left untouched.
+  static constexpr const char* name = "diagnostics.csv";
+
+  /// Makes the file hold just `history`. One that does is left untouched.
   DiagnosticsFile(const std::filesystem::path& folder, std::span<const Row> history);
 
   void append(const Row& row);

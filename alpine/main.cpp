@@ -4,12 +4,12 @@
 #include <array>
 #include <cinttypes>
 #include <cstdio>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include <haloark/haloark.hpp>
 
+#include "output_folder.hpp"
 #include "problems/bump_on_tail.hpp"
 #include "problems/landau.hpp"
 #include "problems/penning.hpp"
@@ -41,26 +41,11 @@ void show_progress(std::int64_t step, std::int64_t last, const Row& row) {
 void find_latest(haloark::Series& series, Options& options) {
   const haloark::Latest latest = series.latest();
   options.restart = latest.path;
-  if (!is_first_rank()) return;
-  for (const haloark::Skipped& file : latest.skipped)
-    report(program, "skipping a checkpoint: " + file.reason);
-  if (latest) std::printf("going on from %s\n", latest.path.c_str());
-}
-
-/// Creates it, and removes the temporary files that a killed run has left.
-void prepare_openpmd_folder(const std::filesystem::path& folder) {
-  together([&] {
-    if (!is_first_rank()) return;
-    std::filesystem::create_directories(folder);
-    for (const auto& file : std::filesystem::directory_iterator(folder)) {
-      const std::string name = file.path().filename();
-      if (name.starts_with("data_") && name.find(".h5.partial-") != std::string::npos)
-        std::filesystem::remove(file);
-    }
-  });
+  if (latest && is_first_rank()) std::printf("going on from %s\n", latest.path.c_str());
 }
 
 void simulate(const Problem& problem, Options options) {
+  OutputFolder::check(options);
   Clock clock(options.time_waiting);
   haloark::Series series(MPI_COMM_WORLD, options.out,
                          {.keep = options.keep, .background = options.background});
@@ -72,8 +57,8 @@ void simulate(const Problem& problem, Options options) {
     options.adopt(saved, step);
   }
   Simulation simulation(problem, options, clock);
+  const OutputFolder folder(options);  // only now, so that a run that cannot start changes nothing
   DiagnosticsFile diagnostics(options.out, simulation.history());
-  if (options.openpmd_every > 0) prepare_openpmd_folder(options.out / "openpmd");
   if (is_first_rank())
     std::fprintf(stderr, "transport: %s\n", simulation.transport().text().c_str());
 
@@ -100,6 +85,7 @@ void simulate(const Problem& problem, Options options) {
     clock.end("checkpoint");
   }
   series.finish();
+  folder.finish();
   clock.end("checkpoint");
   if (stopping && is_first_rank()) {
     std::printf("stopped on a signal, after saving %s\n", series.path(simulation.step()).c_str());

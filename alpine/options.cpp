@@ -47,6 +47,8 @@ void add_flags(CLI::App& command, Options& options) {
   add("--restart", options.restart,
       "Go on from this checkpoint, with its parameters; or from the latest in DIR, if there is one")
       ->type_name("FILE|latest");
+  command.add_flag("--overwrite", options.overwrites, "Delete an earlier run's files in DIR")
+      ->excludes("--restart");
 }
 
 }  // namespace

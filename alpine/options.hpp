@@ -36,6 +36,7 @@ struct Options {
   double balance_threshold = 0;  // 0 for never
   bool background = false;
   bool time_waiting = false;
+  bool overwrites = false;
   std::filesystem::path out;
   std::filesystem::path restart;  // empty for a new start
   bool resumes = false;           // from the latest checkpoint in `out`, if there is one

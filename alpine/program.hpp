@@ -46,7 +46,9 @@ inline void report(const char* program, std::string message) {
 /// Calls `parse` with the arguments that are not Kokkos', and `run` with its options, if any.
 template <class Parse, class Run>
 int run_program(const char* program, int argc, char** argv, const Parse& parse, const Run& run) {
-  MPI_Init(&argc, &argv);
+  // Kokkos and background saves have threads of their own, which make no MPI call.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   int status = EXIT_FAILURE;
   try {
     std::vector<std::string> ours;

@@ -43,7 +43,9 @@ bool run(int argc, char** argv, bool speak) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  // Kokkos and background saves have threads of their own, which make no MPI call.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   bool right = false;
   {
     const bench::FailureReport report(MPI_COMM_WORLD);

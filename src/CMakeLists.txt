@@ -9,6 +9,7 @@ endif()
 add_library(haloark_objects OBJECT
   haloark/core/checksum.cpp
   haloark/core/element.cpp
+  haloark/core/overlap.cpp
   haloark/plan/bisection.cpp
   haloark/plan/grid.cpp
   haloark/plan/grid_route.cpp
@@ -32,6 +33,7 @@ add_library(haloark_objects OBJECT
   haloark/comm/gpu_support.cpp
   haloark/comm/mailroom.cpp
   haloark/comm/patience.cpp
+  haloark/comm/progress.cpp
   haloark/comm/records.cpp
   haloark/comm/sums.cpp
   haloark/comm/symbols.cpp
@@ -46,6 +48,7 @@ add_library(haloark_objects OBJECT
   haloark/grid/basic_halo.cpp
   haloark/grid/cargo.cpp
   haloark/grid/courier.cpp
+  haloark/grid/ghost_widths.cpp
   haloark/grid/halo.cpp
   haloark/grid/index_halo.cpp
   haloark/grid/layout.cpp
@@ -63,14 +66,19 @@ add_library(haloark_objects OBJECT
   haloark/particles/parcel.cpp
   haloark/particles/searcher.cpp
   haloark/particles/space.cpp
+  haloark/particles/species.cpp
   haloark/io/atomic_file.cpp
   haloark/io/conduit.cpp
+  haloark/io/destination.cpp
   haloark/io/entry.cpp
   haloark/io/file.cpp
   haloark/io/hints.cpp
   haloark/io/loader.cpp
+  haloark/io/lock_file.cpp
   haloark/io/matching.cpp
+  haloark/io/mpi_file_name.cpp
   haloark/io/numbers.cpp
+  haloark/io/partial.cpp
   haloark/io/record.cpp
   haloark/io/record_supply.cpp
   haloark/io/share.cpp
@@ -85,7 +93,8 @@ add_library(haloark_objects OBJECT
   haloark/checkpoint/format.cpp
   haloark/checkpoint/reader.cpp
   haloark/checkpoint/series.cpp
-  haloark/checkpoint/series_folder.cpp)
+  haloark/checkpoint/series_folder.cpp
+  haloark/checkpoint/superseded.cpp)
 target_compile_features(haloark_objects PUBLIC cxx_std_20)
 target_include_directories(haloark_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(haloark_objects PUBLIC MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS}

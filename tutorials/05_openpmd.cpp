@@ -1,7 +1,9 @@
 // Writes a field as openPMD, which plotting tools read. Then each rank asks what the file holds,
 // and loads one row of it, in SI units and as floats.
-#include <cmath>
+#include <array>
 #include <cstdio>
+#include <filesystem>
+#include <string>
 
 #include <haloark/formats.hpp>
 
@@ -10,7 +12,18 @@
 constexpr int cells = 16;
 constexpr double volts = 1000;  // in one of the solver's units
 
+/// What "plate_%06T.h5" stands for.
+std::string file_of(int iteration) {
+  std::array<char, 32> name{};
+  std::snprintf(name.data(), name.size(), "plate_%06d.h5", iteration);
+  return name.data();
+}
+
 bool write_and_read() {
+  // A save replaces a file, so this takes the first iteration that no rank sees.
+  int iteration = 7;
+  while (sum_over_ranks(std::filesystem::exists(file_of(iteration)) ? 1 : 0) > 0) ++iteration;
+
   const Exec exec;
   const auto grid =
       haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {cells, cells}, haloark::bounded);
@@ -24,15 +37,16 @@ bool write_and_read() {
       });
 
   // The format is one more argument to the same `save`.
-  const haloark::OpenPmd format{.iteration = 7,
-                                .time = 0.35,
+  const haloark::OpenPmd format{.iteration = iteration,
+                                .time = 0.05 * iteration,
                                 .dt = 0.05,
                                 .grid_spacing = {0.01, 0.01},
                                 .units = {{"phi", {.si = volts, .dimension = {2, 1, -3, -1}}}}};
   haloark::save(exec, MPI_COMM_WORLD, "plate_%06T.h5", format, haloark::field("phi", grid, phi));
 
-  const haloark::Reader file(MPI_COMM_WORLD, "plate_000007.h5", haloark::OpenPmd{.si_units = true});
-  const haloark::RecordInfo stored = file.record("7/meshes/phi");
+  const haloark::Reader file(MPI_COMM_WORLD, file_of(iteration),
+                             haloark::OpenPmd{.si_units = true});
+  const haloark::RecordInfo stored = file.record(std::to_string(iteration) + "/meshes/phi");
   const std::int64_t length = stored.shape[1];
   const Kokkos::View<float**> row("row", 1, length);
   file.load(exec, haloark::field("phi", haloark::Box<2>{{3, 0}, {4, length}}, row));

@@ -29,7 +29,9 @@ inline double sum_over_ranks(double value) {
 /// says whether its answer is right.
 template <class Lesson>
 int run_lesson(int argc, char** argv, const Lesson& lesson) {
-  MPI_Init(&argc, &argv);
+  // Kokkos and background saves have threads of their own, which make no MPI call.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   bool is_right = false;
   try {
     const Kokkos::ScopeGuard kokkos(argc, argv);

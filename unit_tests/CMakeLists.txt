@@ -8,6 +8,7 @@ include(support/test_runs.cmake)
 test_objects(support_objects
   support/array.cpp
   support/block_field.cpp
+  support/cluster_shim.cpp
   support/drawn_grid.cpp
   support/file_shim.cpp
   support/guarded_memory.cpp
@@ -20,6 +21,7 @@ test_objects(support_objects
   support/swarm.cpp)
 test_objects(local_objects
   support/local_main.cpp
+  core/overlap_test.cpp
   core/vector_test.cpp
   plan/bisection_test.cpp
   plan/partition_test.cpp
@@ -36,13 +38,16 @@ test_objects(mpi_objects
   comm/hazards_test.cpp
   comm/large_test.cpp
   comm/transport_test.cpp
+  comm/waiting_test.cpp
   grid/decomposition_test.cpp
   grid/field_test.cpp
+  grid/ghost_widths_test.cpp
   grid/halo_cost_test.cpp
   grid/halo_property_test.cpp
   grid/halo_test.cpp
   grid/index_halo_test.cpp
   grid/redistribution_test.cpp
+  grid/shared_elements_test.cpp
   particles/balance_test.cpp
   particles/boundary_test.cpp
   particles/ghost_particles_test.cpp
@@ -54,11 +59,15 @@ test_objects(mpi_objects
   checkpoint/failure_test.cpp
   checkpoint/large_test.cpp
   checkpoint/series_test.cpp
+  formats/cluster_test.cpp
+  model/solver_test.cpp
   formats/openfpm_test.cpp
   formats/openpmd_test.cpp
   formats/raw_test.cpp
+  formats/replacing_test.cpp
   formats/specfem_test.cpp)
 target_compile_definitions(mpi_objects PRIVATE HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2})
+target_compile_definitions(mpi_objects PRIVATE HALOARK_DEFAULT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 foreach(objects IN ITEMS local_objects mpi_objects)
   target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
 endforeach()
@@ -83,6 +92,10 @@ add_executable(outlive_finalize kokkos/outlive_finalize.cpp)
 target_link_libraries(outlive_finalize PRIVATE haloark::haloark)
 haloark_warnings(outlive_finalize)
 
+add_executable(threads archive/threads.cpp)
+target_link_libraries(threads PRIVATE haloark::haloark Threads::Threads)
+haloark_warnings(threads)
+
 set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*:Format*")
 set(formats "--gtest_filter=Format*")
 set(endurance "--gtest_filter=Endurance.*")
@@ -102,6 +115,7 @@ test_run(simulated.formats mpi_simulated ${formats} RANKS 1 3)
 test_run(kokkos.formats mpi_kokkos ${formats} RANKS 2 4)
 test_run(kokkos.formats.romio mpi_kokkos --gtest_filter=FormatRaw.* RANKS 4 ENVIRONMENT OMPI_MCA_io=^ompio)
 test_run(kokkos.local local_kokkos)
+test_run(kokkos.threads threads RANKS 1)
 test_run(kokkos.endurance mpi_kokkos ${endurance} RANKS 2)
 if(on_gpu)
   # scripts/gpu-check runs the same, since a bundle has no ctest.
@@ -146,26 +160,35 @@ script_test(project.headers project/headers_test.py packages)
 if(HALOARK_BUILD_PROGRAMS)
   script_test(programs.alpine programs/alpine_test.py)
   script_test(programs.beside_serial programs/beside_serial_test.py)
+  script_test(programs.output_folder programs/output_folder_test.py)
   script_test(programs.resume programs/resume_test.py)
   script_test(command.checkpoints cli/checkpoints_test.py)
   script_test(command.openpmd cli/openpmd_test.py)
   script_test(command.openpmd_oddities cli/openpmd_oddities_test.py)
   script_test(command.openfpm cli/openfpm_test.py)
   script_test(command.specfem cli/specfem_test.py)
+  script_test(command.compare cli/compare_test.py)
   script_test(command.convert cli/convert_test.py)
   script_test(programs.gray_scott programs/gray_scott_test.py)
   script_test(programs.openpmd programs/openpmd_test.py)
   script_test(command.large cli/large_test.py large)
   script_test(programs.problems programs/problems_test.py)
   script_test(programs.physics programs/physics_test.py)
+  add_library(thread_level_shim MODULE support/thread_level_shim.cpp)
+  target_link_libraries(thread_level_shim PRIVATE MPI::MPI_CXX)
+  haloark_warnings(thread_level_shim)
+  script_test(programs.thread_level programs/thread_level_test.py)
   script_test(programs.bench programs/bench_test.py)
   script_test(project.install project/install_test.py)
   script_test(project.packages project/packages_test.py packages)
 endif()
 
-add_library(unsupported_element OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
-target_link_libraries(unsupported_element PRIVATE haloark::haloark)
+foreach(what IN ITEMS element layout)
+  add_library(unsupported_${what} OBJECT EXCLUDE_FROM_ALL project/unsupported_element.cpp)
+  target_link_libraries(unsupported_${what} PRIVATE haloark::haloark)
+endforeach()
 target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
+target_compile_definitions(unsupported_layout PRIVATE TILED)
 
 # A build that finds neither library has these two in one unit.
 test_objects(without_libraries ../src/haloark/formats/without_adios2.cpp ../src/haloark/formats/without_hdf5.cpp)

@@ -9,6 +9,7 @@
 #include <haloark/formats.hpp>
 
 #include "gray_scott/options.hpp"
+#include "gray_scott/output.hpp"
 #include "gray_scott/report.hpp"
 #include "program.hpp"
 
@@ -115,6 +116,7 @@ class Reactor {
 void simulate(const Options& options) {
   Report report;
   Reactor reactor(options);
+  prepare_output(options);  // only now, so that a run that cannot start deletes nothing
   reactor.seed();
   for (std::int64_t step = 0; step <= options.steps; ++step) {
     if (step > 0) report.computing.time([&] { reactor.advance(); });

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <filesystem>
 #include <iomanip>
 #include <sstream>
 
@@ -28,6 +27,7 @@ void add_flags(CLI::App& app, Options& options) {
   app.add_flag("--init-output,--init_output", options.init_output, "Write step 0 too");
   app.add_option("-o,--output", options.output, "How the files' paths start; the folder must exist")
       ->capture_default_str();
+  app.add_flag("--overwrite", options.overwrites, "Delete an earlier run's files of these names");
   add("--file-layout,--file_layout", options.layout, "The order of the cells")
       ->check(CLI::IsMember({"canonical", "log"}));
   add("--io-field,--io_field", options.io_field, "What to write")
@@ -77,24 +77,18 @@ void check(const Model& model) {
   }
 }
 
-void check_folder(const Options& options) {
-  const bool has_steps =
-      options.init_output || (options.interval > 0 && options.interval <= options.steps);
-  if (options.io_field == "none" || !has_steps) return;
-  together([&] {
-    const auto folder = std::filesystem::path(options.file_name("u", 0)).parent_path();
-    if (!folder.empty() && !std::filesystem::is_directory(folder)) {
-      throw Refusal("--output needs the folder " + folder.string() + ", which does not exist");
-    }
-  });
-}
-
 }  // namespace
+
+std::string Options::file_stem(const std::string& field) const {
+  std::ostringstream stem;
+  stem << output << field << '-' << cells_x() << 'x' << cells_y() << '-' << tile_x << 'x' << tile_y
+       << '-';
+  return stem.str();
+}
 
 std::string Options::file_name(const std::string& field, std::int64_t index) const {
   std::ostringstream name;
-  name << output << field << '-' << cells_x() << 'x' << cells_y() << '-' << tile_x << 'x' << tile_y
-       << '-' << std::setfill('0') << std::setw(6) << index << ".bin";
+  name << file_stem(field) << std::setfill('0') << std::setw(6) << index << ".bin";
   return name.str();
 }
 
@@ -111,7 +105,6 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   require_within("--steps", options.steps, 0, max_steps);
   require_within("--interval", options.interval, 0, max_steps);
   check(options.model);
-  check_folder(options);
   return options;
 }
 

@@ -24,6 +24,7 @@ struct Options {
   std::int64_t interval = 200;
   bool init_output = false;
   std::string output = "out/o_";
+  bool overwrites = false;
   std::string layout = "canonical";
   std::string io_field = "v";
   bool collective = false;
@@ -35,6 +36,8 @@ struct Options {
   std::int64_t cells_x() const { return tiles_x * tile_x; }
   std::int64_t cells_y() const { return tiles_y * tile_y; }
   bool writes(const std::string& field) const { return io_field == field || io_field == "both"; }
+  /// Like "out/o_v-32x24-16x8-".
+  std::string file_stem(const std::string& field) const;
   /// Like "out/o_v-32x24-16x8-000002.bin".
   std::string file_name(const std::string& field, std::int64_t index) const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -34,8 +35,8 @@ class Rows {
     if (offsets_.emplace(column.record, bytes_).second) bytes_ += column.entry->element.bytes();
   }
   std::int64_t bytes() const { return bytes_; }
-  Elements elements(const std::vector<std::byte>& rows, const Column& column) const {
-    return {rows.data() + offsets_.at(column.record), bytes_};
+  Elements elements(const std::byte* rows, const Column& column) const {
+    return {rows + offsets_.at(column.record), bytes_};
   }
 
   /// Reads all of them.
@@ -54,7 +55,7 @@ class Rows {
         to.strides[0] = bytes_;
         copy_on_host(to, from);
       }
-      read_numbers(ids_.entry->element, elements(rows, ids_).data, bytes_, ids);
+      read_numbers(ids_.entry->element, elements(rows.data(), ids_).data, bytes_, ids);
       for (std::size_t i = 0; i < ids.size(); ++i) {
         std::memcpy(&rows[i * bytes_], key_of(ids[i]).data(), sizeof(Key));
         visit(&rows[i * bytes_]);
@@ -122,53 +123,110 @@ class Buckets {
   std::vector<std::vector<Chunk>> chunks_;
 };
 
-/// By key, and those with one key by their other bytes.
-std::vector<const std::byte*> sorted(const std::vector<std::byte>& rows, std::int64_t row_bytes) {
-  std::vector<const std::byte*> order(rows.size() / row_bytes);
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = &rows[i * row_bytes];
-  std::ranges::sort(order, [&](auto* x, auto* y) { return std::memcmp(x, y, row_bytes) < 0; });
-  return order;
-}
+int compare_keys(const std::byte* x, const std::byte* y) { return std::memcmp(x, y, sizeof(Key)); }
 
-/// Gives how many of A's particles found a partner.
-std::int64_t compare_bucket(const Rows& a, const std::vector<std::byte>& of_a, const Rows& b,
-                            const std::vector<std::byte>& of_b,
-                            std::span<Difference* const> columns) {
-  const auto xs = sorted(of_a, a.bytes());
-  const auto ys = sorted(of_b, b.bytes());
-  std::vector<std::byte> paired_a;
-  std::vector<std::byte> paired_b;
-  std::int64_t pairs = 0;
-  const auto compare_pairs = [&] {
-    const std::int64_t count = std::ssize(paired_a) / a.bytes();
-    for (Difference* const column : columns) {
-      if (count > 0)
-        column->add(a.elements(paired_a, column->a), b.elements(paired_b, column->b), count);
-    }
-    pairs += count;
-    paired_a.clear();
-    paired_b.clear();
-  };
-  for (auto x = xs.begin(), y = ys.begin(); x != xs.end() && y != ys.end();) {
-    const int order = std::memcmp(*x, *y, sizeof(Key));
-    if (order == 0) {
-      paired_a.insert(paired_a.end(), *x, *x + a.bytes());
-      paired_b.insert(paired_b.end(), *y, *y + b.bytes());
-    }
-    if (order <= 0) ++x;
-    if (order >= 0) ++y;
-    if (paired_a.size() >= chunk_bytes) compare_pairs();
+/// One file's rows of a bucket, by key. Those with one key go by their values, not by their bytes,
+/// so that the order is the same whatever the types, and mostly survives rounding.
+class SortedRows {
+ public:
+  SortedRows(const Rows& rows, std::vector<std::byte> bytes, std::span<Difference* const> columns,
+             Column Difference::* side)
+      : rows_(rows), bytes_(std::move(bytes)), side_(side), order_(bytes_.size() / rows.bytes()) {
+    for (std::size_t i = 0; i < order_.size(); ++i) order_[i] = &bytes_[i * rows.bytes()];
+    std::ranges::sort(order_, [&](const std::byte* x, const std::byte* y) {
+      int order = compare_keys(x, y);
+      for (std::size_t i = 0; i < columns.size() && order == 0; ++i)
+        order = compare_values(*columns[i], x, y);
+      return order < 0;
+    });
   }
-  compare_pairs();
-  return pairs;
+
+  std::size_t size() const { return order_.size(); }
+  const std::byte* operator[](std::size_t i) const { return order_[i]; }
+  bool shares_its_key(std::size_t i) const {
+    return (i > 0 && compare_keys(order_[i - 1], order_[i]) == 0) ||
+           (i + 1 < size() && compare_keys(order_[i], order_[i + 1]) == 0);
+  }
+
+ private:
+  /// NaN comes last.
+  int compare_values(const Difference& difference, const std::byte* x, const std::byte* y) const {
+    const Column& column = difference.*side_;
+    const auto element = [&](const std::byte* row) { return rows_.elements(row, column).data; };
+    if (!column.is_numeric())
+      return std::memcmp(element(x), element(y), column.entry->element.bytes());
+    const auto place = [&](const std::byte* row) {
+      Wide number = 0;
+      read_numbers(column.entry->element, element(row) + column.offset(), 0, {&number, 1});
+      if (side_ == &Difference::b) number = difference.in_unit_of_a(number);
+      return std::pair<bool, Wide>(std::isnan(number), std::isnan(number) ? 0 : number);
+    };
+    const auto first = place(x);
+    const auto second = place(y);
+    if (first == second) return 0;
+    return first < second ? -1 : 1;
+  }
+
+  const Rows& rows_;
+  std::vector<std::byte> bytes_;
+  Column Difference::* side_;
+  std::vector<const std::byte*> order_;
+};
+
+/// Gathers pairs of rows, and compares them a chunk at a time.
+class PairedRows {
+ public:
+  PairedRows(const Rows& a, const Rows& b, std::span<Difference* const> columns, Match match)
+      : a_(a), b_(b), columns_(columns), match_(match) {}
+
+  void add(const std::byte* x, const std::byte* y) {
+    of_a_.insert(of_a_.end(), x, x + a_.bytes());
+    of_b_.insert(of_b_.end(), y, y + b_.bytes());
+    if (std::max(of_a_.size(), of_b_.size()) >= chunk_bytes) flush();
+  }
+
+  /// Gives the number of all pairs so far.
+  std::int64_t flush() {
+    const std::int64_t count = std::ssize(of_a_) / a_.bytes();
+    if (count == 0) return pairs_;
+    for (Difference* const column : columns_) {
+      column->add(a_.elements(of_a_.data(), column->a), b_.elements(of_b_.data(), column->b), count,
+                  match_);
+    }
+    of_a_.clear();
+    of_b_.clear();
+    return pairs_ += count;
+  }
+
+ private:
+  const Rows& a_;
+  const Rows& b_;
+  std::span<Difference* const> columns_;
+  Match match_;
+  std::vector<std::byte> of_a_;
+  std::vector<std::byte> of_b_;
+  std::int64_t pairs_ = 0;
+};
+
+void pair_rows(const SortedRows& xs, const SortedRows& ys, PairedRows& certain,
+               PairedRows& guessed) {
+  for (std::size_t i = 0, j = 0; i < xs.size() && j < ys.size();) {
+    const int order = compare_keys(xs[i], ys[j]);
+    if (order == 0)
+      (xs.shares_its_key(i) || ys.shares_its_key(j) ? guessed : certain).add(xs[i], ys[j]);
+    if (order <= 0) ++i;
+    if (order >= 0) ++j;
+  }
 }
 
 }  // namespace
 
-void compare_by_id(const Communicator& comm, Source& a, Source& b,
-                   std::span<Difference* const> columns, Difference& ids) {
+Pairing compare_by_id(const Communicator& comm, Source& a, Source& b,
+                      std::span<Difference* const> columns, const Difference& ids) {
   Rows rows_a(a, ids.a);
   Rows rows_b(b, ids.b);
+  rows_a.include(ids.a);
+  rows_b.include(ids.b);
   for (const Difference* const column : columns) {
     rows_a.include(column->a);
     rows_b.include(column->b);
@@ -179,7 +237,8 @@ void compare_by_id(const Communicator& comm, Source& a, Source& b,
   const std::int64_t most_bytes = 2 * bucket_bytes + 32 * row_bytes;
   const std::int64_t end = share_start(buckets, comm.size(), comm.rank() + 1);
 
-  std::int64_t pairs = 0;
+  PairedRows certain(rows_a, rows_b, columns, Match::certain);
+  PairedRows guessed(rows_a, rows_b, columns, Match::guessed);
   read_together(comm, [&] {
     for (std::int64_t first = share_start(buckets, comm.size(), comm.rank()); first < end;
          first += buckets_a_pass) {
@@ -188,15 +247,18 @@ void compare_by_id(const Communicator& comm, Source& a, Source& b,
       const Buckets of_b(rows_b, first, count, buckets);
       const auto failure = failure_of([&] {
         for (std::int64_t bucket = 0; bucket < count; ++bucket) {
-          pairs += compare_bucket(rows_a, of_a.read(bucket, most_bytes), rows_b,
-                                  of_b.read(bucket, most_bytes), columns);
+          pair_rows(SortedRows(rows_a, of_a.read(bucket, most_bytes), columns, &Difference::a),
+                    SortedRows(rows_b, of_b.read(bucket, most_bytes), columns, &Difference::b),
+                    certain, guessed);
         }
       });
       if (failure) fail("cannot compare \"", ids.a.entry->species, "\": ", *failure);
     }
   });
-  const std::int64_t unpaired = particles - reduced(comm, pairs, MPI_SUM);
-  if (unpaired > 0) ids.mismatch = concat(unpaired, " of A's ids are not in B");
+  const std::int64_t known = reduced(comm, certain.flush(), MPI_SUM);
+  const std::int64_t guesses = reduced(comm, guessed.flush(), MPI_SUM);
+  combine_over_ranks(comm, columns);
+  return {.unpaired = particles - known - guesses, .guessed = guesses};
 }
 
 }  // namespace haloark::cli

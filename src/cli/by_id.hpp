@@ -6,9 +6,16 @@
 
 namespace haloark::cli {
 
-/// Collective. Compares the columns of one species, pairing its particles by `ids`, which is one of
-/// them. It sorts them through a temporary file, so its memory does not grow with their number.
-void compare_by_id(const Communicator& comm, Source& a, Source& b,
-                   std::span<Difference* const> columns, Difference& ids);
+/// How the ids of two files fit.
+struct Pairing {
+  std::int64_t unpaired = 0;  // of A's particles
+  std::int64_t guessed = 0;   // pairs whose id is not theirs alone
+};
+
+/// Collective. Compares the columns of one species, pairing its particles by `ids`, and those that
+/// share one in the order of their values. It sorts them through a temporary file, so its memory
+/// does not grow with their number.
+Pairing compare_by_id(const Communicator& comm, Source& a, Source& b,
+                      std::span<Difference* const> columns, const Difference& ids);
 
 }  // namespace haloark::cli

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <iostream>
 #include <map>
-#include <set>
+#include <optional>
 
+#include "cli/attributes.hpp"
 #include "cli/by_id.hpp"
+#include "cli/pairs.hpp"
 #include "cli/table.hpp"
 #include "haloark/io/damage.hpp"
 
@@ -30,6 +32,20 @@ std::string mismatch_of(const Source& a, const Column& x, const Source& b, const
   return "";
 }
 
+std::string id_name(const Entry& attribute) {
+  return attribute.species.empty() ? "id" : attribute.species + "/id";
+}
+
+/// Those of the species that `attribute` belongs to.
+std::optional<Column> ids_in(const Source& source, const Entry& attribute) {
+  const auto record = source.find(id_name(attribute));
+  if (!record) return std::nullopt;
+  const Column ids{&source.entry(*record), *record, 0};
+  const bool is_usable = ids.entry->kind == RecordKind::particles && ids.is_numeric() &&
+                         ids.entry->element.components == 1;
+  return is_usable ? std::optional(ids) : std::nullopt;
+}
+
 class Comparison {
  public:
   Comparison(const Communicator& comm, const Options& options)
@@ -39,17 +55,24 @@ class Comparison {
     Table table{{"record", "worst difference", "relative"}};
     if (has_kernels_) table.front().emplace_back("log ratio of norms");
     table.front().emplace_back("result");
-    std::size_t failures = unpaired_.size();
+    std::size_t failures = pairs_.unpaired.size();
     for (const Difference& difference : differences_) {
-      failures += passes(difference) ? 0 : 1;
+      failures += differs(difference) ? 1 : 0;
       table.push_back(row_of(difference));
     }
-    table.insert(table.end(), unpaired_.begin(), unpaired_.end());
+    for (const auto& [name, file] : pairs_.unpaired)
+      table.push_back({name, concat("DIFFERENT: only in ", file)});
+    for (const auto& [name, file] : pairs_.unread)
+      table.push_back({name, concat("NOT COMPARED: it cannot be read in ", file)});
     print(table);
-    if (failures == 0) refuse_unread_records();
-    std::cout << (failures == 0 ? "The files agree.\n"
-                                : concat(failures, " of ", table.size() - 1, " records differ.\n"));
-    return failures == 0;
+    if (failures > 0) {
+      std::cout << failures << " of " << table.size() - 1 << " records differ.\n";
+      return false;
+    }
+    refuse_doubts();
+    std::cout << (pairs_.is_all ? "The files agree.\n"
+                                : "These records agree. No others were compared.\n");
+    return true;
   }
 
  private:
@@ -59,21 +82,37 @@ class Comparison {
         a_(a.source),
         b_(b.source),
         has_kernels_(options.has_reference || a.format == Format::specfem ||
-                     b.format == Format::specfem) {
-    pair_columns(a.format == Format::raw || b.format == Format::raw);
+                     b.format == Format::specfem),
+        pairs_(pair_columns(options, a, b)) {
+    for (const auto& [x, y] : pairs_.columns) {
+      std::string attribute = differing_attribute(*x.entry, *y.entry, options.tolerance);
+      if (attribute.empty() && a.format == Format::checkpoint && b.format == Format::checkpoint)
+        attribute = differing_points(*x.entry, *y.entry);
+      differences_.push_back({.a = x,
+                              .b = y,
+                              .always_allowed = options.absolute_tolerance,
+                              .units = units_of(*x.entry, *y.entry),
+                              .mismatch = mismatch_of(*a_, x, *b_, y),
+                              .attribute = attribute});
+    }
     if (options.tolerance > 0) find_scales();
     compare_elements();
-    combine_over_ranks(comm, differences_);
   }
 
-  void refuse_unread_records() const {
-    for (const Source* source : {a_.get(), b_.get()}) {
-      for (const std::string& name : source->catalogue().passed_over) {
-        if (!options_.selects(name)) continue;
-        fail("the rest agrees, but in ", source->path(), ", ", name, ' ', unreadable,
-             "; choose the others with --records");
-      }
+  /// Throws unless all that was chosen has been compared.
+  void refuse_doubts() const {
+    const char* const start = "cannot tell whether the files differ: ";
+    if (!pairs_.unread.empty()) {
+      const auto& [name, file] = pairs_.unread.front();
+      fail(start, "in ", (file == 'A' ? a_ : b_)->path(), ", ", name, ' ', unreadable,
+           "; choose the others with --records");
     }
+    for (const Difference& difference : differences_) {
+      if (passes(difference)) continue;
+      fail(start, "the particles of ", difference.a.name(), " cannot be paired, since ",
+           difference.doubt);
+    }
+    if (differences_.empty()) fail(start, "there is no record to compare in ", a_->path());
   }
 
   static Wide log_ratio(const Difference& difference) {
@@ -81,16 +120,28 @@ class Comparison {
     return difference.squares_of_b == reference ? 0 : std::log(difference.squares_of_b / reference);
   }
 
-  bool passes(const Difference& difference) const {
+  /// Whether it fails however its elements are paired.
+  bool differs(const Difference& difference) const {
     const bool norms_agree = !has_kernels_ || difference.worst_relative == 0 ||
                              std::abs(log_ratio(difference)) <= options_.tolerance;
-    return difference.mismatch.empty() && difference.worst_relative <= options_.tolerance &&
-           norms_agree;
+    const Wide worst =
+        difference.doubt.empty() ? difference.worst_relative : difference.worst_certain;
+    return !difference.mismatch.empty() || !difference.attribute.empty() ||
+           worst > options_.tolerance || !norms_agree;
+  }
+
+  bool is_near(const Difference& difference) const {
+    return difference.worst_relative <= options_.tolerance;
+  }
+  bool passes(const Difference& difference) const {
+    return is_near(difference) && !differs(difference);
   }
 
   std::vector<std::string> row_of(const Difference& difference) const {
     std::vector row{difference.a.name()};
     if (!difference.mismatch.empty()) return {row.front(), "DIFFERENT: " + difference.mismatch};
+    if (!passes(difference) && !differs(difference))
+      return {row.front(), "NOT COMPARED: " + difference.doubt};
     const auto add = [&](Wide number) {
       row.push_back(difference.a.is_numeric() ? concat(number) : "-");
     };
@@ -99,39 +150,10 @@ class Comparison {
     if (has_kernels_) add(log_ratio(difference));
     const char* const if_passed = difference.worst == 0 ? "equal" : "within tolerance";
     row.emplace_back(passes(difference) ? if_passed : "DIFFERENT");
+    if (!difference.attribute.empty()) row.back() += " in " + difference.attribute;
+    if (const auto [of_a, of_b] = difference.units; of_a != of_b)
+      row.back() += concat(", with unitSI ", of_a, " in A and ", of_b, " in B");
     return row;
-  }
-
-  /// By name, and then by the names that they had before a conversion. A raw file's field has none.
-  void pair_columns(bool has_nameless) {
-    std::vector<Column> of_a = columns_of(*a_);
-    std::erase_if(of_a, [&](const Column& column) { return !options_.selects(column.name()); });
-    const std::vector<Column> of_b = columns_of(*b_);
-    const bool by_place = has_nameless && !of_a.empty() && of_a.size() == of_b.size() &&
-                          of_a.front().record == of_a.back().record &&
-                          of_b.front().record == of_b.back().record;
-    std::map<std::string, std::size_t> named;
-    for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].name(), i);
-    for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].former_name(), i);
-    std::set<std::size_t> taken;
-    for (const Column& column : of_a) {
-      auto found = named.find(by_place ? of_b[&column - of_a.data()].name() : column.name());
-      if (found == named.end()) found = named.find(column.former_name());
-      if (found == named.end() || !taken.insert(found->second).second) {
-        if (!column.entry->is_filler) unpaired_.push_back({column.name(), "DIFFERENT: only in A"});
-        continue;
-      }
-      const Column& partner = of_b[found->second];
-      differences_.push_back({.a = column,
-                              .b = partner,
-                              .always_allowed = options_.absolute_tolerance,
-                              .mismatch = mismatch_of(*a_, column, *b_, partner)});
-    }
-    for (std::size_t i = 0; i < of_b.size() && !options_.has_reference; ++i) {
-      const Entry& entry = *of_b[i].entry;
-      if (taken.contains(i) || entry.is_filler || !options_.selects(of_b[i].name())) continue;
-      unpaired_.push_back({of_b[i].name(), "DIFFERENT: only in B"});
-    }
   }
 
   /// Without a least scale, values that happen to be near 0 would fail any tolerance. A kernel is
@@ -164,24 +186,48 @@ class Comparison {
     compare_in_order(others);
   }
 
-  void compare_species(Group columns) {
-    const auto found = std::ranges::find_if(columns, [](const Difference* column) {
-      const Entry& entry = *column->a.entry;
-      return entry.attribute_name() == "id" && entry.element.components == 1 &&
-             column->a.is_numeric() && column->b.entry->element.components == 1;
-    });
-    if (found == columns.end()) return compare_in_order(columns);
-    Difference& ids = **found;
-    Difference trial = ids;
-    compare_in_order({&trial});
-    combine_over_ranks(comm_, {&trial, 1});
-    if (trial.worst == 0) return compare_in_order(columns);
+  void compare_species(const Group& columns) {
+    const Entry& of_a = *columns.front()->a.entry;
+    const Entry& of_b = *columns.front()->b.entry;
+    const std::optional<Column> x = ids_in(*a_, of_a);
+    const std::optional<Column> y = ids_in(*b_, of_b);
+    if (x && y && x->entry->box() == y->entry->box()) return compare_particles(columns, {*x, *y});
+    compare_in_order(columns);
+    if (!may_hide(*a_, id_name(of_a)) && !may_hide(*b_, id_name(of_b))) return;
+    for (Difference* const column : columns) {
+      column->doubt = "their ids cannot be read";
+      column->worst_certain = 0;
+    }
+  }
+
+  void compare_particles(Group columns, Difference ids) {
+    const auto found = std::ranges::find(columns, ids.a.record,
+                                         [](const Difference* column) { return column->a.record; });
+    Difference* const chosen_ids = found == columns.end() ? nullptr : *found;
+    compare_in_order({&ids});
+    const bool is_same_order = ids.worst == 0;
+    // The stored order needs no temporary file. It is all there is, if the ids do not fit.
+    if (is_same_order || chosen_ids == nullptr) {
+      compare_in_order(columns);
+      if (std::ranges::all_of(columns, [&](const Difference* column) { return is_near(*column); }))
+        return;
+      const Pairing trial = compare_by_id(comm_, *a_, *b_, {}, ids);
+      if (trial.unpaired > 0 || (is_same_order && trial.guessed == 0)) return;
+      for (Difference* const column : columns) column->clear();
+    }
 
     const auto others = std::ranges::partition(columns, [&](const Difference* column) {
       return column->a.entry->box() == ids.a.entry->box();
     });
-    compare_by_id(comm_, *a_, *b_, {columns.begin(), others.begin()}, ids);
+    const Group paired(columns.begin(), others.begin());
+    const Pairing pairing = compare_by_id(comm_, *a_, *b_, paired, ids);
     compare_in_order({others.begin(), others.end()});
+    if (chosen_ids != nullptr && pairing.unpaired > 0)
+      chosen_ids->mismatch = concat(pairing.unpaired, " of A's ids are not in B");
+    // Sorting finds the equal particles if there are any, but it may miss those that are near.
+    if (pairing.guessed == 0 || (options_.tolerance == 0 && options_.absolute_tolerance == 0))
+      return;
+    for (Difference* const column : paired) column->doubt = "their ids repeat";
   }
 
   /// Columns of the same two records are read together.
@@ -195,6 +241,7 @@ class Comparison {
       Window of_b;
       for (const auto& [records, group] : by_records) compare_records(group, of_a, of_b);
     });
+    combine_over_ranks(comm_, columns);
   }
 
   void compare_records(const Group& group, Window& of_a, Window& of_b) const {
@@ -209,7 +256,7 @@ class Comparison {
     for_each_window(comm_, covered, std::max(a_bytes, b_bytes), [&](const Tile& tile) {
       const Elements xs{of_a.read(*a_, x.record, tile), a_bytes};
       const Elements ys{of_b.read(*b_, y.record, tile), b_bytes};
-      for (Difference* const column : group) column->add(xs, ys, tile.box.size());
+      for (Difference* const column : group) column->add(xs, ys, tile.box.size(), Match::certain);
     });
   }
 
@@ -218,8 +265,8 @@ class Comparison {
   std::shared_ptr<Source> a_;
   std::shared_ptr<Source> b_;
   bool has_kernels_;
+  Pairs pairs_;
   std::vector<Difference> differences_;
-  Table unpaired_;
 };
 
 }  // namespace

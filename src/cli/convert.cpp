@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <iostream>
 
+#include "cli/destination.hpp"
 #include "cli/file_supply.hpp"
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
 #include "haloark/formats/capacity.hpp"
 #include "haloark/formats/openpmd.hpp"
+#include "haloark/formats/openpmd_layout.hpp"
 #include "haloark/formats/openpmd_names.hpp"
 #include "haloark/formats/raw_file.hpp"
 #include "haloark/formats/specfem.hpp"
@@ -51,8 +53,13 @@ class Converter {
 
   void write() {
     FileSupply supply(comm_, source_, conversions_, target_ == Format::openfpm);
+    const OpenPmd openpmd = target_ == Format::openpmd ? openpmd_options() : OpenPmd{};
+    comm_.together([&] {
+      if (comm_.rank() == 0)
+        check_destination(destination(supply.catalogue, openpmd), input_, options_.force);
+    });
     try {
-      write(options_.files[1], supply);
+      write(options_.files[1], supply, openpmd);
     } catch (const Error& error) {
       if (reduced(comm_, supply.met_damage() ? 1 : 0, MPI_MAX) == 1) throw Damage(error.what());
       throw;
@@ -176,10 +183,17 @@ class Converter {
             .dt = dt};
   }
 
-  void write(const fs::path& path, Supply& supply) const {
+  /// OUT, with the iteration in place of `%T`.
+  fs::path destination(const Catalogue& written, const OpenPmd& openpmd) const {
+    const fs::path& out = options_.files[1];
+    if (target_ != Format::openpmd || !is_pattern(out)) return out;
+    return path_for(out, OpenPmdLayout(written, openpmd, out, /*date=*/"").iteration);
+  }
+
+  void write(const fs::path& path, Supply& supply, const OpenPmd& openpmd) const {
     switch (target_) {
       case Format::checkpoint: return write_file(comm_, path, Checkpoint{}, supply);
-      case Format::openpmd: return write_file(comm_, path, openpmd_options(), supply);
+      case Format::openpmd: return write_file(comm_, path, openpmd, supply);
       case Format::openfpm: return write_file(comm_, path, options_.openfpm, supply);
       case Format::raw: return write_file(comm_, path, options_.raw_for(1), supply);
       case Format::specfem: return write_file(comm_, path, Specfem{}, supply);

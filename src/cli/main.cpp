@@ -30,11 +30,18 @@ int run(int argc, char** argv) {
   try {
     const std::optional<Options> options = parse_options(argc, argv, comm.rank() == 0);
     const int status = options ? run(comm, *options) : good;
-    if (comm.rank() == 0 && !std::cout.flush()) fail("cannot write to standard output");
+    comm.together([&] {
+      if (comm.rank() == 0 && !std::cout.flush()) fail("cannot write to standard output");
+    });
     return status;
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     if (comm.rank() == 0) std::cerr << "haloark: " << printable(error.what()) << '\n';
     return dynamic_cast<const Damage*>(&error) != nullptr ? damaged_or_different : unusable;
+  } catch (const std::exception& error) {
+    // Such as a lack of memory. The other ranks know nothing of it, and would wait for this one.
+    std::cerr << "haloark: " << printable(error.what()) << '\n';
+    if (comm.size() > 1) MPI_Abort(MPI_COMM_WORLD, unusable);
+    return unusable;
   }
 }
 
@@ -44,7 +51,8 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // Without mpiexec, Open MPI 4 would start a daemon, which needs ssh and takes its time.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", /*overwrite=*/0);
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   const int status = haloark::cli::run(argc, argv);
   MPI_Finalize();
   return status;

@@ -51,13 +51,31 @@ Format format_of(const fs::path& path, const Options& options) {
   return Format::raw;
 }
 
+/// Whether a raw file has the wrong length for cells of any type.
+bool is_cut(const fs::path& path) {
+  std::error_code unknown;
+  const std::uintmax_t bytes = fs::file_size(path, unknown);
+  const auto name = parse_raw_name(path);
+  const std::int64_t cells = name ? name->cells[0] * name->cells[1] : 0;
+  return !unknown && (bytes == 0 || (cells > 0 && bytes % cells != 0));
+}
+
+/// A raw file does not tell its size, so one that does not fit the flags may be sound.
+std::shared_ptr<Source> open_raw(const Communicator& comm, const fs::path& path,
+                                 const Raw& format) try {
+  return open_file(comm, path, format, {});
+} catch (const Damage& damage) {
+  if (format.cells.empty() && is_cut(path)) throw;
+  fail(damage.what(), "; or it needs another --cells or --type");
+}
+
 std::shared_ptr<Source> open_as(const Communicator& comm, Format format, const Options& options,
                                 std::size_t file) {
   const fs::path& path = options.files[file];
   switch (format) {
     case Format::openpmd: return open_file(comm, path, OpenPmd{}, {});
     case Format::openfpm: return open_file(comm, path, options.openfpm, {});
-    case Format::raw: return open_file(comm, path, options.raw_for(file), {});
+    case Format::raw: return open_raw(comm, path, options.raw_for(file));
     case Format::specfem: return open_file(comm, path, Specfem{}, {});
     case Format::checkpoint: break;
   }

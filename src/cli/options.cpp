@@ -25,8 +25,7 @@ const std::map<std::string, Format> formats{{"checkpoint", Format::checkpoint},
 class Call {
  public:
   Call() {
-    app_.footer(
-        "Exit codes: 0 good or equal, 1 damaged or different, 2 a bad call or an unreadable file.");
+    app_.footer("Exit codes: 0 good or equal, 1 damaged or different, 2 it could not tell.");
     app_.set_version_flag("--version", "haloark " HALOARK_VERSION_STRING);
     app_.require_subcommand(0, 1);
 
@@ -63,6 +62,7 @@ class Call {
     add(convert, "--to", to_, "OUT's format")->check(CLI::IsMember(formats));
     add(convert, "--iteration", options_.iteration,
         "For openPMD; by default a checkpoint's step, or 0");
+    convert.add_flag("--force", options_.force, "Replace OUT if it exists, unless it is IN");
     add_common_flags(convert);
   }
 
@@ -72,6 +72,8 @@ class Call {
     } catch (const CLI::Success& help) {
       if (speak) app_.exit(help);
       return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      fail(error.what());
     }
     if (app_.get_subcommands().empty())
       fail("name a command: inspect, verify, compare or convert (or ask for --help)");

@@ -27,6 +27,7 @@ struct Options {
 
   std::optional<Format> to;
   std::optional<std::int64_t> iteration;
+  bool force = false;
 
   // What a file does not say.
   OpenFpm openfpm;

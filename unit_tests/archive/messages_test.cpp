@@ -142,6 +142,24 @@ TEST(Messages, InFlightLockTheirArchives) {
   EXPECT_EQ(incoming.size(), 8);
 }
 
+TEST(Messages, AReceiveFailsOnceItsCommunicatorIsFreed) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  Archive incoming;
+  auto orphaned = incoming.start_receive(exec(), comm, previous_rank());
+  MPI_Comm_free(&comm);
+
+  // This one may get the same handle, and its message must not go to the first receive.
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  Archive outgoing = archive_of(noise(8, 0));
+  auto sending = outgoing.start_send(exec(), comm, next_rank());
+  EXPECT_REFUSED(orphaned.finish(), "communicator was freed");
+  incoming.receive(exec(), comm, previous_rank());
+  sending.finish();
+  EXPECT_EQ(contents(incoming), noise(8, 0));
+  MPI_Comm_free(&comm);
+}
+
 TEST(Messages, ToAndFromNobodyAreEmpty) {
   Archive archive = archive_of(noise(8, 0));
   fence();

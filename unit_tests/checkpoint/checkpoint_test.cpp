@@ -1,10 +1,14 @@
 // What comes back, and where.
 #include <array>
 #include <complex>
+#include <cstring>
+#include <limits>
+#include <optional>
 
 #include "haloark/checkpoint/reader.hpp"
 #include "support/block_field.hpp"
 #include "support/cells.hpp"
+#include "support/cluster_shim.hpp"
 #include "support/file_shim.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
@@ -74,6 +78,51 @@ TEST_F(Checkpoint, AStructThatDiffersBetweenRanksIsNoSharedValue) {
   if (ranks() > 1) {
     EXPECT_REFUSED(save(value("generator", Generator{rank()})), "rank_value");
   }
+}
+
+struct Clock {
+  double time;
+  long step;
+};
+
+struct Gappy {
+  char flag;
+  long double sum;
+  Clock clock;
+  std::int16_t counts[3];
+};
+
+TEST_F(Checkpoint, AValueWithFloatsOrPaddingThatDiffersBetweenRanksIsRefused) {
+  NEEDS_RANKS(2);
+  const std::int16_t odd = is_last_rank() ? 1 : 0;
+  const long double tiny = odd * std::numeric_limits<long double>::epsilon();
+  for (const haloark::Record& record :
+       {value("v", Clock{0.5 * odd, 1}), value("v", Clock{0.5, odd}), value("v", 1 + tiny),
+        value("v", std::array<long double, 2>{1, 1.0L - 2 * odd}),
+        value("v", Gappy{static_cast<char>(odd), 1, {}, {}}),
+        value("v", Gappy{0, 1 + tiny, {}, {}}),
+        value("v", std::vector{Gappy{}, Gappy{0, 1, {}, {0, 0, odd}}})}) {
+    EXPECT_REFUSED(save(record), "\"v\"", "rank_value");
+  }
+}
+
+TEST_F(Checkpoint, EqualValuesWithDifferentPaddingAreSaved) {
+  std::vector<Gappy> list(2);
+  std::optional<double> none;
+  std::memset(static_cast<void*>(list.data()), rank() + 1, 2 * sizeof(Gappy));
+  std::memset(static_cast<void*>(&none), rank() + 1, sizeof(double));  // the value that it lacks
+  for (Gappy& each : list) {
+    each.flag = 'f';
+    each.sum = 0.25;
+    each.clock = {0.5, 7};
+    std::ranges::fill(each.counts, 3);
+  }
+  save(value("list", list), value("sum", list[1].sum), value("none", none));
+  Gappy loaded{};
+  list.clear();
+  load(value("list", list), value("sum", loaded.sum));
+  EXPECT_EQ(loaded.sum, 0.25);
+  EXPECT_EQ(list.at(1).clock.step, 7);
 }
 
 TEST_F(Checkpoint, AReaderKnowsASpeciesByItsName) {
@@ -206,6 +255,38 @@ TEST_F(Checkpoint, SaysWhatItHoldsAndHowItWasCut) {
   EXPECT_REFUSED(file.decomposition<3>("step"), "does not tell");
 }
 
+TEST_F(Checkpoint, AGridOnTheRanksInAnotherOrderCostsNothingQuadratic) {
+  MPI_Comm reversed = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, 0, -rank(), &reversed);
+  const auto grid = uneven_grid(reversed);
+  MPI_Comm_free(&reversed);
+  const NumberedField<float, 3> rho(grid, grid.owned());
+  cluster_shim() = {};
+  save(field("rho", grid, rho.array));
+  load(field("rho", grid, rho.array));
+  EXPECT_LE(cluster_shim().most_ranks_looked_up, 1);
+  EXPECT_EQ(haloark::Reader(MPI_COMM_WORLD, path).decomposition<3>("rho").blocks[rank()].at(0),
+            grid.owned());
+}
+
+TEST_F(Checkpoint, AGridOnOtherRanksIsRefused) {
+  NEEDS_RANKS(4);
+  const FirstRanks four(4);
+  if (!four) return;
+  MPI_Comm row = MPI_COMM_NULL;
+  MPI_Comm column = MPI_COMM_NULL;
+  MPI_Comm_split(four.comm(), rank() / 2, 0, &row);
+  MPI_Comm_split(four.comm(), rank() % 2, 0, &column);
+  const auto grid = uneven_grid(column);
+  const NumberedField<float, 3> rho(grid, grid.owned());
+  for (MPI_Comm other : {row, four.comm()}) {
+    EXPECT_REFUSED(haloark::save(exec(), other, path, field("rho", grid, rho.array)),
+                   "other ranks");
+  }
+  MPI_Comm_free(&row);
+  MPI_Comm_free(&column);
+}
+
 TEST_F(Checkpoint, ParticlesComeInAnyPortionWithTheirOrigins) {
   save_sample(MPI_COMM_WORLD, path);
   const auto grid = uneven_grid();
@@ -306,9 +387,9 @@ bool field_comes_back(const Path& path) {
   const auto record = [&](const auto& blocks, const Pattern& pattern, const BlockField& data) {
     const haloark::Ghosts<Dim> ghosts(resized<Dim>(pattern.widths.lower),
                                       resized<Dim>(pattern.widths.upper));
-    const auto cut = decomposition_of<Dim>(grid, blocks);
-    return with_walls ? haloark::field_with_walls("f", cut, ghosts, data.field())
-                      : field("f", cut, data.field());
+    auto cut = decomposition_of<Dim>(grid, blocks);
+    return with_walls ? haloark::field_with_walls("f", std::move(cut), ghosts, data.field())
+                      : field("f", std::move(cut), data.field());
   };
   const auto truth = [&](Index3 point, int component) {
     for (int axis = 0; axis < Dim; ++axis) {

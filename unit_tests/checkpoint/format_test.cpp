@@ -1,4 +1,7 @@
 // Directories that pass their checksums and are wrong all the same.
+#include <cstdlib>
+#include <fstream>
+
 #include "fuzz/checkpoint_input.hpp"
 #include "support/checks.hpp"
 
@@ -81,6 +84,16 @@ TEST(Format, TrustsNoNumberInItsHeaderOrPieces) {
     change(file);
     EXPECT_REFUSED(file.parse(), "\"input\" is damaged");
   }
+}
+
+/// This program does not link the other formats.
+TEST(CoreLibrary, LeavesTheSettingsOfMpiIoAlone) {
+  const std::string name = "OMPI_MCA_fbtl_posix_write_datasieving";
+  std::ifstream at_start("/proc/self/environ");
+  bool was_set = false;
+  for (std::string variable; std::getline(at_start, variable, '\0');)
+    was_set |= variable.starts_with(name);
+  EXPECT_EQ(std::getenv(name.c_str()) != nullptr, was_set);
 }
 
 }  // namespace

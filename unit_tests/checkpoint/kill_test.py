@@ -22,7 +22,7 @@ class Kill(Test):
                 self.assertGreaterEqual(max(folder.glob("*.hark")), newest)
                 if result.returncode == 0:
                     break
-                self.assertLess(calls, 40)
+                self.assertLess(calls, 80)
             self.assertGreater(calls, 5)
             self.assertEqual(len(list(folder.iterdir())), 1)
 

@@ -1,6 +1,10 @@
 #include "haloark/checkpoint/series.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 #include "support/file_shim.hpp"
@@ -28,6 +32,28 @@ class Series : public testing::TestWithParam<bool> {
     replace(path, text);
   }
 
+  /// Its checkpoints hold the negatives of their steps.
+  void save_an_earlier_run(std::initializer_list<std::int64_t> steps) const {
+    for (const std::int64_t step : steps) {
+      haloark::save(exec(), MPI_COMM_WORLD, series_keeping(0).path(step), value("step", -step));
+    }
+  }
+
+  /// It is 0 if there is no such file. This rank alone reads it.
+  std::int64_t step_in(const std::string& name) const {
+    std::int64_t step = 0;
+    if (std::filesystem::exists(folder / name))
+      haloark::load(exec(), MPI_COMM_SELF, folder / name, value("step", step));
+    return step;
+  }
+
+  /// But for the lock of a Series that has saved and still exists.
+  Names names() const {
+    Names all = folder.names();
+    std::erase(all, ".step-lock");
+    return all;
+  }
+
   const Folder folder;
 };
 
@@ -47,7 +73,7 @@ TEST_P(Series, KeepsTheNewestAndTouchesOnlyItsOwn) {
   save_steps(series, {5, 999'999, 1'000'000});
   strangers.insert(strangers.end(), {"step-1000000.hark", "step-999999.hark"});
   std::ranges::sort(strangers);
-  EXPECT_EQ(folder.names(), strangers);
+  EXPECT_EQ(names(), strangers);
   EXPECT_EQ(series.latest().step, 1'000'000);
 }
 
@@ -57,7 +83,10 @@ TEST_P(Series, LatestIsTheNewestThatVerifiesAndSaysWhatItSkipped) {
   replace(series.path(3), text_of(series.path(3)).substr(0, 70));
   flip_a_data_bit(series.path(2));
 
+  testing::internal::CaptureStderr();
   const haloark::Latest latest = series.latest();
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(printed.find("step-000002.hark\" is damaged") != std::string::npos, rank() == 0);
   EXPECT_EQ(latest.path, folder / "step-000001.hark");
   ASSERT_EQ(latest.skipped.size(), 2);
   EXPECT_NE(latest.skipped[0].reason.find("step-000003.hark\" is cut short"), std::string::npos);
@@ -76,20 +105,52 @@ TEST_P(Series, ADamagedCheckpointNeverDisplacesAGoodOne) {
   haloark::Series again = series_keeping(2);
   EXPECT_EQ(again.latest().step, 10);
   save_steps(again, {30});
-  EXPECT_EQ(folder.names(), (Names{"step-000010.hark", "step-000030.hark", "step-000040.hark"}));
+  EXPECT_EQ(names(), (Names{"step-000010.hark", "step-000030.hark", "superseded-1"}));
 }
 
-TEST_P(Series, ACheckpointThatCannotBeReadJustNowIsKept) {
-  haloark::Series series = series_keeping(3);
+TEST_P(Series, ACheckpointThatCannotBeReadJustNowIsNotSkipped) {
+  haloark::Series series = series_keeping(0);
   save_steps(series, {10, 20});
-  {
-    const FileFaults injection([](FileCall call, const std::string& file, std::size_t /*bytes*/) {
-      return Fate{call == FileCall::read && file.ends_with("20.hark") ? EIO : 0};
+  for (const FileCall failing : {FileCall::open, FileCall::read}) {
+    const FileFaults injection([&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+      return Fate{call == failing && file.ends_with("20.hark") && is_last_rank() ? EACCES : 0};
     });
-    EXPECT_EQ(series.latest().skipped.at(0).step, 20);
+    EXPECT_REFUSED(series.latest(), "step-000020.hark", "Permission denied", "make it readable");
   }
-  save_steps(series, {30});
-  EXPECT_EQ(folder.names().size(), 3);
+  EXPECT_EQ(series.latest().step, 20);
+}
+
+TEST_P(Series, LatestWaitsForALease) {
+  haloark::Series series = series_keeping(0);
+  save_steps(series, {10, 20});
+  const auto usual = std::signal(SIGIO, SIG_IGN);  // the kernel's notice to the holder
+  const int file = rank() == 0 ? open(series.path(20).c_str(), O_RDONLY) : -1;
+  const bool is_leased = on_all_ranks(rank() != 0 || fcntl(file, F_SETLEASE, F_WRLCK) == 0);
+  // It gives way once a reader has asked, and that reader has had time to give up.
+  std::thread holder([&] {
+    if (rank() != 0) return;
+    while (fcntl(file, F_GETLEASE) == F_WRLCK) std::this_thread::yield();
+    fall_behind();
+    close(file);
+  });
+  haloark::Latest latest;
+  EXPECT_NO_THROW(latest = series.latest());
+  holder.join();
+  std::signal(SIGIO, usual);
+  if (!is_leased) GTEST_SKIP() << "needs a file system with leases";
+  EXPECT_EQ(latest.step, 20);
+}
+
+TEST_P(Series, LatestLooksAgainIfAnotherJobHasPrunedTheNewest) {
+  haloark::Series series = series_keeping(0);
+  save_steps(series, {10, 20});
+  const FileFaults other_job([&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+    std::error_code ignored;
+    if (call == FileCall::open && file.ends_with("20.hark"))
+      std::filesystem::rename(file, series.path(30), ignored);
+    return Fate{};
+  });
+  EXPECT_EQ(series.latest().step, 30);
 }
 
 TEST_P(Series, PrunesItsOwnFolderAfterTheWorkingFolderHasChanged) {
@@ -115,9 +176,129 @@ TEST_P(Series, PrunesOnlyOnceTheNewOneIsDurable) {
     });
     EXPECT_REFUSED(save_steps(series, {2}), "step-000002.hark");
   }
-  EXPECT_EQ(folder.names(), Names{"step-000001.hark"});
+  EXPECT_EQ(names(), Names{"step-000001.hark"});
   save_steps(series, {2});
+  EXPECT_EQ(names(), Names{"step-000002.hark"});
+}
+
+TEST_P(Series, TheFirstSaveMovesAnEarlierRunsLaterCheckpointsAside) {
+  save_an_earlier_run({400, 500});
+  haloark::Series series = series_keeping(2);
+  testing::internal::CaptureStderr();
+  save_steps(series, {100, 200, 300, 300});
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(printed.find("superseded-1") != std::string::npos, rank() == 0);
+  EXPECT_EQ(series_keeping(2).latest().step, 300);
+  EXPECT_EQ(names(), (Names{"step-000200.hark", "step-000300.hark", "superseded-1"}));
+  EXPECT_EQ(step_in("superseded-1/step-000400.hark"), -400);
+  EXPECT_EQ(step_in("superseded-1/step-000500.hark"), -500);
+}
+
+TEST_P(Series, TheFirstSaveKeepsWhatItReplacesWithOrWithoutHardLinks) {
+  for (const int cause : {0, EPERM}) {
+    save_an_earlier_run({1, 2});
+    const FileFaults links([&](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+      return Fate{call == FileCall::link ? cause : 0};
+    });
+    haloark::Series series = series_keeping(0);
+    save_steps(series, {2});
+    EXPECT_EQ(step_in("step-000001.hark"), -1);
+    EXPECT_EQ(step_in("step-000002.hark"), 2);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  EXPECT_EQ(step_in("superseded-1/step-000002.hark"), -2);
+  EXPECT_EQ(step_in("superseded-2/step-000002.hark"), -2);
+}
+
+TEST_P(Series, TheFirstSaveLeavesAloneWhatALinkLeadsTo) {
+  haloark::save(exec(), MPI_COMM_WORLD, folder / "archived", value("step", std::int64_t{-1}));
+  haloark::Series series = series_keeping(0);
+  if (rank() == 0) std::filesystem::create_symlink("archived", series.path(1));
+  save_steps(series, {1});
+  EXPECT_EQ(step_in("step-000001.hark"), 1);
+  EXPECT_EQ(step_in("archived"), -1);
+  EXPECT_EQ(step_in("superseded-1/step-000001.hark"), -1);
+}
+
+/// What a kill before a call would leave is what the folder holds then.
+TEST_P(Series, AtEveryMomentOfTheFirstSaveOneRunHasItsNewestAndNothingIsLost) {
+  save_an_earlier_run({1, 2, 3});
+  std::vector<std::string> old;
+  haloark::Series series = series_keeping(1);
+  for (const int step : {1, 2, 3}) old.push_back(text_of(series.path(step)));
+  std::atomic<int> moments = 0;
+  const FileFaults watcher([&](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+    const bool changes_names =
+        call == FileCall::link || call == FileCall::rename || call == FileCall::remove;
+    if (rank() != 0 || !changes_names) return Fate{};
+    ++moments;
+    for (const int step : {1, 2, 3}) {
+      const Path aside = folder / "superseded-1" / series.path(step).filename();
+      EXPECT_TRUE(text_of(series.path(step)) == old[step - 1] || text_of(aside) == old[step - 1]);
+    }
+    const std::string first = text_of(series.path(1));
+    EXPECT_TRUE(exists(series.path(3)) ||
+                (!exists(series.path(2)) && !first.empty() && first != old[0]));
+    return Fate{};
+  });
+  save_steps(series, {1});
+  EXPECT_EQ(moments >= 4, rank() == 0);
+  EXPECT_EQ(names(), (Names{"step-000001.hark", "superseded-1"}));
+}
+
+TEST_P(Series, AFirstSaveThatFailsLeavesTheEarlierRunToResume) {
+  save_an_earlier_run({400});
+  haloark::Series series = series_keeping(1);
+  {
+    const FileFaults full([](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+      return Fate{call == FileCall::write ? ENOSPC : 0};
+    });
+    EXPECT_REFUSED(save_steps(series, {100}), "No space left");
+  }
+  EXPECT_EQ(names(), Names{"step-000400.hark"});
+  save_steps(series, {200});
+  EXPECT_EQ(names(), (Names{"step-000200.hark", "superseded-1"}));
+}
+
+TEST_P(Series, ASecondJobIsRefusedUntilTheFirstHasEnded) {
+  NEEDS_RANKS(2);
+  std::optional<haloark::Series> job(std::in_place, MPI_COMM_SELF, folder / "",
+                                     haloark::SeriesOptions{.background = GetParam()});
+  if (rank() == 0) {
+    save_steps(*job, {1});
+    job->save(exec(), 2, value("step", 2));
+  }
+  const Names before = folder.names();
+  if (rank() != 0) {
+    EXPECT_EQ(job->latest().step, GetParam() ? 1 : 2);
+    EXPECT_REFUSED(save_steps(*job, {3}), "another job", "another folder or prefix");
+  }
+  EXPECT_EQ(folder.names(), before);
+  if (rank() == 0) job.reset();
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank() == 1) save_steps(*job, {3});
+  job.reset();
+  EXPECT_EQ(folder.names(), (Names{"step-000001.hark", "step-000002.hark", "step-000003.hark"}));
+}
+
+TEST_P(Series, WorksOnAFileSystemWithoutLocks) {
+  for (const int cause : {ENOSYS, ENOLCK}) {
+    const FileFaults no_locks(
+        [&](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+          return Fate{call == FileCall::lock ? cause : 0};
+        });
+    haloark::Series series = series_keeping(1);
+    save_steps(series, {series.latest().step + 1});
+  }
   EXPECT_EQ(folder.names(), Names{"step-000002.hark"});
+}
+
+TEST_P(Series, AReadOnlyCheckpointIsNotPruned) {
+  haloark::Series series = series_keeping(1);
+  save_steps(series, {1});
+  std::filesystem::permissions(series.path(1), std::filesystem::perms::owner_read);
+  save_steps(series, {2, 3});
+  EXPECT_EQ(names(), (Names{"step-000001.hark", "step-000003.hark"}));
 }
 
 TEST_P(Series, CreatesItsFolderOnlyToSave) {
@@ -156,6 +337,19 @@ TEST_F(Background, ReturnsBeforeAnythingIsWrittenAndTheViewsMayChange) {
   load(value("step", step), electrons(swarm));
   EXPECT_EQ(step, 4);
   EXPECT_EQ(swarm.numbers(), uneven_swarm().numbers());
+}
+
+TEST_F(Background, WorksWhereMpiAllowsOneThread) {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  if (level != MPI_THREAD_SINGLE) GTEST_SKIP() << "needs MPI_THREAD_SINGLE";
+  haloark::BackgroundSaver saver(MPI_COMM_WORLD, {.piece_bytes = 100});
+  Swarm swarm = uneven_swarm();
+  saver.save(exec(), path, electrons(swarm));
+  while (!saver.test()) continue;  // MPI is busy while the thread writes
+  Swarm loaded;
+  load(electrons(loaded));
+  EXPECT_EQ(loaded.numbers(), swarm.numbers());
 }
 
 TEST_F(Background, ARankThatThrowsWaitsForNobody) {

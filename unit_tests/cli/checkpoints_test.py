@@ -77,6 +77,18 @@ class Command(Test):
         for path in (bad, self.folder / "absent", self.folder, self.folder / "pipe"):
             self.assert_refused(self.assert_exits(2, HALOARK, "verify", path), path.name)
 
+    def test_a_raw_file_that_does_not_fit_the_flags_may_be_sound(self):
+        floats = np.arange(32, dtype="f4").tobytes()
+        plain, named = self.folder / "plain.bin", self.folder / "v-8x4-8x4-000000.bin"
+        for path, flags in ((plain, ["--cells", "8x4"]), (named, [])):
+            path.write_bytes(floats)
+            result = self.assert_exits(2, HALOARK, "inspect", path, *flags, ranks=2)
+            self.assert_refused(result, "128 bytes", "--type")
+            self.succeed(HALOARK, "inspect", path, *flags, "--type", "float32")
+        self.assert_exits(2, HALOARK, "compare", plain, plain, "--cells", "2x2")
+        named.write_bytes(floats[:-4])
+        self.assert_refused(self.assert_exits(1, HALOARK, "inspect", named), "cut short")
+
     def test_a_bad_call_exits_with_2(self):
         for call in ([], ["verify"], ["look", self.a], ["compare", self.a]):
             self.assert_refused(self.assert_exits(2, HALOARK, *call))

@@ -1,10 +1,11 @@
 """`haloark convert` keeps every value, and says what it leaves out."""
 
+import os
 import unittest
 
 import hark
 import numpy as np
-from harness import FORMAT_1, HALOARK, HAS_ADIOS2, Test, needs_hdf5, run
+from harness import FORMAT_1, HALOARK, HAS_ADIOS2, Test, needs_adios2, needs_hdf5, run
 
 RANDOM = np.random.default_rng(7)
 ARRAYS = {
@@ -72,6 +73,52 @@ class Convert(Test):
         self.saved.write_bytes(data)
         self.assert_exits(1, HALOARK, "convert", self.saved, self.folder / "pmd.h5", ranks=2)
         self.assertEqual(list(self.folder.iterdir()), [self.saved])
+
+
+class Destination(Test):
+    def setUp(self):
+        super().setUp()
+        self.saved = hark.write(self.folder / "saved.hark", ARRAYS)
+
+    def contents(self):
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+    def assert_keeps_all(self, phrase, *arguments, ranks=None):
+        before = self.contents()
+        result = self.assert_exits(2, HALOARK, "convert", *arguments, ranks=ranks)
+        self.assert_refused(result, phrase)
+        self.assertTrue(self.contents() == before)
+
+    def test_out_is_never_in_by_any_name(self):
+        (self.folder / "soft.hark").symlink_to("saved.hark")
+        (self.folder / "here").symlink_to(".")
+        os.link(self.saved, self.folder / "hard.hark")
+        for name in ("saved.hark", "soft.hark", "hard.hark", "here/saved.hark"):
+            self.assert_keeps_all("input", self.saved, self.folder / name, "--records", "rho")
+            self.assert_keeps_all("input", self.folder / name, self.saved, "--force")
+
+    def test_another_file_is_replaced_only_by_force(self):
+        other = hark.write(self.folder / "other.hark", {"u": np.ones((2, 1))})
+        self.assert_keeps_all("--force", self.saved, other, ranks=2)
+        self.assert_keeps_all("--force", self.saved, other, "--to", "raw", "--records", "rho")
+        self.succeed(HALOARK, "convert", self.saved, other, "--force")
+        np.testing.assert_equal(hark.read(other), ARRAYS)
+
+    @needs_hdf5
+    def test_a_pattern_stands_for_its_files(self):
+        pattern, file = self.folder / "data_%03T.h5", self.folder / "data_007.h5"
+        for iteration in (7, 8):
+            self.succeed(HALOARK, "convert", self.saved, pattern, "--iteration", iteration)
+        self.assert_keeps_all("--force", self.saved, pattern, "--iteration", 7)
+        for paths in ((pattern, file), (file, pattern), (pattern, pattern)):
+            self.assert_keeps_all("input", *paths, "--records", "7/meshes/rho", "--force")
+
+    @needs_adios2
+    def test_a_bp_folder_stands_for_all_that_it_holds(self):
+        bp = self.convert(self.saved, "pmd.bp")
+        self.assert_keeps_all("--force", self.saved, bp)
+        self.assert_keeps_all("input", bp, bp / "data.0", "--to", "checkpoint", "--force")
+        self.assert_keeps_all("input", self.saved.rename(bp / "saved.hark"), bp, "--force")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 // OpenFPM's files into and out of Views, and its block parser. The bytes are checked from Python.
 #include "haloark/formats/openfpm.hpp"
 
+#include <climits>
+
 #include "haloark/checkpoint/reader.hpp"
+#include "haloark/formats/container.hpp"
 #include "haloark/formats/openfpm_block.hpp"
 #include "support/formats.hpp"
 
@@ -38,6 +41,14 @@ TEST_F(FormatOpenFpm, ParticlesLoadOnAnyNumberOfRanks) {
     EXPECT_TRUE(swarm.is_complete(particles_before(ranks())));
     EXPECT_TRUE(readers < ranks() || swarm.x.bytes() == saved.x.bytes());
   }
+}
+
+TEST_F(FormatOpenFpm, TheBytesAreThePlatformsChar) {
+  using haloark::detail::Number;
+  Swarm swarm = uneven_swarm();
+  save(OpenFpm{}, electrons(swarm));
+  EXPECT_EQ(haloark::detail::open_hdf5(path)->tree().find("/vector_dist")->type.number,
+            CHAR_MIN < 0 ? Number::signed_integer : Number::unsigned_integer);
 }
 
 TEST_F(FormatOpenFpm, GridsLoadOnAnotherDecomposition) {

@@ -2,6 +2,7 @@
 #include "haloark/formats/openpmd.hpp"
 
 #include "haloark/checkpoint/reader.hpp"
+#include "support/file_shim.hpp"
 #include "support/formats.hpp"
 
 namespace {
@@ -79,6 +80,25 @@ TEST_P(FormatOpenPmd, ParticlesComeBackByPatchOrInAnyRange) {
                  "electrons");
 }
 
+TEST_P(FormatOpenPmd, MeshesParticlesAndValuesAreSavedOnNfs) {
+  Swarm swarm = uneven_swarm();
+  const NumberedField<float, 3> rho(grid, grid.owned(), Layout::left);
+  std::string title = "on NFS";
+  const std::vector records{field("rho", grid, rho.array), electrons(swarm),
+                            haloark::value("title", title)};
+  {
+    PlayedNfs nfs;
+    save(OpenPmd{}, records);
+  }
+  rho.array.assign({});
+  swarm = Swarm();
+  title.clear();
+  load(OpenPmd{}, records);
+  EXPECT_TRUE(rho.is_filled());
+  EXPECT_EQ(swarm.numbers(), uneven_swarm().numbers());
+  EXPECT_EQ(title, "on NFS");
+}
+
 TEST_P(FormatOpenPmd, OneCallLoadsASpeciesAndMigratesIt) {
   save_sample({});
   haloark::Migration migration(exec(), grid, {.lo = {0, 0, 0}, .hi = {1, 1, 1}});
@@ -91,6 +111,44 @@ TEST_P(FormatOpenPmd, OneCallLoadsASpeciesAndMigratesIt) {
                     .count;
   EXPECT_TRUE(swarm.is_complete(total));
   EXPECT_EQ(swarm.migrate(migration).sent, 0);
+}
+
+/// The positions of the species "e" that one rank is left with between walls at `lo` and `hi`.
+template <class Real>
+std::vector<Real> loaded_between(const Path& path, double lo, double hi, haloark::Boundary wall) {
+  const auto line = haloark::Decomposition<1>::uniform(MPI_COMM_SELF, {8}, haloark::bounded);
+  haloark::Migration migration(exec(), line, {{lo}, {hi}, {wall}, {wall}});
+  Array<Real> x("x", {0});
+  const std::size_t count =
+      haloark::load_species(exec(), MPI_COMM_SELF, path, {}, migration, "e", {{"position", x}})
+          .count;
+  std::vector<Real> positions = x.first(count);
+  std::ranges::sort(positions);
+  return positions;
+}
+
+TEST_P(FormatOpenPmd, NoPositionIsRoundedOutOfTheDomain) {
+  // The nearest float to 0.7 is below it. The last particle is on the wall, and so outside.
+  const auto in_cell = array_of<double>("x", {0.7, 0.5, 0.99997, 1 - 0x1p-50, 1});
+  const auto cell = array_of<int>("cell", {0, 10, 2047, 2047, 2047});
+  save(OpenPmd{}, haloark::particles("e", rank() == 0 ? 5 : 0,
+                                     {{"position/x", in_cell}, {"positionOffset/x", cell}}));
+  const float first = std::nextafter(0.7F, 1.F);
+  const float last = 2048 - 0x1p-13F;
+  EXPECT_EQ(loaded_between<float>(path, 0.7, 2048, haloark::Boundary::absorbing),
+            (std::vector{first, 10.5F, last, last}));
+  EXPECT_EQ(loaded_between<float>(path, 0, 2048, haloark::Boundary::periodic),
+            (std::vector{0.F, 0.7F, 10.5F, last, last}));
+  EXPECT_EQ(loaded_between<double>(path, 0.7, 2048, haloark::Boundary::absorbing),
+            (std::vector{0.7, 10.5, 2047 + 0.99997, 2048 - 0x1p-42}));
+}
+
+TEST(FormatOpenPmdSample, PositionsInTheLastCellStayInside) {
+  NEEDS_HDF5();
+  const Path sample = samples() / "reports/in_cell.h5";
+  if (!std::filesystem::exists(sample)) GTEST_SKIP() << "needs " << sample;
+  EXPECT_EQ(loaded_between<float>(sample, 0, 2048, haloark::Boundary::absorbing),
+            (std::vector{0.25F, 10.5F, 1024.F, 2048 - 0x1p-13F}));
 }
 
 TEST_P(FormatOpenPmd, ListsTheIterationsOfASeries) {
@@ -108,6 +166,21 @@ TEST_P(FormatOpenPmd, ListsTheIterationsOfASeries) {
   Swarm swarm;
   EXPECT_REFUSED(load(OpenPmd{}, electrons(swarm)), "2 iterations");
   EXPECT_REFUSED(load(OpenPmd{.iteration = 4}, electrons(swarm)), "no iteration 4");
+}
+
+TEST_P(FormatOpenPmd, ALinkThatHasLostItsNameIsDamage) {
+  if (GetParam() != ".h5") GTEST_SKIP() << "only HDF5 has links";
+  save_sample({});
+  const Path file = folder / "data_000.h5";
+  const std::string good = text_of(file);
+  int tables = 0;
+  // A table of links has 8 bytes of header, and each row starts with the offset of its name.
+  for (auto at = good.find("SNOD"); at != std::string::npos;
+       at = good.find("SNOD", at + 1), ++tables) {
+    replace(file, std::string(good).replace(at + 8, 8, 8, '\0'));
+    EXPECT_REFUSED(haloark::Reader(MPI_COMM_WORLD, file, OpenPmd{}), "data_000.h5\" is damaged");
+  }
+  EXPECT_GT(tables, 5);
 }
 
 TEST_P(FormatOpenPmd, AFailedSaveLeavesTheOldFile) {

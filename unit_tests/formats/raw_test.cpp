@@ -1,6 +1,7 @@
 // Raw files, byte for byte.
 #include "haloark/formats/raw.hpp"
 
+#include "haloark/formats/sieving.hpp"
 #include "support/formats.hpp"
 
 namespace {
@@ -54,6 +55,30 @@ TEST_F(FormatRaw, RefusesAFileOfAnotherSize) {
   EXPECT_REFUSED(save(Raw{.layout = RawLayout::log, .tile = {2, 2}}, field("v", grid, v.array)),
                  "equal tiles");
   EXPECT_EQ(text_of(path), std::string(159, 'x'));
+}
+
+TEST_F(FormatRaw, ACollectiveLoadThatARankSitsOutIsRefused) {
+  NEEDS_RANKS(2);
+  const auto grid = sliced<2>({ranks(), 4}, 0);
+  const NumberedField<double, 2> v(grid, grid.owned());
+  std::vector records{field("v", grid, v.array)};
+  const Raw format{.collective = true, .cells = {ranks(), 4}};
+  save(format, records);
+  replace(folder / "copy", text_of(path));
+  EXPECT_REFUSED(
+      haloark::load(exec(), MPI_COMM_WORLD, rank() == 0 ? path : folder / "copy", format, records),
+      "disagree", "path");
+  if (is_last_rank()) records.clear();
+  EXPECT_REFUSED(load(format, records), "disagree", "number of records");
+}
+
+TEST_F(FormatRaw, SievingIsTurnedOffOnlyInTheReleasesThatLoseBytes) {
+  using haloark::detail::has_unsafe_sieving;
+  for (const std::string release : {"4.1.0", "4.1.6", "5.0.0rc9", "5.0.5"})
+    EXPECT_TRUE(has_unsafe_sieving("Open MPI v" + release + ", package: Debian")) << release;
+  for (const std::string release : {"4.0.7", "4.1.7", "4.1.10", "5.0.6", "6.0.0"})
+    EXPECT_FALSE(has_unsafe_sieving("Open MPI v" + release + ", package: Debian")) << release;
+  EXPECT_FALSE(has_unsafe_sieving("MPICH Version: 4.1.2"));
 }
 
 /// Open MPI's data sieving can put old bytes back between a rank's rows.

@@ -2,6 +2,7 @@
 #include "haloark/formats/specfem.hpp"
 
 #include "haloark/checkpoint/reader.hpp"
+#include "haloark/formats/container.hpp"
 #include "support/formats.hpp"
 
 namespace {
@@ -31,6 +32,47 @@ TEST_F(FormatSpecfem, OneWritersBlockLoadsOrAllOfThem) {
     EXPECT_EQ(loaded(Portion::of_writer(next_rank())), block_of(next_rank()));
     EXPECT_EQ(loaded(Portion::all()), counting<float>(particles_before(ranks())));
   }
+}
+
+TEST_F(FormatSpecfem, AFileTellsEachWritersElementsInTheCrustAndMantle) {
+  NEEDS_ADIOS2();
+  const auto values = array_of("values", counting<float>(125 * (ranks() + 1)));
+  haloark::save(exec(), MPI_COMM_WORLD, folder / "kernels.bp", Specfem{},
+                haloark::array("rho_kl_outer_core", 125, values),
+                haloark::array("rho_kl_crust_mantle", 125 * (rank() + 2), values));
+  const auto file = haloark::detail::open_adios(folder / "kernels.bp");
+  for (const char* name : {"/NSPEC", "/reg1/nspec"}) {
+    ASSERT_EQ(file->tree()[name].type, haloark::detail::element_type<std::int32_t>());
+    std::vector<std::int32_t> counts(ranks());
+    file->read(name, {{0}, {ranks()}}, std::as_writable_bytes(std::span(counts)).data());
+    EXPECT_EQ(counts, counting<std::int32_t>(ranks(), 2));
+  }
+}
+
+TEST_F(FormatSpecfem, AnArrayWhoseBlocksOverlapIsPassedOver) {
+  NEEDS_ADIOS2();
+  namespace detail = haloark::detail;
+  const std::vector<float> values = counting<float>(4);
+  {
+    const detail::Communicator comm(MPI_COMM_WORLD);
+    detail::Tree tree;
+    for (const char* name : {"/kappa_kl/array", "/moment_der/array"})
+      tree[name] = {.shape = detail::Shape{4}, .type = detail::element_type<float>()};
+    const auto output = detail::create_adios(comm, folder / "kernels.bp", tree, "");
+    output->write_list("/kappa_kl/array", values);
+    output->write("/moment_der/array", rank() == 0 ? 2 : 0, [&](std::size_t block) {
+      return std::pair(detail::Slab{{static_cast<std::int64_t>(block)}, {3}},
+                       std::as_bytes(std::span(values)).data());
+    });
+    output->commit();
+  }
+  const haloark::Reader kernels(MPI_COMM_WORLD, folder / "kernels.bp", Specfem{});
+  Array<float> loaded("loaded", {0});
+  std::size_t count = 0;
+  kernels.load(exec(), haloark::array("kappa_kl", count, loaded, Portion::all()));
+  EXPECT_EQ(loaded.first(count), values);
+  EXPECT_REFUSED(kernels.load(exec(), haloark::array("moment_der", count, loaded)), "moment_der",
+                 "cannot be read");
 }
 
 TEST_F(FormatSpecfem, WithoutAdios2ItSaysWhatToInstall) {

@@ -1,4 +1,5 @@
 // The Archive on real Kokkos Views: their element types, layouts and ways of growing.
+#include <Kokkos_DualView.hpp>
 #include <typeinfo>
 
 #include <haloark/haloark.hpp>
@@ -148,6 +149,38 @@ TEST(Views, GrowInTheCallersVariableAndKeepTheirLabel) {
   archive.rewind();
   View<int*> wrapper(grown.data(), 1);
   EXPECT_REFUSED(archive.deserialize(wrapper, 2), "room for 1", "needs 2");
+}
+
+TEST(Views, ThatWereCutFromAnotherAreNotCutLoose) {
+  const View<int**, Kokkos::LayoutLeft> table("table", 4, 3);
+  View<int*, Kokkos::LayoutLeft> column = Kokkos::subview(table, Kokkos::ALL, 0);
+  View<int**, Kokkos::LayoutLeft> top = Kokkos::subview(table, std::pair(0, 2), Kokkos::ALL);
+  haloark::Archive<> archive;
+  archive.serialize(View<int*>("source", 15), 15);
+  EXPECT_REFUSED(archive.deserialize(column, 5), "\"table\"", "needs 5", "subview");
+  EXPECT_REFUSED(archive.deserialize(top, 3), "needs 3");
+  EXPECT_EQ(column.data(), table.data());
+}
+
+TEST(Views, ADualViewGrowsWholeAndIsMarkedForSyncing) {
+  Kokkos::DualView<int* [2], Kokkos::LayoutRight> both("both", 1);
+  both.view_host()(0, 1) = 9;
+  both.modify_host();
+  haloark::Archive<> archive;
+  archive.serialize(numbered(View<int*>("source", 4)), 4);
+  if (both.need_sync_device()) {
+    EXPECT_REFUSED(archive.deserialize(both, 1, 2), "\"both\"", "sync_device");
+  }
+  both.sync_device();
+  const auto on_host = [&] {
+    both.sync_host();
+    return std::vector(both.view_host().data(), both.view_host().data() + both.view_host().size());
+  };
+  archive.deserialize(both, 1, 2);
+  EXPECT_EQ(on_host(), (std::vector{0, 9, 0, 1, 2, 3}));
+  archive.rewind();
+  archive.deserialize(both, 1);
+  EXPECT_EQ(on_host(), (std::vector{0, 1, 0, 1, 2, 3}));
 }
 
 TEST(Views, UnallocatedOnesTakeNoElements) {

@@ -5,6 +5,7 @@
 
 #include "support/block_field.hpp"
 #include "support/cells.hpp"
+#include "support/files.hpp"
 #include "support/platform.hpp"
 #include "support/property.hpp"
 #include "support/swarm.hpp"
@@ -90,6 +91,62 @@ TEST(GhostParticles, RefreshShiftsOnlyThePositionsAgain) {
   EXPECT_EQ(x.first(2), (std::vector{own - 0.5F, own + 0.5F}));
   EXPECT_EQ(label.values(), (std::vector{own, static_cast<float>(next_rank())}));
   EXPECT_EQ(y.first(2), std::vector(2, 0.125F));
+}
+
+/// Rank r owns [r, r + 1), and each species has one particle near its lower end.
+class GhostsOfSpecies : public FileTest {
+ protected:
+  const haloark::Decomposition<1> grid =
+      haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::periodic);
+  const haloark::Domain<1> domain{{0}, {static_cast<double>(ranks())}};
+  GhostParticles<1> ghosts{exec(), grid, domain, 0.25};
+  haloark::Migration<1> migration{exec(), grid, domain};
+  Array<double> electrons = array_of<double>("electrons", {rank() + 0.125});
+  Array<double> ions = array_of<double>("ions", {rank() + 0.0625});
+};
+
+TEST_F(GhostsOfSpecies, EndWithItsMigrationButNotWithAnothers) {
+  ASSERT_EQ(ghosts.create(1, electrons).ghosts, 1);
+  ASSERT_EQ(migration.run(1, ions).count, 1);
+  ghosts.fill_with_positions(electrons);
+  EXPECT_EQ(electrons.first(2), (std::vector{rank() + 0.125, rank() + 1.125}));
+  ASSERT_EQ(migration.run(1, electrons).count, 1);
+  EXPECT_REFUSED(ghosts.fill(electrons), "migrated since", "create again");
+  EXPECT_REFUSED(ghosts.accumulate(electrons), "migrated since");
+}
+
+TEST_F(GhostsOfSpecies, EndWhenItIsLoaded) {
+  int count = 1;
+  save(haloark::array("x", count, electrons));
+  ASSERT_EQ(ghosts.create(1, electrons).ghosts, 1);
+  load(haloark::array("x", count, electrons));
+  EXPECT_REFUSED(ghosts.fill(electrons), "loaded since");
+}
+
+TEST_F(GhostsOfSpecies, AreReplacedByTheNextOnes) {
+  ASSERT_EQ(ghosts.create(1, electrons).ghosts, 1);
+  ASSERT_EQ(ghosts.create(1, ions).ghosts, 1);
+  EXPECT_REFUSED(ghosts.fill(electrons), "\"electrons\"", "its own GhostParticles");
+  ghosts.fill_with_positions(ions);
+  EXPECT_EQ(ions.first(2), (std::vector{rank() + 0.0625, rank() + 1.0625}));
+}
+
+TEST_F(GhostsOfSpecies, FollowTwoBuffersThatAreSwapped) {
+  Array<double>& x = electrons;
+  Array<double>& next = ions;
+  for (int step = 0; step < 2; ++step) {
+    std::swap(x, next);
+    ASSERT_EQ(ghosts.create(1, x).ghosts, 1);
+  }
+  std::swap(x, next);
+  ghosts.fill_with_positions(x);
+  EXPECT_EQ(x.first(2), (std::vector{rank() + 0.0625, rank() + 1.0625}));
+}
+
+TEST_F(GhostsOfSpecies, AndCountsNameAHelperThatTookCopies) {
+  EXPECT_REFUSED(ghosts.create(2, ions), "by value");
+  EXPECT_REFUSED(migration.run(2, ions), "by value");
+  EXPECT_REFUSED(save(haloark::array("x", 2, ions)), "by value");
 }
 
 TEST(GhostParticles, RefuseABadCutoffOrAParticleThatHasNotMigrated) {

@@ -95,6 +95,20 @@ TEST(Migration, WorksOnAnyBoxesAndServesSpeciesInTurn) {
   });
 }
 
+TEST(Migration, RefusesAViewThatIsReplacedInFlight) {
+  const auto grid = uneven_grid();
+  Migration migration(exec(), grid, unit_cube);
+  Swarm spoilt(90 * rank(), 90, scattered);
+  auto moving = migration.start(spoilt.count, spoilt.attributes());
+  spoilt.id = Array<std::int64_t>("larger", {1000});
+  EXPECT_REFUSED(moving.finish(), "\"id\"", "resized or reassigned");
+
+  Swarm swarm(90 * rank(), 90, scattered);
+  swarm.migrate(migration);
+  EXPECT_TRUE(swarm.is_complete(90 * ranks()));
+  EXPECT_TRUE(is_home(swarm, grid, scattered));
+}
+
 TEST(Migration, TakesPositionsAsColumnsOrOneViewAnAxis) {
   // Rank r owns [0, 1) x [r, r + 1), and its particle belongs to the next.
   const auto grid = Decomposition<2>::uniform(MPI_COMM_WORLD, {1, ranks()}, haloark::periodic);

@@ -80,12 +80,28 @@ class GrayScott(Test):
             "25",
             "-i",
             "10",
+            "--overwrite",
         ]
         report = json.loads(self.succeed(PROGRAM, *flags, "--output", prefix, ranks=2).stdout)
         self.assertEqual((report["output"], report["nrFiles"]), (str(prefix), 2))
         np.testing.assert_allclose(
             np.fromfile(path), modelled_v(18, 7, 20).ravel(), rtol=0, atol=1e-12
         )
+
+    def test_an_earlier_run_is_replaced_only_on_request_and_then_whole(self):
+        def contents():
+            return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+
+        command = [PROGRAM, "--sz-tile-x", 8, "--sz-tile-y", 4, "-i", 1, "-o", self.folder / "o_"]
+        self.succeed(*command, "-s", 2, ranks=2)
+        self.succeed(*command, "-s", 1, "--io-field", "u", ranks=2)
+        before = contents()
+        again = [*command, "-s", 1, "--param-k", 0.1]
+        self.assert_refused(run(*again, ranks=2), "o_v-8x8-8x4-000000.bin", "--overwrite")
+        self.assertEqual(contents(), before)
+        self.succeed(*again, "--overwrite", ranks=2)
+        kept = {name: before[name] == data for name, data in contents().items()}
+        self.assertEqual(kept, {"o_u-8x8-8x4-000000.bin": True, "o_v-8x8-8x4-000000.bin": False})
 
     def test_refuses_bad_flags(self):
         for flags, phrase in (

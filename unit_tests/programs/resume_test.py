@@ -30,7 +30,10 @@ def ranks_writing_to(out):
 
 
 def state_of(out):
-    return {path.name: (path.stat().st_mtime_ns, path.read_bytes()) for path in out.iterdir()}
+    return {
+        str(path.relative_to(out)): (path.stat().st_mtime_ns, path.is_dir() or path.read_bytes())
+        for path in out.rglob("*")
+    }
 
 
 class Resume(Test):

@@ -25,6 +25,13 @@ class Tutorials(Test):
     def test_openpmd(self):
         self.assertIn("45000 V", self.succeed(TUTORIALS / "05_openpmd", ranks=3).stdout)
 
+    @needs_hdf5
+    def test_openpmd_replaces_no_file(self):
+        earlier = self.folder / "plate_000007.h5"
+        earlier.write_bytes(b"mine")
+        self.assertIn("8/meshes/phi", self.succeed(TUTORIALS / "05_openpmd", ranks=2).stdout)
+        self.assertEqual(earlier.read_bytes(), b"mine")
+
 
 if __name__ == "__main__":
     unittest.main()

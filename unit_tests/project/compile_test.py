@@ -6,11 +6,21 @@ from harness import BUILD, CMAKE, Test, run
 
 
 class Compile(Test):
-    def test_an_unsupported_element_gives_one_error(self):
-        result = run(CMAKE, "--build", BUILD, "--target", "unsupported_element")
+    def only_error_of(self, target):
+        result = run(CMAKE, "--build", BUILD, "--target", target)
         errors = [line for line in (result.stdout + result.stderr).splitlines() if "error:" in line]
         self.assertEqual(len(errors), 1, errors)
-        self.assertIn("haloark: an element must be trivially copyable", errors[0])
+        return errors[0]
+
+    def test_an_unsupported_element_gives_one_error(self):
+        error = self.only_error_of("unsupported_element")
+        self.assertIn("haloark: an element must be trivially copyable", error)
+
+    def test_a_tiled_view_gives_one_error(self):
+        error = self.only_error_of("unsupported_layout")
+        if "this Kokkos has no tiles" in error:
+            self.skipTest("LayoutTiled ended with Kokkos 4.3")
+        self.assertIn("haloark: a View must be LayoutLeft, LayoutRight or LayoutStride", error)
 
 
 if __name__ == "__main__":

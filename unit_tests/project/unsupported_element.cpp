@@ -1,4 +1,5 @@
-// With MUST_NOT_COMPILE, the element owns memory, and so cannot travel as bytes.
+// With MUST_NOT_COMPILE, the element owns memory, and so cannot travel as bytes. With TILED, a View
+// has no strides.
 #include <haloark/haloark.hpp>
 
 struct Element {
@@ -11,3 +12,14 @@ struct Element {
 void pack(haloark::Archive<>& archive, const Kokkos::View<Element*>& view) {
   archive.serialize(view, 1);
 }
+
+#if defined(TILED) && KOKKOS_VERSION < 40400
+#include <impl/Kokkos_ViewLayoutTiled.hpp>
+
+using Tiles = Kokkos::Experimental::LayoutTiled<Kokkos::Iterate::Left, Kokkos::Iterate::Left, 2, 2>;
+void pack(haloark::Archive<>& archive, const Kokkos::View<int**, Tiles>& view) {
+  archive.serialize(view, 1);
+}
+#elif defined(TILED)
+#error this Kokkos has no tiles
+#endif

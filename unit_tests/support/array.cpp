@@ -45,6 +45,15 @@ void AnyArray::allocate(State state) {
   state_ = std::make_shared<const State>(std::move(state));
 }
 
+AnyArray AnyArray::part(int axis, std::int64_t first, std::int64_t count) const {
+  State state = *state_;
+  state.layout = Layout::strided;
+  state.descriptor.narrow(axis, first, count);
+  AnyArray subview;
+  subview.state_ = std::make_shared<const State>(std::move(state));
+  return subview;
+}
+
 AnyArray AnyArray::grown(const haloark::detail::Growth& growth) const {
   State state = *state_;
   state.storage->outgrown = true;

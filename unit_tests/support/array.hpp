@@ -29,6 +29,8 @@ class AnyArray {
   const haloark::detail::Descriptor& descriptor() const { return state_->descriptor; }
   std::int64_t extent(int axis) const { return descriptor().extents[axis]; }
   bool can_grow() const { return state_->layout != Layout::strided; }
+  /// A subview. Read and write its elements through the whole.
+  AnyArray part(int axis, std::int64_t first, std::int64_t count) const;
   AnyArray grown(const haloark::detail::Growth& growth) const;
 
   /// Sets the first elements, last index fastest, and the rest to filler. It does not fence.

@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 // Stands between the tests and the C library's calls on files in a support::Folder.
 namespace support {
 
-enum class FileCall : std::uint8_t { read, write, sync, close, rename, remove };
+enum class FileCall : std::uint8_t { open, read, write, sync, lock, close, link, rename, remove };
 
 /// What becomes of a call.
 struct Fate {
@@ -28,6 +29,25 @@ class FileFaults {
 
  private:
   Decide decide_;
+};
+
+/// Until the end of the scope, every file seems to be on NFS.
+class PlayedNfs {
+ public:
+  struct Write {
+    std::int64_t offset;
+    std::int64_t bytes;
+    /// Whether it is under a lock on part of the file, or goes straight through. Linux's client
+    /// widens any other to whole pages.
+    bool is_exact;
+  };
+
+  PlayedNfs();
+  PlayedNfs(const PlayedNfs&) = delete;
+  PlayedNfs& operator=(const PlayedNfs&) = delete;
+  ~PlayedNfs();
+
+  std::vector<Write> writes;  // to the files of a Folder, by this process
 };
 
 }  // namespace support

@@ -18,6 +18,12 @@ inline std::vector<std::string> container_extensions() {
   return extensions;
 }
 
+/// Where other programs' files are, if they are at hand.
+inline Path samples() {
+  const char* const chosen = std::getenv("HALOARK_SAMPLES");
+  return chosen != nullptr ? chosen : HALOARK_DEFAULT_SAMPLES;
+}
+
 /// A grid on which every rank has a slice of one axis.
 template <int Dim>
 haloark::Decomposition<Dim> sliced(const haloark::Index<Dim>& cells, int axis) {

@@ -50,7 +50,7 @@ def read(path):
     return {r["name"]: a.reshape(*r["shape"], r["components"]) for r, a in zip(records, arrays)}
 
 
-def write(path, arrays, first_fastest=False):
+def write(path, arrays, first_fastest=False, **field_keys):
     """The inverse, for one writer. A name with a slash is a particle attribute, or else a field."""
     records, pieces = [], []
     with path.open("wb") as file:
@@ -66,7 +66,7 @@ def write(path, arrays, first_fastest=False):
             zeros = [0] * len(shape)
             field = {"nodal": [False] * len(shape), "lower_walls": zeros, "upper_walls": zeros}
             species = {"kind": "particles", "species": name.rpartition("/")[0]}
-            record |= species if "/" in name else {"kind": "field"} | field
+            record |= species if "/" in name else {"kind": "field"} | field | field_keys
             whole = array.reshape(padded(shape, components))
             rows = max(1, 2**23 // max(1, whole[:1].nbytes))
             for row in range(0, shape[0], rows):

@@ -85,7 +85,7 @@ class Test(unittest.TestCase):
         return {record["name"]: record for record in json.loads(result.stdout)["records"]}
 
     def convert(self, source, name, *flags, **options):
-        self.succeed(HALOARK, "convert", source, self.folder / name, *flags, **options)
+        self.succeed(HALOARK, "convert", source, self.folder / name, "--force", *flags, **options)
         return self.folder / name
 
     def assert_statistics(self, found, known):

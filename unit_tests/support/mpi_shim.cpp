@@ -162,6 +162,19 @@ int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_
   return PMPI_Allreduce(from, to, count, type, operation, comm);
 }
 
+int MPI_Iallreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op operation,
+                   MPI_Comm comm, MPI_Request* request) {
+  ++shim().collectives;
+  ++shim().open_requests;
+  return PMPI_Iallreduce(from, to, count, type, operation, comm, request);
+}
+
+int MPI_Ibcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm,
+               MPI_Request* request) {
+  ++shim().open_requests;
+  return PMPI_Ibcast(data, count, type, root, comm, request);
+}
+
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* copy) {
   ++shim().open_communicators;
   return PMPI_Comm_dup(comm, copy);

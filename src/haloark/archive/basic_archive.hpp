@@ -147,7 +147,7 @@ class BasicArchive {
   }
 
   /// Until the receive is finished, the Archive cannot be used. It makes progress while this
-  /// process tests or waits for any Archive's message, and not during other MPI calls. \message
+  /// process tests or waits in any call of haloark's, but not in your own MPI calls. \message
   [[nodiscard]] Pending<Received> start_receive(MPI_Comm comm, int rank, int tag = 0,
                                                 const TransportOptions& options = {}) {
     return start_receive(default_execution(), comm, rank, tag, options);

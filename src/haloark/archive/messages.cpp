@@ -3,8 +3,10 @@
 #include "haloark/archive/messages.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "haloark/archive/packing.hpp"
@@ -52,19 +54,23 @@ class Message {
       : archive_(std::move(archive)),
         exec_(exec),
         address_(address),
-        carrier_(choose_carrier(archive_->memory, options)) {
+        carrier_(choose_carrier(archive_->memory, options)),
+        patience_(carrier_.warn_after_seconds) {
     archive_->use_on(exec);
     if (!archive_->idle_exchanges.empty()) {
       exchange_ = std::move(archive_->idle_exchanges.back());
       archive_->idle_exchanges.pop_back();
     }
   }
-  ~Message() { archive_->idle_exchanges.push_back(std::move(exchange_)); }
+  ~Message() {
+    if (archive_) archive_->idle_exchanges.push_back(std::move(exchange_));
+  }
 
   std::shared_ptr<ArchiveStorage> archive_;
   Execution exec_;
   Address address_;
   Carrier carrier_;
+  Patience patience_;  // for the header; the Exchange has its own
   Exchange exchange_;
 };
 
@@ -75,7 +81,9 @@ class Receive final : public Operation<Received>, Message {
       : Message(std::move(archive), exec, from, options) {
     archive_->check_writable();
     const std::scoped_lock lock(unmatched().mutex);
+    comm_freed_ = freed_flag(from.comm);
     unmatched().receives.push_back(this);
+    if (!std::exchange(unmatched().served, true)) progress_until_done(serve);
     archive_->receiving = true;
   }
 
@@ -88,17 +96,37 @@ class Receive final : public Operation<Received>, Message {
   bool advance(Wait wait) override {
     check_running(exec_.device());
     do {
-      if (match_arrived_headers(this) && bytes_arrived()) return true;
+      if (!match_arrived_headers(this)) {
+        patience_.waiting_for(address_.rank);
+      } else if (bytes_arrived()) {
+        return true;
+      }
     } while (wait == Wait::yes);
     return false;
   }
 
   Received result() const override { return received_; }
 
+  // Once the header has come, the rest is on its way.
+  bool abandon() override {
+    const std::scoped_lock lock(unmatched().mutex);
+    return std::erase(unmatched().receives, this) > 0;
+  }
+
+ private:
+  static bool serve() {
+    // An error of MPI's is left for the receive's own wait to find.
+    failure_of([] { match_arrived_headers(nullptr); });
+    const std::scoped_lock lock(unmatched().mutex);
+    unmatched().served = !unmatched().receives.empty();
+    return !unmatched().served;
+  }
+
   /// Posts the receives for every Archive whose header has come, and says whether `mine` has.
-  static bool match_arrived_headers(const Receive* mine = nullptr) {
+  static bool match_arrived_headers(const Receive* mine) {
     const std::scoped_lock lock(unmatched().mutex);
     auto& receives = unmatched().receives;
+    std::erase_if(receives, [](Receive* receive) { return receive->fails_for_lack_of_comm(); });
     for (std::size_t i = 0; i < receives.size();) {
       const Address& wanted = receives[i]->address_;
       int arrived = 0;
@@ -124,16 +152,22 @@ class Receive final : public Operation<Received>, Message {
     return std::ranges::find(receives, mine) == receives.end();
   }
 
- private:
   // A receive cannot post until its header is here, and a large send cannot end until it has. So
-  // that waiting for one message never starves another, every wait serves this one list.
+  // every wait serves this one list.
   struct Unmatched {
     std::mutex mutex;
     std::vector<Receive*> receives;
+    bool served = false;
   };
   static Unmatched& unmatched() {
     static auto& list = *new Unmatched;  // never destroyed, since a static Pending may outlive it
     return list;
+  }
+
+  bool fails_for_lack_of_comm() {
+    if (!comm_freed_ || !*comm_freed_) return false;
+    failure_ = "the communicator was freed before the message came: finish the receive first";
+    return true;
   }
 
   bool fits(MPI_Comm comm, const MPI_Status& status) const {
@@ -194,11 +228,12 @@ class Receive final : public Operation<Received>, Message {
     return true;
   }
 
+  std::shared_ptr<const std::atomic<bool>> comm_freed_;
   Received received_;
   std::optional<std::string> failure_;
 };
 
-class Send final : public Operation<void>, Message {
+class Send final : public Operation<void>, public std::enable_shared_from_this<Send>, Message {
  public:
   Send(std::shared_ptr<ArchiveStorage> archive, const Execution& exec, const Address& to,
        const TransportOptions& options)
@@ -211,6 +246,8 @@ class Send final : public Operation<void>, Message {
       report_row_fault(*archive_);
     }
     exchange_.reserve(device, carrier_, header_.bytes, 0);
+    static std::mutex posting;  // so that no other thread's message comes between the parts
+    const std::scoped_lock lock(posting);
     check_mpi(MPI_Isend(&header_, sizeof header_, MPI_BYTE, to.rank, to.tag, to.comm, &request_),
               "MPI_Isend");
     const Slice slice{to.rank, 0, header_.bytes};
@@ -218,22 +255,46 @@ class Send final : public Operation<void>, Message {
     ++archive_->sends;
   }
 
-  ~Send() override { --archive_->sends; }
+  ~Send() override {
+    if (archive_) --archive_->sends;
+  }
 
   bool advance(Wait wait) override {
     check_running(exec_.device());
     do {
-      Receive::match_arrived_headers();
-      int header_sent = 0;
-      check_mpi(MPI_Test(&request_, &header_sent, MPI_STATUS_IGNORE), "MPI_Test");
-      if (header_sent != 0 && exchange_.advance(exec_.device(), Wait::no)) return true;
+      if (!is_header_sent()) {
+        patience_.waiting_for(address_.rank);
+      } else if (exchange_.advance(exec_.device(), Wait::no)) {
+        return true;
+      }
     } while (wait == Wait::yes);
     return false;
   }
 
   void result() const override {}
 
+  // MPI cannot take a send back, so it goes on from bytes that the Archive no longer uses.
+  bool abandon() override {
+    if (advance(Wait::no)) return true;
+    progress_until_done([self = shared_from_this()] {
+      bool over = true;
+      failure_of([&] { over = self->is_header_sent() && self->exchange_.is_over(); });
+      return over;
+    });
+    sent_bytes_ = archive_->part_with_bytes(exec_.device());
+    --archive_->sends;
+    archive_.reset();
+    return true;
+  }
+
  private:
+  bool is_header_sent() {
+    int sent = 0;
+    check_mpi(MPI_Test(&request_, &sent, MPI_STATUS_IGNORE), "MPI_Test");
+    return sent != 0;
+  }
+
+  std::shared_ptr<const void> sent_bytes_;  // once it is abandoned
   Header header_;
   MPI_Request request_ = MPI_REQUEST_NULL;
 };

@@ -38,7 +38,7 @@ Amount measure(const RangeSelection& range, const ViewHandle& view, const Descri
     if (direction == Direction::pack || range.offset + range.count < range.count) {
       fail("cannot ", verb(direction), ' ', range.count, " elements",
            range.offset > 0 ? concat(" at offset ", range.offset) : "", " of ", view.name(),
-           ", which has ", rows);
+           ", which has ", rows, direction == Direction::pack ? why_a_view_is_short : "");
     }
     if (range.count > 0) view.check_room(array, range.offset + range.count);
   }
@@ -172,6 +172,40 @@ std::size_t cursor_after(const ArchiveStorage& archive, const Device& device,
   return cursor + bytes;
 }
 
+Descriptor selected(const RangeSelection& range, const Descriptor& array) {
+  return rows(array, static_cast<std::int64_t>(range.offset),
+              static_cast<std::int64_t>(range.count));
+}
+Descriptor selected(const BoxSelection& selection, const Descriptor& array) {
+  return within(array, selection.box);
+}
+/// Only a kernel can read a device's list, so it may name any row.
+Descriptor selected(const ListSelection& /*list*/, const Descriptor& array) { return array; }
+
+template <class Selection>
+void check_targets_apart(Spans& spans, std::span<const Attribute> views,
+                         const Selection& selection) {
+  const auto target = [&](std::size_t i) {
+    return selected(selection, views[i].view().describe());
+  };
+  if constexpr (std::is_same_v<Selection, ListSelection>) {
+    const Descriptor list =
+        rows(selection.indices.describe(), 0, static_cast<std::int64_t>(selection.count));
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      if (overlap(target(i), list))
+        fail("cannot deserialize into ", views[i].view().name(), ": it holds the index list");
+    }
+  }
+  if (views.size() < 2) return;
+  spans.clear();
+  for (std::size_t i = 0; i < views.size(); ++i) spans.add(target(i), i);
+  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+    if (!overlap(target(i), target(k))) return;
+    fail("cannot deserialize into ", views[i].view().name(), " and ", views[k].view().name(),
+         " in one call: they overlap");
+  });
+}
+
 void grow_short_views(const Device& device, std::span<const Attribute> views,
                       const RangeSelection& range) {
   const auto offset = static_cast<std::int64_t>(range.offset);
@@ -220,6 +254,8 @@ void move_elements(ArchiveStorage& archive, const Execution& exec, std::span<con
     const bool all_fit = selection.offset + selection.count <= static_cast<std::size_t>(least_rows);
     if (!all_fit) grow_short_views(device, views, selection);
   }
+
+  if (!packing && end > cursor) check_targets_apart(archive.spans, views, selection);
 
   archive.transfer.clear();
   std::byte* bytes = archive.bytes.data() + cursor;

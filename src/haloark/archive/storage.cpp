@@ -1,5 +1,7 @@
 #include "haloark/archive/storage.hpp"
 
+#include <utility>
+
 #include "haloark/core/fail.hpp"
 
 namespace haloark::detail {
@@ -11,14 +13,24 @@ ArchiveStorage::~ArchiveStorage() {
 }
 
 void ArchiveStorage::reserve(const Device& device, std::size_t capacity) {
-  if (capacity <= bytes.size()) return;
+  if (capacity > bytes.size()) move_to_new_memory(device, capacity);
+}
+
+std::shared_ptr<const void> ArchiveStorage::part_with_bytes(const Device& device) {
+  if (!parted_) parted_ = std::make_shared<std::vector<Buffer>>();
+  parted_->emplace_back();
+  parted_->back() = move_to_new_memory(device, bytes.size());
+  return sends > 1 ? parted_ : std::exchange(parted_, nullptr);
+}
+
+Buffer ArchiveStorage::move_to_new_memory(const Device& device, std::size_t capacity) {
   Buffer larger(device, memory, capacity);
   if (bytes.size() > 0) {
     detail::transfer(device, Label::grow,
                      byte_piece(larger.data(), bytes.data(), static_cast<std::int64_t>(written)));
     device.fence();  // the old bytes are about to be freed
   }
-  bytes = std::move(larger);
+  return std::exchange(bytes, std::move(larger));
 }
 
 void ArchiveStorage::use_on(const Execution& exec) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "haloark/comm/exchange.hpp"
+#include "haloark/core/overlap.hpp"
 #include "haloark/device/buffer.hpp"
 #include "haloark/device/execution.hpp"
 #include "haloark/device/transfer.hpp"
@@ -28,6 +29,9 @@ struct ArchiveStorage {
       reserve(device, needed > 2 * bytes.size() ? needed : 2 * bytes.size());
   }
 
+  /// Moves the contents to new memory. The result owns all that sends in flight may be reading.
+  std::shared_ptr<const void> part_with_bytes(const Device& device);
+
   void check_readable() const {
     if (receiving) refuse_in_flight();
   }
@@ -48,11 +52,16 @@ struct ArchiveStorage {
 
   // Scratch, kept so that a warm Archive allocates nothing.
   Transfer transfer;
+  Spans spans;
   Buffer row_fault;
   std::vector<Exchange> idle_exchanges;
 
  private:
+  /// Gives the old buffer.
+  Buffer move_to_new_memory(const Device& device, std::size_t capacity);
+
   std::optional<Execution> last_user_;
+  std::shared_ptr<std::vector<Buffer>> parted_;  // for the Archive's other sends
 };
 
 }  // namespace haloark::detail

@@ -33,8 +33,9 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
 /// Writes Records, or one list of them, to one file, from all ranks at once. Every rank passes the
 /// same path and names, in any order.
 ///
-/// On return the file is whole and durable. After an Error, a file that already had this name is
-/// untouched. \collective
+/// On return the file is whole and durable. It takes the mode and group of the file that it
+/// replaces, which for a symbolic link is the one that the link leads to. A read-only file is an
+/// Error. After an Error, the old file is untouched. \collective
 template <detail::AFormat Format, class... List>
   requires detail::RecordList<List...>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,

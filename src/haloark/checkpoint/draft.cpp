@@ -19,6 +19,7 @@ Draft::Draft(const Communicator& comm, const std::filesystem::path& path, const 
     fail("cannot save ", sums.total[1], " pieces; the limit is ", max_pieces);
   }
   std::uint64_t offset = sizeof(FileHeader) + sums.before[0];
+  if (output_.is_shared_by_nfs()) comm.together([&] { output_.declare_own(offset, bytes()); });
   for (StoredPiece& piece : directory_.pieces) {
     piece.offset = offset;
     offset += piece.bytes;
@@ -94,6 +95,9 @@ void Draft::commit() {
   comm_.together([&] {
     if (comm_.rank() != 0) return;
     const FileHeader header = header_for(directory_, writers_);
+    output_.declare_own(0, sizeof header);
+    output_.declare_own(header.directory_offset,
+                        header.json_offset() + header.json_bytes - header.directory_offset);
     const File& file = output_.file();
     file.write(header.directory_offset, std::as_bytes(std::span(directory_.pieces)));
     file.write(header.json_offset(), std::as_bytes(std::span(directory_.json)));

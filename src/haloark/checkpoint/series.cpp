@@ -1,5 +1,8 @@
 #include "haloark/checkpoint/series.hpp"
 
+#include <algorithm>
+#include <cstdio>
+
 #include "haloark/checkpoint/background.hpp"
 #include "haloark/checkpoint/format.hpp"
 #include "haloark/checkpoint/series_folder.hpp"
@@ -24,6 +27,21 @@ bool is_no_checkpoint(const std::filesystem::path& path) {
   return is_foreign;
 }
 
+/// Collective. Whether `error` shows that the file itself is bad, and not the way to it.
+bool shows_damage(const Communicator& comm, const Error& error, const std::filesystem::path& path) {
+  if (dynamic_cast<const Damage*>(&error) != nullptr) return true;
+  return reduced(comm, comm.rank() == 0 && is_no_checkpoint(path) ? 1 : 0, MPI_MAX) == 1;
+}
+
+/// Collective.
+std::vector<std::int64_t> steps_in(const Communicator& comm, const SeriesFolder& folder) {
+  std::vector<std::int64_t> steps;
+  comm.together([&] {
+    if (comm.rank() == 0) steps = folder.steps();
+  });
+  return gather_everywhere(comm, steps);
+}
+
 }  // namespace
 
 Series::Series(MPI_Comm comm, const std::filesystem::path& folder, const SeriesOptions& options)
@@ -46,41 +64,50 @@ std::filesystem::path Series::path(std::int64_t step) const {
 void Series::save_list(const Execution& exec, std::int64_t step, const Records& records) {
   finish();
   const Communicator& comm = background().comm();
-  std::filesystem::path file;
-  comm.together([&] {
-    file = path(step);
-    if (comm.rank() == 0) folder_->prepare();
-  });
+  comm.agree({}, fingerprint(0, step), "the step to save");
+  const std::filesystem::path file = path(step);
   // The caller may change the working folder before a background save is finished.
-  const auto prune = [&comm, folder = folder_->pinned(), step, keep = options_.keep] {
+  const auto conclude = [&comm, folder = folder_->pinned(), step, keep = options_.keep] {
     comm.together([&] {
-      if (comm.rank() == 0) folder.prune_behind(step, keep);
+      if (comm.rank() == 0) folder.conclude(step, keep);
     });
   };
   save_with(exec, comm, records, [&](Supply& supply) {
-    if (options_.background) return background().start(file, options_.format, supply, prune);
+    comm.together([&] {
+      if (comm.rank() == 0) folder_->prepare(step);
+    });
+    if (options_.background) return background().start(file, options_.format, supply, conclude);
     write_file(comm, file, options_.format, supply);
-    prune();
+    conclude();
   });
 }
 
 Latest Series::latest() {
   finish();
   const Communicator& comm = background().comm();
-  std::vector<std::int64_t> steps;
-  comm.together([&] {
-    if (comm.rank() == 0) steps = folder_->steps();
-  });
+  std::vector<std::int64_t> steps = steps_in(comm, *folder_);
   Latest found;
-  for (const std::int64_t step : gather_everywhere(comm, steps)) {
+  while (found.skipped.size() < steps.size()) {
+    const std::int64_t step = steps[found.skipped.size()];
     try {
       verify(comm.handle(), path(step));
+      for (const Skipped& file : found.skipped) {
+        if (comm.rank() != 0) break;
+        std::fprintf(stderr, "haloark: skipping a checkpoint: %s\n", file.reason.c_str());
+      }
       return {path(step), step, std::move(found.skipped)};
     } catch (const Error& error) {
-      found.skipped.push_back({path(step), step, error.what()});
-      // A file that merely cannot be read just now may be sound.
-      const bool is_damaged = dynamic_cast<const Damage*>(&error) != nullptr;
-      if (comm.rank() == 0 && (is_damaged || is_no_checkpoint(path(step)))) folder_->distrust(step);
+      if (shows_damage(comm, error, path(step))) {
+        found.skipped.push_back({path(step), step, error.what()});
+        folder_->distrust(step);
+        continue;
+      }
+      // A job that is saving may have pruned it since it was listed.
+      steps = steps_in(comm, *folder_);
+      found.skipped.clear();
+      if (std::ranges::find(steps, step) == steps.end()) continue;
+      fail(error.what(), "; it may be sound, so make it readable, or move it out of ",
+           folder_->folder(), " to go on from an older checkpoint");
     }
   }
   if (found.skipped.empty()) return found;

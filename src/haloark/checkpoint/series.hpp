@@ -19,14 +19,14 @@ class SeriesFolder;
 
 /// How a Series names, writes and prunes its files.
 struct SeriesOptions {
-  /// How many checkpoints remain after a save; 0 keeps all. Those of later steps are left alone.
+  /// How many checkpoints remain after a save; 0 keeps all.
   std::int64_t keep = 0;
   bool background = false;  ///< as with a BackgroundSaver
   std::string prefix = "step-";
   Checkpoint format{};
 };
 
-/// A checkpoint that does not verify.
+/// A checkpoint that is damaged.
 struct Skipped {
   std::filesystem::path path;
   std::int64_t step = 0;
@@ -42,9 +42,9 @@ struct Latest {
   explicit operator bool() const { return !path.empty(); }
 };
 
-/// Checkpoints by step, in files like `FOLDER/step-000100.hark`. One job at a time saves to a
-/// series. It touches only names of that form and their temporary files. See detail::BasicSaver for
-/// the contract.
+/// Checkpoints by step, in files like `FOLDER/step-000100.hark`. From its first save to its end it
+/// holds a lock on `FOLDER/.step-lock`, and another job's save is an Error. See detail::BasicSaver
+/// for the contract.
 class Series : public detail::BasicSaver {
  public:
   /// Changes nothing on disk. \collective
@@ -54,7 +54,10 @@ class Series : public detail::BasicSaver {
   std::filesystem::path path(std::int64_t step) const;
 
   /// As haloark::save. It creates the folder, and clears what a killed save has left. Old
-  /// checkpoints go only once the new one is durable. \saves
+  /// checkpoints go only once the new one is durable.
+  ///
+  /// The first save takes any checkpoints of its step and later for an earlier run's. It moves them
+  /// to a new `FOLDER/superseded-N`, and prints that. \saves
   template <class... List>
     requires detail::RecordList<List...>
   void save(const Execution& exec, std::int64_t step, const List&... records) {
@@ -62,7 +65,8 @@ class Series : public detail::BasicSaver {
   }
 
   /// Finishes the last save, and then reads every byte of the newest checkpoints until one
-  /// verifies. If there are some and none does, that is an Error. \collective
+  /// verifies. It skips those that are damaged, and prints that. If all are, or if one cannot be
+  /// read and may be sound, that is an Error. \collective
   Latest latest();
 
  private:

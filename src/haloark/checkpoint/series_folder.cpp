@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
 #include <functional>
 #include <iomanip>
+#include <map>
+#include <mutex>
 
 #include "haloark/core/fail.hpp"
 #include "haloark/io/atomic_file.hpp"
+#include "haloark/io/destination.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -23,6 +27,23 @@ void create_durably(const fs::path& folder) {
     if (error) fail("cannot create the folder ", reached, ": ", error.message());
     sync_folder(reached.parent_path());
   }
+}
+
+/// One job may have several Series on one folder, so they share its lock.
+std::shared_ptr<const LockFile> lock_of_process(const fs::path& folder, const std::string& name) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::weak_ptr<const LockFile>> locks;
+  const std::lock_guard guard(mutex);
+  std::erase_if(locks, [](const auto& known) { return known.second.expired(); });
+  const fs::path path = fs::canonical(folder) / name;
+  std::shared_ptr<const LockFile> lock = locks[path].lock();
+  if (!lock || !lock->is_ours())
+    locks[path] = lock = std::make_shared<LockFile>(path, folder / name);
+  if (lock->lock() == File::Lock::held_by_another) {
+    fail("another job is saving to the series in ", folder,
+         ": wait until it has ended, or give this one another folder or prefix");
+  }
+  return lock;
 }
 
 }  // namespace
@@ -72,13 +93,49 @@ std::vector<std::int64_t> SeriesFolder::steps() const {
   return found;
 }
 
-void SeriesFolder::prepare() const {
+void SeriesFolder::prepare(std::int64_t step) const {
   create_durably(folder_);
-  for (const std::string& name : file_names()) {
-    const auto real_name = name_of_partial(name);
-    std::error_code ignored;  // a leftover that stays does no harm
-    if (real_name && step_named(*real_name)) fs::remove(folder_ / name, ignored);
+  const auto lock = lock_of_process(folder_, concat('.', prefix_, "lock"));
+  // A relative path leads to another series once the working folder has changed.
+  if (std::exchange(state_->lock, lock) != lock) state_->has_saved = false;
+  clear_dead_partials(folder_,
+                      [&](const std::string& name) { return step_named(name).has_value(); });
+
+  state_->superseded.reset();
+  std::error_code ignored;
+  const fs::file_status old = fs::symlink_status(path(step), ignored);
+  if (state_->has_saved || !(fs::is_regular_file(old) || fs::is_symlink(old))) return;
+  if (!fs::is_symlink(old) && is_read_only(path(step))) return;  // the save is refused
+  const Superseded& superseded = state_->superseded.emplace(fs::absolute(folder_));
+  superseded.keep(path(step));
+  superseded.sync();
+}
+
+void SeriesFolder::conclude(std::int64_t saved, std::int64_t keep) const {
+  if (!state_->has_saved) {
+    if (const auto cause = failure_of([&] { supersede_beyond(saved); })) {
+      fail(path(saved), " is saved, but an earlier run's checkpoints are in its way: ", *cause);
+    }
   }
+  state_->has_saved = true;
+  prune_behind(saved, keep);
+}
+
+void SeriesFolder::supersede_beyond(std::int64_t saved) const {
+  std::optional<Superseded>& superseded = state_->superseded;
+  // The newest goes last, so that after a kill either run resumes from its own newest.
+  std::vector<std::int64_t> rising = steps();
+  std::ranges::reverse(rising);
+  for (const std::int64_t step : rising) {
+    if (step <= saved) continue;
+    if (!superseded) superseded.emplace(folder_);
+    superseded->take(path(step));
+  }
+  if (!superseded) return;
+  superseded->sync();
+  const std::string line = concat("haloark: an earlier run's checkpoints from step ", saved,
+                                  " on are moved to ", superseded->folder(), '\n');
+  std::fputs(line.c_str(), stderr);
 }
 
 SeriesFolder SeriesFolder::pinned() const {
@@ -89,11 +146,12 @@ SeriesFolder SeriesFolder::pinned() const {
 }
 
 void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) const {
-  damaged_->erase(saved);
+  state_->damaged.erase(saved);
   if (keep == 0) return;
   std::int64_t kept = 1;
   for (const std::int64_t step : steps()) {
-    if (step >= saved || (!damaged_->contains(step) && ++kept <= keep)) continue;
+    if (step >= saved || (!state_->damaged.contains(step) && ++kept <= keep)) continue;
+    if (is_read_only(path(step))) continue;
     std::error_code error;
     fs::remove(path(step), error);
     if (error) {

@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "haloark/checkpoint/superseded.hpp"
+#include "haloark/io/lock_file.hpp"
+
 namespace haloark::detail {
 
 /// The names of a series. One rank lists and removes them.
@@ -21,23 +24,36 @@ class SeriesFolder {
   /// Those that have a checkpoint, newest first.
   std::vector<std::int64_t> steps() const;
 
-  /// Creates the folder, durably, and removes the series' temporary files.
-  void prepare() const;
+  /// Before a save. Creates the folder, durably, locks the series against other jobs, and removes
+  /// its temporary files. The first save keeps the checkpoint that it would replace.
+  void prepare(std::int64_t step) const;
+  /// Once that save is durable. The first moves later checkpoints aside, and each prunes older
+  /// ones.
+  void conclude(std::int64_t saved, std::int64_t keep) const;
 
   /// A damaged checkpoint does not count among those that are kept.
-  void distrust(std::int64_t step) { damaged_->insert(step); }
-  void prune_behind(std::int64_t saved, std::int64_t keep) const;
+  void distrust(std::int64_t step) { state_->damaged.insert(step); }
 
   /// The same series, by a path that does not depend on the working folder.
   SeriesFolder pinned() const;
 
  private:
+  /// Copies share it, since a background save may be finished after its Series has gone.
+  struct State {
+    std::set<std::int64_t> damaged;
+    std::shared_ptr<const LockFile> lock;
+    bool has_saved = false;                // under that lock
+    std::optional<Superseded> superseded;  // by the save that is under way
+  };
+
   std::optional<std::int64_t> step_named(const std::string& name) const;
   std::vector<std::string> file_names() const;
+  void supersede_beyond(std::int64_t saved) const;
+  void prune_behind(std::int64_t saved, std::int64_t keep) const;
 
   std::filesystem::path folder_;
   std::string prefix_;
-  std::shared_ptr<std::set<std::int64_t>> damaged_ = std::make_shared<std::set<std::int64_t>>();
+  std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 
 }  // namespace haloark::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "haloark/comm/patience.hpp"
 #include "haloark/core/fail.hpp"
 
 namespace haloark::detail {
@@ -32,8 +33,34 @@ void check_mpi(int code, const char* call) {
   fail(call, " failed: ", reason.data());
 }
 
+void meet(MPI_Comm comm) {
+  check_usable(comm);
+  wait_for_collective("MPI_Ibarrier", [&](auto* request) { return MPI_Ibarrier(comm, request); });
+}
+
+std::shared_ptr<const std::atomic<bool>> freed_flag(MPI_Comm comm) {
+  if (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) return nullptr;
+  using Flag = std::shared_ptr<std::atomic<bool>>;
+  static int key = MPI_KEYVAL_INVALID;
+  const auto on_free = [](MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*state*/) -> int {
+    const std::unique_ptr<Flag> flag(static_cast<Flag*>(attribute));
+    **flag = true;
+    return MPI_SUCCESS;
+  };
+  if (key == MPI_KEYVAL_INVALID)
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, nullptr);
+  Flag* flag = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(comm, key, static_cast<void*>(&flag), &found);
+  if (found == 0) {
+    flag = new Flag(std::make_shared<std::atomic<bool>>(false));
+    MPI_Comm_set_attr(comm, key, flag);
+  }
+  return *flag;
+}
+
 Communicator::Communicator(MPI_Comm parent) {
-  check_usable(parent);
+  meet(parent);
   check_mpi(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
@@ -49,8 +76,9 @@ void Communicator::agree(const std::optional<std::string>& failure, std::uint64_
   // One reduction finds the lowest failing rank and the least and greatest fingerprint.
   const auto print = static_cast<std::int64_t>(fingerprint >> 1U);
   std::array<std::int64_t, 3> least{failure ? rank_ : size_, print, -print};
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_),
-            "MPI_Allreduce");
+  wait_for_collective("MPI_Iallreduce", [&](auto* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_, request);
+  });
   if (least[0] < size_) {
     std::string message = failure.value_or("");
     broadcast(message, static_cast<int>(least[0]));
@@ -61,7 +89,7 @@ void Communicator::agree(const std::optional<std::string>& failure, std::uint64_
 
 void Communicator::broadcast(std::string& text, int root) const {
   std::uint64_t size = text.size();
-  check_mpi(MPI_Bcast(&size, 1, MPI_UINT64_T, root, comm_), "MPI_Bcast");
+  broadcast(std::as_writable_bytes(std::span(&size, 1)), root);
   text.resize(size);
   broadcast(std::as_writable_bytes(std::span(text)), root);
 }
@@ -70,7 +98,9 @@ void Communicator::broadcast(std::span<std::byte> bytes, int root) const {
   constexpr std::size_t step = 1U << 30U;
   for (std::size_t sent = 0; sent < bytes.size(); sent += step) {
     const auto count = static_cast<int>(std::min(step, bytes.size() - sent));
-    check_mpi(MPI_Bcast(bytes.data() + sent, count, MPI_BYTE, root, comm_), "MPI_Bcast");
+    wait_for_collective("MPI_Ibcast", [&](auto* request) {
+      return MPI_Ibcast(bytes.data() + sent, count, MPI_BYTE, root, comm_, request);
+    });
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +21,14 @@ void check_usable(MPI_Comm comm);
 
 /// Throws, with MPI's own explanation, unless `code` is MPI_SUCCESS.
 void check_mpi(int code, const char* call);
+
+/// Checks a user's communicator, and waits until all its ranks are in this call. Then a blocking
+/// collective cannot hold up one that is still sending an Archive.
+void meet(MPI_Comm comm);
+
+/// Turns true when a user's communicator is freed, after which its handle may name another. Null
+/// for those that cannot be. Threads must call this one at a time.
+std::shared_ptr<const std::atomic<bool>> freed_flag(MPI_Comm comm);
 
 /// Calls `work`, and returns the message of what it throws.
 template <class Work>

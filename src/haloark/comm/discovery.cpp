@@ -5,7 +5,7 @@
 namespace haloark::detail {
 
 std::span<const PeerCount> Discovery::run(const Communicator& comm, int tag,
-                                          std::span<const PeerCount> outgoing) {
+                                          std::span<const PeerCount> outgoing, Patience patience) {
   incoming_.clear();
   requests_.resize(outgoing.size());
   for (std::size_t i = 0; i < outgoing.size(); ++i) {
@@ -14,7 +14,7 @@ std::span<const PeerCount> Discovery::run(const Communicator& comm, int tag,
               "MPI_Issend");
   }
   const auto receive_until_done = [&] {
-    for (int done = 0; done == 0;) {
+    for (int done = 0; done == 0; patience.waiting_for(MPI_ANY_SOURCE)) {
       receive_arrived(comm, tag);
       check_mpi(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done,
                             MPI_STATUSES_IGNORE),

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "haloark/comm/communicator.hpp"
+#include "haloark/comm/patience.hpp"
 
 namespace haloark::detail {
 
@@ -22,7 +23,7 @@ class Discovery {
   /// Collective. Returns the senders by rising rank. Another collective must come between two
   /// calls, or a fast rank's next counts could be taken for these.
   std::span<const PeerCount> run(const Communicator& comm, int tag,
-                                 std::span<const PeerCount> outgoing);
+                                 std::span<const PeerCount> outgoing, Patience patience);
 
  private:
   void receive_arrived(const Communicator& comm, int tag);

@@ -114,6 +114,14 @@ bool Exchange::advance(const Device& device, Wait wait) {
   return advance_sends(wait, sends_.size());
 }
 
+bool Exchange::is_over() {
+  const auto is_done = [](Part& part) {
+    int done = 0;
+    return MPI_Test(&part.request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
+  };
+  return std::ranges::all_of(sends_, is_done) && std::ranges::all_of(receives_, is_done);
+}
+
 // Messages from one rank keep their order. So if another is there while this receive is unmatched,
 // the peer has sent something else in its place.
 Exchange::Outcome Exchange::test(Part& part, MPI_Status& status, bool look_for_stranger) {

@@ -63,6 +63,9 @@ class Exchange {
   /// True once all is sent, and all that was received is visible to kernels queued from now on.
   bool advance(const Device& device, Wait wait);
 
+  /// For an exchange that nobody waits for: true once MPI has let go of its buffers.
+  bool is_over();
+
   /// One for each slice that was received.
   std::span<const Arrival> arrivals() const { return arrivals_; }
 

@@ -84,7 +84,7 @@ bool Mailroom::advance(const Device& device, Wait wait) {
       out_of_step_ = true;
       fail("ranks ", comm_.rank(), " and ", peer,
            " disagree about this exchange: both must make the same calls, with fields of the same "
-           "types and centring in the same order");
+           "types, centring and ghosts in the same order");
     }
   }
   return true;

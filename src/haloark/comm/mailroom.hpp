@@ -40,6 +40,9 @@ class Mailroom {
   /// Throws if a peer has declined, or has given another signature.
   bool advance(const Device& device, Wait wait);
 
+  /// Instead of `advance`; see Exchange::is_over.
+  bool is_over() { return exchange_.is_over(); }
+
   /// Once `advance` has returned true, for each receive.
   std::span<std::byte* const> arrivals() const { return arrivals_; }
   int hint_of(std::size_t receive) const;

@@ -1,7 +1,5 @@
 #include "haloark/comm/patience.hpp"
 
-#include <mpi.h>
-
 #include <cstdio>
 
 #include "haloark/core/fail.hpp"
@@ -16,10 +14,21 @@ void Patience::look_at_clock(int rank) {
   int own = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &own);
   const std::string line =
-      concat("haloark: process ", own, " has waited ", seconds_, " s for rank ", rank,
+      concat("haloark: process ", own, " has waited ", seconds_, " s for ",
+             rank == MPI_ANY_SOURCE ? "the other ranks" : concat("rank ", rank),
              " of its communicator, which may have failed or made another call; still waiting",
              note_.empty() ? "" : " to throw: ", note_, '\n');
   std::fputs(line.c_str(), stderr);
+}
+
+void wait_for(std::span<MPI_Request> requests) {
+  Patience patience(Patience::usual_seconds);
+  for (MPI_Request& request : requests) {
+    for (int done = 0;; patience.waiting_for(MPI_ANY_SOURCE)) {
+      check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+      if (done != 0) break;
+    }
+  }
 }
 
 }  // namespace haloark::detail

@@ -1,5 +1,7 @@
 #include "haloark/comm/sums.hpp"
 
+#include "haloark/comm/patience.hpp"
+
 namespace haloark::detail {
 namespace {
 
@@ -7,9 +9,10 @@ template <class T>
 void reduce_as(const Communicator& comm, std::span<T> numbers, MPI_Datatype type,
                MPI_Op operation) {
   if (numbers.empty()) return;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), type,
-                          operation, comm.handle()),
-            "MPI_Allreduce");
+  wait_for_collective("MPI_Iallreduce", [&](auto* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), type,
+                          operation, comm.handle(), request);
+  });
 }
 
 }  // namespace

@@ -8,10 +8,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <random>
 #include <vector>
 
+#include "haloark/comm/patience.hpp"
+#include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 
 namespace haloark::detail {
@@ -62,24 +65,76 @@ void map_into(std::map<int, Window>& windows, int peer, int file, bool lower_ran
   windows.try_emplace(peer, static_cast<std::byte*>(mapping), lower_rank);
 }
 
-/// Sends item i to peer i, and gives what each peer sent.
 template <class Item>
-std::vector<Item> swap_with(const Communicator& comm, std::span<const int> peers,
-                            const std::vector<Item>& items) {
-  std::vector<Item> answers(peers.size());
+void start_sending(const Communicator& comm, const Item& item, int peer, MPI_Request& request) {
+  check_mpi(MPI_Isend(&item, sizeof item, MPI_BYTE, peer, 0, comm.handle(), &request), "MPI_Isend");
+}
+
+template <class Item>
+void start_receiving(const Communicator& comm, Item& item, int peer, MPI_Request& request) {
+  check_mpi(MPI_Irecv(&item, sizeof item, MPI_BYTE, peer, 0, comm.handle(), &request), "MPI_Irecv");
+}
+
+/// The peers that are willing too, and whose node has the same name.
+std::vector<int> peers_on_node(const Communicator& comm, std::span<const int> peers, bool willing) {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  MPI_Get_processor_name(name.data(), &length);
+  const std::uint64_t node = willing ? checksum(std::string_view(name.data())) | 1U : 0;
+  std::vector<std::uint64_t> nodes(peers.size());
   std::vector<MPI_Request> requests(2 * peers.size());
   for (std::size_t i = 0; i < peers.size(); ++i) {
-    check_mpi(MPI_Irecv(&answers[i], sizeof(Item), MPI_BYTE, peers[i], 0, comm.handle(),
-                        &requests[2 * i]),
-              "MPI_Irecv");
-    check_mpi(MPI_Isend(&items[i], sizeof(Item), MPI_BYTE, peers[i], 0, comm.handle(),
-                        &requests[2 * i + 1]),
-              "MPI_Isend");
+    start_receiving(comm, nodes[i], peers[i], requests[2 * i]);
+    start_sending(comm, node, peers[i], requests[2 * i + 1]);
   }
-  for (MPI_Request& request : requests)
-    check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
-  return answers;
+  wait_for(requests);
+  std::vector<int> near;
+  for (std::size_t i = 0; willing && i < peers.size(); ++i) {
+    if (nodes[i] == node) near.push_back(peers[i]);
+  }
+  return near;
 }
+
+/// The lower rank of a pair offers a file, and the higher answers whether it has mapped that.
+struct Handshake {
+  int peer = 0;
+  Offer offer{};
+  int mapped = 0;
+  MPI_Request sending = MPI_REQUEST_NULL;
+  MPI_Request receiving = MPI_REQUEST_NULL;
+
+  /// True once, when the peer's message has come.
+  bool has_heard() {
+    if (receiving == MPI_REQUEST_NULL) return false;
+    int done = 0;
+    check_mpi(MPI_Test(&receiving, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    return done != 0;
+  }
+
+  void make_offer(const Communicator& comm, std::map<int, Window>& windows) {
+    std::random_device random;
+    offer = {getpid(), -1, std::uniform_int_distribution<std::uint64_t>()(random)};
+    offer.descriptor = create_file(offer);
+    map_into(windows, peer, static_cast<int>(offer.descriptor), true);
+    if (!windows.contains(peer)) offer.secret = 0;  // so that the peer does not map it alone
+    start_receiving(comm, mapped, peer, receiving);
+    start_sending(comm, offer, peer, sending);
+  }
+
+  void answer(const Communicator& comm, std::map<int, Window>& windows) {
+    if (const int file = offer.descriptor >= 0 ? open_file(offer) : -1; file >= 0) {
+      map_into(windows, peer, file, false);
+      close(file);
+    }
+    mapped = windows.contains(peer) ? 1 : 0;
+    start_sending(comm, mapped, peer, sending);
+  }
+
+  void take_answer(std::map<int, Window>& windows) const {
+    if (offer.descriptor >= 0) close(static_cast<int>(offer.descriptor));
+    if (mapped == 0) windows.erase(peer);
+  }
+};
 
 }  // namespace
 
@@ -104,33 +159,36 @@ std::string windows_text(const std::map<int, Window>& windows, std::size_t peers
 
 std::map<int, Window> open_windows(const Communicator& comm, std::span<const int> peers,
                                    bool willing) {
-  willing = willing && has_room();
+  // An offer holds a descriptor until it is answered, and MPI itself may need the spare ones.
+  constexpr int most_offers = 2;
+  std::vector<Handshake> pairs;
+  for (const int peer : peers_on_node(comm, peers, willing && has_room())) pairs.push_back({peer});
+  for (Handshake& pair : pairs) {
+    if (pair.peer < comm.rank()) start_receiving(comm, pair.offer, pair.peer, pair.receiving);
+  }
+
   std::map<int, Window> windows;
-  std::random_device random;
-  std::vector<Offer> made(peers.size());
-  for (std::size_t i = 0; willing && i < peers.size(); ++i) {
-    if (peers[i] < comm.rank()) continue;
-    made[i] = {getpid(), -1, std::uniform_int_distribution<std::uint64_t>()(random)};
-    made[i].descriptor = create_file(made[i]);
-    map_into(windows, peers[i], static_cast<int>(made[i].descriptor), true);
-  }
-
-  const std::vector<Offer> offered = swap_with(comm, peers, made);
-  std::vector<int> mapped(peers.size());
-  for (std::size_t i = 0; i < peers.size(); ++i) {
-    if (const int file = willing && offered[i].descriptor >= 0 ? open_file(offered[i]) : -1;
-        file >= 0) {
-      map_into(windows, peers[i], file, false);
-      close(file);
+  Patience patience(Patience::usual_seconds);
+  int offers = 0;
+  auto next = pairs.begin();
+  for (std::size_t left = pairs.size(); left > 0; patience.waiting_for(MPI_ANY_SOURCE)) {
+    for (; next != pairs.end() && offers < most_offers; ++next) {
+      if (next->peer < comm.rank()) continue;
+      next->make_offer(comm, windows);
+      ++offers;
     }
-    mapped[i] = windows.contains(peers[i]) ? 1 : 0;
+    for (Handshake& pair : pairs) {
+      if (!pair.has_heard()) continue;
+      --left;
+      if (pair.peer < comm.rank()) {
+        pair.answer(comm, windows);
+      } else {
+        pair.take_answer(windows);
+        --offers;
+      }
+    }
   }
-
-  const std::vector<int> mapped_there = swap_with(comm, peers, mapped);
-  for (std::size_t i = 0; i < peers.size(); ++i) {
-    if (made[i].descriptor >= 0) close(static_cast<int>(made[i].descriptor));
-    if (mapped_there[i] == 0) windows.erase(peers[i]);
-  }
+  for (Handshake& pair : pairs) wait_for({&pair.sending, 1});
   return windows;
 }
 

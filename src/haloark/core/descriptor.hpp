@@ -25,6 +25,7 @@ struct Descriptor {
   int rank = 1;
   Place place = Place::host;
   bool writable = true;
+  bool mirrored = false;  // a DualView keeps a copy on the host
 
   /// A row is all the elements that share a first index: one particle's share of an attribute.
   std::int64_t row_bytes() const {

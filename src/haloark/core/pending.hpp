@@ -19,12 +19,18 @@ class Operation {
   virtual ~Operation() = default;
   virtual bool advance(Wait wait) = 0;
   virtual Result result() const = 0;
+  /// Ends it without waiting for a rank that may never come. False if it should be finished all
+  /// the same, since its peers are known to have started.
+  virtual bool abandon() { return false; }
 };
 
 }  // namespace detail
 
 /// A started operation. It keeps alive what the operation needs, and waits in its destructor if
 /// nobody has finished it; an error found that late is printed, since it cannot be thrown.
+///
+/// If an exception destroys it, it waits for no rank that has not started, so the handler is
+/// reached. An exchange is then left undone, a receive is cancelled, and a send goes on by itself.
 template <class Result = void>
 class Pending {
  public:
@@ -39,6 +45,7 @@ class Pending {
       finish_or_report();
       operation_ = std::move(other.operation_);
       result_ = std::move(other.result_);
+      exceptions_at_start_ = other.exceptions_at_start_;
     }
     return *this;
   }
@@ -58,7 +65,7 @@ class Pending {
 
   // For haloark's own use.
   explicit Pending(std::shared_ptr<detail::Operation<Result>> operation)
-      : operation_(std::move(operation)) {}
+      : operation_(std::move(operation)), exceptions_at_start_(std::uncaught_exceptions()) {}
 
  private:
   static constexpr bool has_result = !std::is_void_v<Result>;
@@ -76,7 +83,9 @@ class Pending {
   }
 
   void finish_or_report() noexcept {
+    if (!operation_) return;
     try {
+      if (std::uncaught_exceptions() > exceptions_at_start_ && operation_->abandon()) return;
       advance(detail::Wait::yes);
     } catch (const std::exception& error) {
       std::fprintf(stderr, "haloark: an operation was left unfinished: %s\n", error.what());
@@ -85,6 +94,7 @@ class Pending {
 
   std::shared_ptr<detail::Operation<Result>> operation_;
   std::conditional_t<has_result, Result, Nothing> result_{};
+  int exceptions_at_start_ = 0;
 };
 
 }  // namespace haloark

@@ -14,7 +14,8 @@ void ViewHandle::check_room(const Descriptor& array, std::uint64_t rows) const {
   if (rows <= static_cast<std::uint64_t>(array.extents[0])) return;
   if (!can_grow()) {
     fail(name(), " has room for ", array.extents[0], " elements but needs ", rows,
-         "; only a non-const variable that holds a managed, unstrided View can grow");
+         "; only a non-const variable that holds a whole, managed, unstrided View can grow: pass "
+         "the View that a subview was cut from, or allocate enough beforehand");
   }
   if (array.row_bytes() == 0) {
     fail(name(), " is ", shape_text(array.extents, array.rank), " and cannot grow to ", rows,
@@ -34,6 +35,10 @@ void ViewHandle::copy_rows(const Device& device, const Descriptor& to, const Des
                            std::int64_t count) {
   transfer(device, Label::grow, copy_piece(rows(to, 0, count), rows(from, 0, count)));
   device.fence();  // the old storage is about to be freed
+}
+
+void ViewHandle::refuse_stale() const {
+  fail(name(), " is a DualView that has been modified on the host: call sync_device() first");
 }
 
 void ViewHandle::refuse(const Device& device, const Descriptor& array) const {

@@ -10,8 +10,8 @@ namespace haloark {
 /// A View whose first index counts elements or particles. Any View of rank 1 to 4 converts to it.
 ///
 /// An Attribute refers to the caller's variable, which must outlive it, and looks at it afresh in
-/// each call. When a View grows, that variable is reassigned: other copies of the View, and the
-/// View that it was cut from, keep the old storage. A const variable or a temporary cannot grow.
+/// each call. When a View grows, that variable is reassigned: other copies of the View keep the
+/// old storage. A const variable, a temporary or a subview cannot grow. A DualView grows whole.
 class Attribute {
  public:
   template <detail::AView View>

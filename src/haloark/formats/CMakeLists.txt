@@ -1,8 +1,8 @@
 # Like the library's own objects, these do not see Kokkos.
 add_library(haloark_format_objects OBJECT
-  capacity.cpp container.cpp openfpm_block.cpp openfpm_source.cpp openfpm_writer.cpp
+  capacity.cpp container.cpp funnel.cpp openfpm_block.cpp openfpm_source.cpp openfpm_writer.cpp
   openpmd_layout.cpp openpmd_listing.cpp openpmd_names.cpp openpmd_patches.cpp openpmd_source.cpp
-  openpmd_writer.cpp raw.cpp raw_file.cpp specfem.cpp tree.cpp)
+  openpmd_writer.cpp raw.cpp raw_file.cpp sieving.cpp specfem.cpp tree.cpp)
 target_link_libraries(haloark_format_objects PUBLIC haloark_objects)
 set_target_properties(haloark_format_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 haloark_warnings(haloark_format_objects)

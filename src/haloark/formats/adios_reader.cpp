@@ -69,9 +69,7 @@ class AdiosReader final : public ContainerReader {
  private:
   template <class Work>
   void guarded(const std::string& path, const Work& work) const {
-    if (const auto cause = failure_of(work)) {
-      require_sound(false, file(), path, path.empty() ? "" : ": ", plain_cause(*cause));
-    }
+    if (const auto cause = failure_of(work)) fail_reading(path, plain_cause(*cause));
   }
 
   template <class Visit>

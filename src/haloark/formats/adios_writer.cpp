@@ -1,13 +1,31 @@
+#include <set>
+
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/formats/adios_types.hpp"
 #include "haloark/io/atomic_file.hpp"
+#include "haloark/io/destination.hpp"
 
 namespace haloark::detail {
 namespace {
 
 using namespace adios;
 namespace fs = std::filesystem;
+
+/// The files in a folder that this process has open, or all of them if the system does not tell.
+std::set<fs::path> open_files_in(const fs::path& folder) {
+  std::error_code error;
+  const fs::directory_iterator descriptors("/proc/self/fd", error);
+  if (error) return {fs::directory_iterator(folder), fs::directory_iterator()};
+  // A node that has not written may not see the folder yet.
+  const fs::path whole = fs::weakly_canonical(folder);
+  std::set<fs::path> files;
+  for (const fs::directory_entry& descriptor : descriptors) {
+    const fs::path file = fs::read_symlink(descriptor, error);
+    if (file.parent_path() == whole) files.insert(file);
+  }
+  return files;
+}
 
 /// A BP file is a folder. It is written inside a temporary one, and then moved out.
 class BpWriter final : public ContainerWriter {
@@ -41,14 +59,25 @@ class BpWriter final : public ContainerWriter {
 
   void commit() override {
     together([&] { engine_.EndStep(); });
+    // ADIOS never syncs, one node's sync need not reach another's pages, and only ADIOS knows
+    // which ranks write which parts.
+    std::set<fs::path> written;
+    together([&] { written = open_files_in(temporary_); });
     together([&] { std::exchange(engine_, {}).Close(); });
     comm().together([&] {
+      if (comm().rank() == 0) return;  // it syncs every part below
+      for (const fs::path& part : written) File(part, File::Mode::read, path_).sync();
+    });
+    comm().together([&] {
       if (comm().rank() != 0) return;
+      const fs::path old_index = destination_ / "md.idx";
       for (const fs::directory_entry& part : fs::directory_iterator(temporary_)) {
+        inherit_access(part, fs::exists(old_index) ? old_index : destination_);
         File(part, File::Mode::read, path_).sync();
       }
+      inherit_access(temporary_, destination_);
       sync_folder(temporary_);
-      put_in_place(temporary_, path_, Sync::yes);
+      put_in_place(temporary_, destination_, Sync::yes);
     });
   }
 
@@ -59,12 +88,15 @@ class BpWriter final : public ContainerWriter {
     if (fs::is_directory(path_, error) && !fs::is_empty(path_) && !fs::exists(path_ / "md.idx")) {
       fail("cannot create ", path_, ": a folder that is no BP file has that name");
     }
-    const fs::path& folder = partial_.emplace(path_).path();
+    destination_ = destination_of(path_);
+    destination_of(path_ / "md.idx");  // which throws if the folder's files are read-only
+    const fs::path& folder = partial_.emplace(destination_).path();
     fs::create_directory(folder, error);
     if (error) fail("cannot create ", path_, ": ", error.message());
+    inherit_access(folder, destination_);
     File(folder / "room", File::Mode::create, path_).reserve(bytes);
     fs::remove(folder / "room");
-    temporary_ = fs::absolute(folder / "file.bp");
+    temporary_ = folder / "file.bp";
   }
 
   template <class Work>
@@ -124,6 +156,7 @@ class BpWriter final : public ContainerWriter {
 
   fs::path path_;
   std::string root_;
+  fs::path destination_;            // on rank 0
   std::optional<Partial> partial_;  // on rank 0
   std::string temporary_;
   adios2::ADIOS adios_;

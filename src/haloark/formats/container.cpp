@@ -1,6 +1,7 @@
 #include "haloark/formats/container.hpp"
 
 #include <array>
+#include <regex>
 
 #include "haloark/formats/rounds.hpp"
 #include "haloark/io/damage.hpp"
@@ -42,6 +43,14 @@ Slab slab_of(const Entry& entry, const Box3& box) {
     slab.count.push_back(box.extent(axis));
   }
   return slab;
+}
+
+void ContainerReader::fail_reading(const std::string& path, const std::string& cause) const {
+  // Both libraries quote errno. ENOENT means that a part of the file is missing, which is damage.
+  static const std::regex of_the_machine(R"(errno = (?![02]\b)|bad_alloc|allocation failed)");
+  const std::string what = concat(path, path.empty() ? "" : ": ", cause);
+  if (std::regex_search(cause, of_the_machine)) fail("cannot read ", file_, ": ", what);
+  throw Damage(concat(file_, " is damaged: ", what));
 }
 
 void ContainerReader::check_size(const Node& array, std::int64_t bytes) {

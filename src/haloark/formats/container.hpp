@@ -48,6 +48,8 @@ class ContainerReader {
  protected:
   /// Throws unless files of `bytes` in all could hold the array.
   static void check_size(const Node& array, std::int64_t bytes);
+  /// Throws for what HDF5 or ADIOS2 could not read: Damage, unless the cause lies with the machine.
+  [[noreturn]] void fail_reading(const std::string& path, const std::string& cause) const;
 
  private:
   std::filesystem::path file_;
@@ -94,6 +96,7 @@ Container container_of(const std::filesystem::path& path);
 std::unique_ptr<ContainerReader> open_container(const std::filesystem::path& path);
 std::unique_ptr<ContainerReader> open_hdf5(const std::filesystem::path& path);
 std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path);
+/// The tree outlives the writer.
 std::unique_ptr<ContainerWriter> create_hdf5(const Communicator& comm,
                                              const std::filesystem::path& path, const Tree& tree,
                                              const Hints& hints);

@@ -85,10 +85,15 @@ std::string identity_of(hid_t object) {
 void follow_links(hid_t group, const std::string& path, Tree& found,
                   std::vector<std::string>& waiting) {
   for (const auto& [link, is_external] : links_in(group)) {
+    // Such a name can lead back to this group, and the walk would never end.
+    if (link.empty() || link == "." || link.find('/') != std::string::npos) {
+      fail("it has a link with the impossible name \"", link, '"');
+    }
+    const std::string below = concat(path, '/', link);
     if (is_external) {
-      found[path + clean_path(link)].shape.emplace();
+      found[below].shape.emplace();
     } else {
-      waiting.push_back(path + clean_path(link));
+      waiting.push_back(below);
     }
   }
 }
@@ -112,7 +117,10 @@ class Hdf5Reader final : public ContainerReader {
       waiting.pop_back();
       guarded(path, [&] {
         const std::string name = path.empty() ? "/" : path;
-        if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) return;
+        if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) {
+          found[path].shape.emplace();  // a link to nothing is listed as unreadable
+          return;
+        }
         const Handle object(H5Oopen(file_, name.c_str(), H5P_DEFAULT));
         const std::string identity = identity_of(object);
         groups_above.resize(std::ranges::count(path, '/'));
@@ -154,8 +162,7 @@ class Hdf5Reader final : public ContainerReader {
   template <class Work>
   void guarded(const std::string& path, const Work& work) const {
     const Quiet quiet;
-    const auto cause = failure_of(work);
-    require_sound(!cause, file(), path, path.empty() ? "" : ": ", cause.value_or(""));
+    if (const auto cause = failure_of(work)) fail_reading(path, *cause);
   }
 
   /// Opening is slow, and each compressed dataset that is open has a cache. A position and its

@@ -1,8 +1,11 @@
 #include <algorithm>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/formats/funnel.hpp"
 #include "haloark/formats/hdf5_handle.hpp"
+#include "haloark/formats/sieving.hpp"
 #include "haloark/io/atomic_file.hpp"
+#include "haloark/io/mpi_file_name.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -53,26 +56,18 @@ class Hdf5Writer final : public ContainerWriter {
  public:
   Hdf5Writer(const Communicator& ranks, const std::filesystem::path& path, const Tree& tree,
              const Hints& hints)
-      : ContainerWriter(ranks), path_(path), output_(ranks, path, hints) {
+      : ContainerWriter(ranks), path_(path), tree_(tree), output_(ranks, path, hints) {
     constexpr std::int64_t metadata_bytes_a_node = 4096;
     std::optional<Info> info;
     ranks.together([&] {
       info.emplace(hints);
+      name_ = std::make_unique<MpiFileName>(output_.temporary_path());
       if (ranks.rank() != 0) return;
       output_.file().reserve(tree.bytes() + metadata_bytes_a_node * std::ssize(tree.nodes()));
       guarded([&] { lay_out(output_.temporary_path(), tree); });
       output_.file().reserve(output_.file().size());
     });
-    ranks.together([&] {
-      guarded([&] {
-        const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-        checked(H5Pset_fapl_mpio(access, ranks.handle(), info->handle()));
-        file_ =
-            Handle(H5Fopen(name_for_mpi(output_.temporary_path()).c_str(), H5F_ACC_RDWR, access));
-        transfer_ = Handle(H5Pcreate(H5P_DATASET_XFER));
-        checked(H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE));
-      });
-    });
+    ranks.together([&] { guarded([&] { open(*name_, *info); }); });
   }
 
   void commit() override {
@@ -87,7 +82,41 @@ class Hdf5Writer final : public ContainerWriter {
     if (const auto cause = failure_of(work)) fail("cannot write ", path_, ": ", *cause);
   }
 
+  void open(const MpiFileName& name, const Info& info) {
+    transfer_ = Handle(H5Pcreate(H5P_DATASET_XFER));
+    if (output_.is_shared_by_nfs()) {
+      if (comm().rank() != 0) return;
+      file_ = Handle(H5Fopen(output_.temporary_path().c_str(), H5F_ACC_RDWR, serial_access()));
+      return;
+    }
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    checked(H5Pset_fapl_mpio(access, comm().handle(), info.handle()));
+    file_ = Handle(H5Fopen(name.c_str(), H5F_ACC_RDWR, access));
+    checked(H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE));
+  }
+
   void write_round(const std::string& path, const Slab* slab, const std::byte* bytes) override {
+    if (!output_.is_shared_by_nfs()) {
+      write_slab(path, slab, bytes);
+      return output_.file().start_sync();
+    }
+    const Node& array = *tree_.find(path);
+    const int axes = static_cast<int>(array.shape.value_or(Shape{}).size());
+    Box3 own{{}, {1, 1, 1}};
+    for (int axis = 0; slab != nullptr && axis < axes; ++axis) {
+      own.lo[axis] = slab->start[axis];
+      own.hi[axis] = slab->start[axis] + slab->count[axis];
+    }
+    const std::size_t size = slab != nullptr ? own.size() * array.type.bytes() : 0;
+    funnel(comm(), own, {bytes, size}, [&](const Box3& box, const std::byte* from) {
+      const Index3 count = box.hi - box.lo;
+      const Slab given{{box.lo.begin(), box.lo.begin() + axes},
+                       {count.begin(), count.begin() + axes}};
+      write_slab(path, &given, from);
+    });
+  }
+
+  void write_slab(const std::string& path, const Slab* slab, const std::byte* bytes) {
     guarded([&] {
       const Handle dataset(H5Dopen2(file_, path.c_str(), H5P_DEFAULT));
       const Handle in_file =
@@ -101,11 +130,12 @@ class Hdf5Writer final : public ContainerWriter {
       checked(H5Dwrite(dataset, Handle(H5Dget_type(dataset)), in_memory, in_file, transfer_,
                        slab != nullptr ? bytes : &nothing));
     });
-    output_.file().start_sync();
   }
 
   std::filesystem::path path_;
+  const Tree& tree_;
   AtomicFile output_;
+  std::unique_ptr<MpiFileName> name_;
   Handle file_;
   Handle transfer_;
 };

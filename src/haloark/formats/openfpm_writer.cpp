@@ -50,8 +50,9 @@ class OpenFpmWriter {
     const bool is_narrow = has_particles() && std::ranges::max(sizes_) <= INT32_MAX;
     const std::string dataset = has_particles() ? "/vector_dist" : "/grid_dist";
     Tree tree;
+    // OpenFPM reads it as char, whose sign differs between platforms, and HDF5 would clamp.
     tree[dataset] = {.shape = Shape{std::reduce(sizes_.begin(), sizes_.end())},
-                     .type = element_type<std::int8_t>()};
+                     .type = element_type<char>()};
     tree["/metadata"] = {
         .shape = Shape{std::ssize(sizes_)},
         .type = is_narrow ? element_type<std::int32_t>() : element_type<std::int64_t>()};

@@ -73,23 +73,31 @@ std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesyste
 void write_file(const Communicator& comm, const std::filesystem::path& path, const OpenPmd& format,
                 Supply& supply);
 
-/// The Views, with the positions first.
-std::vector<Attribute> positions_first(const std::vector<NamedAttribute>& attributes);
+std::vector<NamedAttribute> positions_first(const std::vector<NamedAttribute>& attributes);
+
+/// Collective. Loads a species whose positions come first, rounds none of them out of the domain,
+/// and gives the count.
+std::size_t load_inside(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
+                        OpenPmd format, const Domain<3>& domain, const std::string& species,
+                        const std::vector<NamedAttribute>& attributes);
 
 }  // namespace detail
 
 /// Loads a species, with `positionOffset` added to its positions, and migrates it to
-/// their owners. `attributes` must have "position", or one like "position/x" for each axis. Short
-/// Views grow. Errors are those of `load` and of a Migration. \migrates
+/// their owners. `attributes` must have "position", or one like "position/x" for each axis. A
+/// position inside the domain stays inside, however it is rounded. Short Views grow. Errors are
+/// those of `load` and of a Migration. \migrates
 template <int Dim>
 [[nodiscard]] MigrationResult load_species(const Execution& exec, MPI_Comm comm,
                                            const std::filesystem::path& path, OpenPmd format,
                                            Migration<Dim>& migration, const std::string& species,
                                            const std::vector<NamedAttribute>& attributes) {
-  const std::vector<Attribute> views = detail::positions_first(attributes);
-  std::size_t count = 0;
-  format.add_position_offset = true;
-  load(exec, comm, path, format, particles(species, count, attributes));
+  const std::vector<NamedAttribute> ordered = detail::positions_first(attributes);
+  const std::size_t count = detail::load_inside(exec, comm, path, std::move(format),
+                                                migration.domain(), species, ordered);
+  std::vector<Attribute> views;
+  views.reserve(ordered.size());
+  for (const NamedAttribute& named : ordered) views.push_back(named.attribute);
   return migration.run(count, views);
 }
 

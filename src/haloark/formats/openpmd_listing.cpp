@@ -138,7 +138,10 @@ class Lister {
     for (const std::string& child : suffixes) {
       const std::string suffix = child.empty() ? "" : '/' + child;
       const Node& node = at(record + suffix);
-      if (!is_component(node)) continue;
+      if (!is_component(node)) {
+        if (!tree_.children(record + suffix).empty()) listing_.passed_over.insert(name + suffix);
+        continue;
+      }
       Entry entry{name + suffix, kind, node.type, node.shape.value_or(Shape{})};
       if (!node.shape) take_constant(node, record + suffix, entry);
       if (entry.element.number == Number::opaque || entry.axes() > 3) {

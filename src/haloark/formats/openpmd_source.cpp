@@ -4,6 +4,7 @@
 #include "haloark/formats/openpmd_listing.hpp"
 #include "haloark/formats/openpmd_names.hpp"
 #include "haloark/io/damage.hpp"
+#include "haloark/io/matching.hpp"
 
 namespace haloark {
 namespace detail {
@@ -53,12 +54,17 @@ class OpenPmdSource final : public Source {
     return is_of_a_species ? FullName{number, "particles", wanted.name}.text() : usual;
   }
 
+  Interval bounds(std::size_t record) const override {
+    return bounds_.contains(record) ? bounds_.at(record) : Interval{};
+  }
+  void bound(std::size_t record, const Interval& interval) { bounds_[record] = interval; }
+
   bool reads_any_box() const override { return !is_compressed_; }
 
   void read(std::size_t record, std::span<const Box3> wanted, Receiver& receiver) override {
     read_by_slabs(record, wanted, receiver, [&](const Tile& tile, std::byte* to) {
       terms_[record].empty() ? read_stored(record, tile.box, to)
-                             : read_sum(terms_[record], tile.box, to);
+                             : read_sum(terms_[record], bounds(record), tile.box, to);
     });
   }
 
@@ -143,8 +149,10 @@ class OpenPmdSource final : public Source {
     }
   }
 
-  void read_sum(const std::vector<Term>& terms, const Box3& box, std::byte* to) {
+  void read_sum(const std::vector<Term>& terms, const Interval& interval, const Box3& box,
+                std::byte* to) {
     sums_.assign(box.size(), 0);
+    wide_sums_.assign(interval.empty() ? 0 : box.size(), 0);
     numbers_.resize(box.size());
     for (const auto& [record, factor] : terms) {
       const ElementType& type = found_.components[record].entry.element;
@@ -153,7 +161,11 @@ class OpenPmdSource final : public Source {
       convert_numbers(element_type<double>(), reinterpret_cast<std::byte*>(numbers_.data()), type,
                       bytes_.data(), box.size());
       for (std::size_t i = 0; i < sums_.size(); ++i) sums_[i] += factor * numbers_[i];
+      for (std::size_t i = 0; i < wide_sums_.size(); ++i)
+        wide_sums_[i] += Wide{factor} * numbers_[i];
     }
+    for (std::size_t i = 0; i < wide_sums_.size(); ++i)
+      sums_[i] = interval.kept_inside(sums_[i], wide_sums_[i]);
     std::ranges::copy(std::as_bytes(std::span(sums_)), to);
   }
 
@@ -161,10 +173,12 @@ class OpenPmdSource final : public Source {
   std::unique_ptr<ContainerReader> container_;
   bool is_compressed_ = false;
   OpenPmdListing found_;
-  std::vector<std::vector<Term>> terms_;  // by record; none if it is presented as it is stored
+  std::vector<std::vector<Term>> terms_;    // by record; none if it is presented as it is stored
+  std::map<std::size_t, Interval> bounds_;  // by record
   std::vector<std::byte> bytes_;
   std::vector<double> numbers_;
   std::vector<double> sums_;
+  std::vector<Wide> wide_sums_;
 };
 
 std::shared_ptr<OpenPmdSource> open_together(const Communicator& comm, const fs::path& path,
@@ -181,18 +195,39 @@ std::shared_ptr<Source> open_file(const Communicator& comm, const fs::path& path
   return open_together(comm, path, format);
 }
 
-std::vector<Attribute> positions_first(const std::vector<NamedAttribute>& attributes) {
-  std::multimap<std::string, const Attribute*> by_place;
-  for (const auto& [name, attribute] : attributes) {
-    const bool locates = name == "position" || name.starts_with("position/");
-    by_place.emplace(locates ? name : "rest", &attribute);
+std::size_t load_inside(const Execution& exec, MPI_Comm comm, const fs::path& path, OpenPmd format,
+                        const Domain<3>& domain, const std::string& species,
+                        const std::vector<NamedAttribute>& attributes) {
+  const Communicator ranks(comm);
+  format.add_position_offset = true;
+  const std::shared_ptr<OpenPmdSource> source = open_together(ranks, path, format);
+  std::size_t count = 0;
+  const std::vector records{particles(species, count, attributes)};
+  ranks.together([&] {
+    int axis = 0;
+    for (const Share& share : shares_of(exec.device(), ranks, records, Purpose::load)) {
+      if (!is_position(share.entry)) break;
+      for (const std::size_t record : match(*source, share)) {
+        if (axis < 3) source->bound(record, {domain.lo[axis], domain.hi[axis]});
+        ++axis;
+      }
+    }
+    if (axis == 0) fail("to migrate a species, load its \"position\"");
+  });
+  load_from(exec.device(), ranks, *source, records);
+  return count;
+}
+
+std::vector<NamedAttribute> positions_first(const std::vector<NamedAttribute>& attributes) {
+  std::multimap<std::string, const NamedAttribute*> by_place;
+  for (const NamedAttribute& attribute : attributes) {
+    const bool locates = attribute.name == "position" || attribute.name.starts_with("position/");
+    by_place.emplace(locates ? attribute.name : "rest", &attribute);
   }
-  if (by_place.count("rest") == attributes.size())
-    fail("to migrate a species, load its \"position\"");
-  std::vector<Attribute> views;
-  views.reserve(attributes.size());
-  for (const auto& [place, attribute] : by_place) views.push_back(*attribute);
-  return views;
+  std::vector<NamedAttribute> ordered;
+  ordered.reserve(attributes.size());
+  for (const auto& [place, attribute] : by_place) ordered.push_back(*attribute);
+  return ordered;
 }
 
 }  // namespace detail

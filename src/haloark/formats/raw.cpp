@@ -1,6 +1,7 @@
 #include "haloark/core/checksum.hpp"
 #include "haloark/formats/capacity.hpp"
 #include "haloark/formats/container.hpp"
+#include "haloark/formats/funnel.hpp"
 #include "haloark/formats/raw_file.hpp"
 #include "haloark/formats/rounds.hpp"
 #include "haloark/io/atomic_file.hpp"
@@ -36,18 +37,23 @@ class RawSource final : public Source {
  public:
   RawSource(const Communicator& comm, const std::filesystem::path& path, Raw format,
             std::span<const Record> wanted)
-      : Source(path), comm_(comm), format_(std::move(format)), geometry_(describe(wanted)) {}
+      : Source(path),
+        comm_(comm),
+        format_(std::move(format)),
+        geometry_(describe(wanted)),
+        name_(path) {}
 
   std::string stored_name(const Entry& /*wanted*/) const override { return entry(0).name; }
   /// The type is only the caller's word, so another type in the View is more likely a mistake.
   bool converts() const override { return false; }
+  bool reads_together() const override { return format_.collective; }
 
   void read(std::size_t /*record*/, std::span<const Box3> wanted, Receiver& receiver) override {
     std::vector<Tile> slabs;
     for (const Box3& box : wanted) {
       geometry_.cut(box, format_.collective ? round_bytes : receiver.tile_bytes(), slabs);
     }
-    RawFile file(comm_, path(), path(), RawFile::Mode::read, format_, geometry_);
+    RawFile file(comm_, name_, path(), RawFile::Mode::read, format_, geometry_);
     const Tile* slab = nullptr;
     std::byte* bytes = nullptr;
     const auto prepare = [&](std::size_t number) {
@@ -91,6 +97,7 @@ class RawSource final : public Source {
   const Communicator& comm_;
   Raw format_;
   RawGeometry geometry_;
+  MpiFileName name_;
 };
 
 }  // namespace
@@ -113,6 +120,7 @@ Sizes tile_to_write(const std::filesystem::path& path, const Raw& format,
 std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
                                   const Raw& format, std::span<const Record> wanted) {
   agree_on(comm, format);
+  if (format.collective) comm.agree({}, checksum(path.native()), "the path of a collective load");
   std::shared_ptr<Source> source;
   read_together(comm, [&] { source = std::make_shared<RawSource>(comm, path, format, wanted); });
   return source;
@@ -135,29 +143,40 @@ void write_file(const Communicator& comm, const std::filesystem::path& path, con
     geometry.cut(part.tile.box, round_bytes, slabs);
 
   AtomicFile output(comm, path, format.hints);
-  // MPI-IO is vague about a full disk, or silent.
+  std::unique_ptr<MpiFileName> temporary;
   comm.together([&] {
+    temporary = std::make_unique<MpiFileName>(output.temporary_path());
+    // MPI-IO is vague about a full disk, or silent.
     if (comm.rank() == 0) output.file().reserve(field.box().size() * field.element.bytes());
   });
+  const bool funnels = output.is_shared_by_nfs();
   std::unique_ptr<RawFile> file;
   comm.together([&] {
-    file = std::make_unique<RawFile>(comm, output.temporary_path(), path, RawFile::Mode::write,
-                                     format, geometry);
+    if (funnels) return;
+    file =
+        std::make_unique<RawFile>(comm, *temporary, path, RawFile::Mode::write, format, geometry);
   });
   Box3 slab;
-  std::byte* bytes = nullptr;
+  std::span<const std::byte> bytes;
   const auto prepare = [&](std::size_t number) {
     slab = slabs[number].box;
-    bytes = const_cast<std::byte*>(
-        supply.fetch(0, slabs[number], Supply::all_components, nullptr).data());
+    bytes = supply.fetch(0, slabs[number], Supply::all_components, nullptr);
+  };
+  const auto write_runs = [&](const Box3& box, const std::byte* from) {
+    geometry.for_each_run(box, [&](std::int64_t offset, int size) {
+      output.file().write(offset, {from, static_cast<std::size_t>(size)});
+      from += size;
+    });
   };
   const auto move = [&](bool has_one) {
-    file->move(has_one ? slab : Box3{}, bytes);
+    if (funnels) return funnel(comm, slab, bytes.first(has_one ? bytes.size() : 0), write_runs);
+    file->move(has_one ? slab : Box3{}, const_cast<std::byte*>(bytes.data()));
     if (format.sync) output.file().start_sync();
   };
-  comm.together(
-      [&] { in_rounds(format.collective ? &comm : nullptr, slabs.size(), prepare, move); });
-  comm.together([&] { file->close(); });
+  comm.together([&] {
+    in_rounds(format.collective || funnels ? &comm : nullptr, slabs.size(), prepare, move);
+  });
+  if (file) comm.together([&] { file->close(); });
   output.commit(format.sync ? Sync::yes : Sync::no);
 }
 

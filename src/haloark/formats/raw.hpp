@@ -20,9 +20,8 @@ enum class RawLayout : std::uint8_t {
 /// Decomposition.
 struct Raw {
   RawLayout layout = RawLayout::canonical;
-  /// With this, every rank must load the field in the same call.
-  bool collective = false;
-  bool sync = true;  ///< whether a saved file is durable on return
+  bool collective = false;  ///< whether it uses MPI-IO's collective calls
+  bool sync = true;         ///< whether a saved file is durable on return
   /// For the log layout. Loading never takes it from a Decomposition, which need not be the
   /// writer's.
   std::vector<std::int64_t> tile{};

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/formats/sieving.hpp"
 
 namespace haloark::detail {
 
@@ -51,16 +52,27 @@ std::int64_t RawGeometry::offset_of(const Index3& cell) const {
                            number(cell - corner_of_tile(cell), tile_));
 }
 
-RawFile::RawFile(const Communicator& comm, const std::filesystem::path& path,
-                 std::filesystem::path name, Mode mode, const Raw& format,
-                 const RawGeometry& geometry)
+void RawGeometry::for_each_run(
+    const Box3& slab, const std::function<void(std::int64_t offset, int bytes)>& visit) const {
+  std::int64_t run = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    run *= slab.extent(axis);
+    if (slab.extent(axis) != tile_[axis]) break;
+  }
+  for_each_slab({slab, first_fastest}, run, [&](const Tile& part) {
+    visit(offset_of(part.box.lo), static_cast<int>(run * element_bytes_));
+  });
+}
+
+RawFile::RawFile(const Communicator& comm, const MpiFileName& path, std::filesystem::path name,
+                 Mode mode, const Raw& format, const RawGeometry& geometry)
     : name_(std::move(name)),
       mode_(mode),
       collective_(format.collective),
       sync_(format.sync),
       geometry_(geometry) {
   const Info info(format.hints);
-  check(MPI_File_open(collective_ ? comm.handle() : MPI_COMM_SELF, name_for_mpi(path).c_str(),
+  check(MPI_File_open(collective_ ? comm.handle() : MPI_COMM_SELF, path.c_str(),
                       mode == Mode::write ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, info.handle(),
                       &file_));
   MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
@@ -86,14 +98,7 @@ void RawFile::check(int code, const MPI_Status* status, std::int64_t bytes) cons
 void RawFile::move(const Box3& slab, std::byte* bytes) {
   if (collective_) return move_collectively(slab, bytes);
   // One call for each contiguous run. With a view, MPI might rewrite the gaps between them.
-  std::int64_t run = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    run *= slab.extent(axis);
-    if (slab.extent(axis) != geometry_.tile()[axis]) break;
-  }
-  const auto size = static_cast<int>(run * geometry_.element_bytes());
-  for_each_slab({slab, first_fastest}, run, [&](const Tile& part) {
-    const MPI_Offset offset = geometry_.offset_of(part.box.lo);
+  geometry_.for_each_run(slab, [&](std::int64_t offset, int size) {
     MPI_Status status;
     check(mode_ == Mode::write ? MPI_File_write_at(file_, offset, bytes, size, MPI_BYTE, &status)
                                : MPI_File_read_at(file_, offset, bytes, size, MPI_BYTE, &status),

@@ -4,12 +4,14 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "haloark/formats/raw.hpp"
 #include "haloark/io/entry.hpp"
+#include "haloark/io/mpi_file_name.hpp"
 
 namespace haloark::detail {
 
@@ -39,6 +41,9 @@ class RawGeometry {
   void cut(const Box3& box, std::int64_t most_bytes, std::vector<Tile>& slabs) const;
   Index3 corner_of_tile(const Index3& cell) const { return cell / tile_ * tile_; }
   std::int64_t offset_of(const Index3& cell) const;
+  /// The parts of a slab that are contiguous in the file, in order.
+  void for_each_run(const Box3& slab,
+                    const std::function<void(std::int64_t offset, int bytes)>& visit) const;
 
  private:
   Index3 cells_;
@@ -52,8 +57,8 @@ class RawFile {
   enum class Mode : bool { read, write };
 
   /// Messages call the file `name`.
-  RawFile(const Communicator& comm, const std::filesystem::path& path, std::filesystem::path name,
-          Mode mode, const Raw& format, const RawGeometry& geometry);
+  RawFile(const Communicator& comm, const MpiFileName& path, std::filesystem::path name, Mode mode,
+          const Raw& format, const RawGeometry& geometry);
   RawFile(const RawFile&) = delete;
   RawFile& operator=(const RawFile&) = delete;
   ~RawFile();

@@ -1,6 +1,7 @@
 #include "haloark/formats/specfem.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "haloark/formats/capacity.hpp"
@@ -23,7 +24,8 @@ class SpecfemSource final : public Source {
       const Node* const array = tree.find(name + "/array");
       if (!name.empty() && array != nullptr && array->shape) add(tree, name, *array, *array->shape);
     }
-    if (kernels_.empty()) fail(path, " holds no SPECFEM kernel: no variable is named NAME/array");
+    if (kernels_.empty() && catalogue().passed_over.empty())
+      fail(path, " holds no SPECFEM kernel: no variable is named NAME/array");
   }
 
   Division division(std::size_t record) const override { return kernels_[record].division; }
@@ -51,7 +53,7 @@ class SpecfemSource final : public Source {
   };
 
   void add(const Tree& tree, const std::string& name, const Node& array, const Shape& shape) {
-    Kernel& kernel = kernels_.emplace_back(Kernel{name + "/array"});
+    Kernel kernel{name + "/array"};
     require_sound(shape.size() == 1 && array.type.number != Number::opaque, path(), kernel.path,
                   " is not a list of numbers");
     std::vector<Slab> blocks = container_->blocks(kernel.path);
@@ -68,9 +70,13 @@ class SpecfemSource final : public Source {
     };
     std::int64_t end = 0;
     for (const auto& [start, count] : blocks) {
-      require_sound(start.size() == 1 && count.size() == 1 && start[0] >= end && count[0] > 0 &&
-                        count[0] <= shape[0] - start[0],
-                    path(), "the blocks of ", kernel.path, " overlap or lie outside it");
+      require_sound(start.size() == 1 && count.size() == 1 && start[0] >= 0 && count[0] > 0, path(),
+                    kernel.path, " has an impossible block");
+      // SPECFEM's source derivatives do this, since each rank takes its own length for everyone's.
+      if (start[0] < end || count[0] > shape[0] - start[0]) {
+        listing().passed_over.insert(name.substr(1));
+        return;
+      }
       while (stride > 0 && kernel.division.writers() < std::min(start[0] / stride, slots))
         add_writer(0, 0);
       add_writer(start[0], count[0]);
@@ -80,6 +86,7 @@ class SpecfemSource final : public Source {
     listing().writers = std::max(listing().writers, kernel.division.writers());
     listing().entries.push_back(
         {name.substr(1), RecordKind::array, array.type, {kernel.division.starts.back()}});
+    kernels_.push_back(std::move(kernel));
   }
 
   std::unique_ptr<ContainerReader> container_;
@@ -108,18 +115,42 @@ struct Slots {
   std::int64_t size = 1;
 };
 
+/// An array with one number for each writer, which is how SPECFEM keeps a scalar with ADIOS2.
+template <class Number>
+void write_scalar(const Communicator& comm, ContainerWriter& output, const std::string& path,
+                  int writers, const std::function<Number(int writer)>& number_of_writer) {
+  const std::int64_t first = share_start(writers, comm.size(), comm.rank());
+  const std::int64_t end = share_start(writers, comm.size(), comm.rank() + 1);
+  Number number = 0;
+  output.write(path, end - first, [&](std::size_t own) {
+    const auto writer = static_cast<int>(first + own);
+    number = number_of_writer(writer);
+    return std::pair(Slab{{writer}, {1}}, reinterpret_cast<const std::byte*>(&number));
+  });
+}
+
 void write_small_variables(const Communicator& comm, ContainerWriter& output, const Slots& slots) {
-  const std::int64_t first = share_start(slots.division.writers(), comm.size(), comm.rank());
-  const std::int64_t end = share_start(slots.division.writers(), comm.size(), comm.rank() + 1);
-  std::int64_t number = 0;
   for (const auto& variable : slots.small_variables(0)) {
     const std::string& name = variable.first;
-    output.write(name, end - first, [&](std::size_t own) {
-      const auto writer = static_cast<int>(first + own);
-      number = slots.small_variables(writer).at(name);
-      return std::pair(Slab{{writer}, {1}}, reinterpret_cast<const std::byte*>(&number));
-    });
+    write_scalar<std::int64_t>(comm, output, name, slots.division.writers(),
+                               [&](int writer) { return slots.small_variables(writer).at(name); });
   }
+}
+
+constexpr std::array element_count_paths{"/NSPEC", "/reg1/nspec"};
+
+/// A writer's spectral elements in the crust and mantle. A kernel that names no region is taken to
+/// be there.
+std::int32_t elements_of(const std::vector<Slots>& kernels, int writer) {
+  auto kernel = std::ranges::find_if(
+      kernels, [](const Slots& slots) { return slots.path.ends_with("_crust_mantle"); });
+  if (kernel == kernels.end()) {
+    kernel = std::ranges::find_if(
+        kernels, [](const Slots& slots) { return !slots.path.ends_with("_core"); });
+  }
+  if (kernel == kernels.end()) return 0;
+  const std::int64_t values_each = 5 * 5 * 5 * (kernel->path.starts_with("/cijkl") ? 21 : 1);
+  return static_cast<std::int32_t>(kernel->division.range(writer).size() / values_each);
 }
 
 /// Whether a range is dense in the caller's own host memory. A copy would always start at one
@@ -181,7 +212,14 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
       tree[name] = {.shape = Shape{writers}, .type = element_type<std::int64_t>()};
     }
   }
+  for (const char* name : element_count_paths) {
+    tree[name] = {.shape = Shape{supply.catalogue.writers}, .type = element_type<std::int32_t>()};
+  }
   const std::unique_ptr<ContainerWriter> output = create_adios(comm, path, tree, "");
+  for (const char* name : element_count_paths) {
+    write_scalar<std::int32_t>(comm, *output, name, supply.catalogue.writers,
+                               [&](int writer) { return elements_of(kernels, writer); });
+  }
   for (std::size_t record = 0; const Slots& slots : kernels) {
     write_small_variables(comm, *output, slots);
     write_blocks(*output, slots, supply, record++);

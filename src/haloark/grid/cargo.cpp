@@ -4,6 +4,7 @@
 
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
+#include "haloark/core/overlap.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -27,10 +28,35 @@ std::string summary(const Field& field, const Cargo::Item& item) {
                 type_name(item.element), ')');
 }
 
-bool starts_among(const Patch* patch, std::span<const Patch> others) {
-  return patch != nullptr && std::ranges::any_of(others, [&](const Patch& other) {
-           return other.array.data == patch->array.data;
-         });
+/// One block of a field, as far as an errand touches it.
+struct Footprint {
+  const Field& field;
+  const Patch& patch;
+  Box3 points;
+  std::size_t block;
+
+  Descriptor cells() const { return patch.cells(points); }
+  std::string name() const {
+    return field.views()[std::min(block, field.views().size() - 1)]->name();
+  }
+};
+
+Footprint footprint(const Frame& frame, std::span<const Field> fields,
+                    std::span<const Patch> patches, std::size_t number) {
+  const Field& field = fields[number / frame.blocks.size()];
+  const std::size_t block = number % frame.blocks.size();
+  const Box3 held = frame.grid.held_points(frame.blocks[block], field.options().centring);
+  return {field, patches[number], grown(held, frame.ghosts.value_or(Widths{})), block};
+}
+
+/// Whether the elements that two blocks share are the same points of the grid in both.
+bool coincide(const Footprint& a, const Footprint& b) {
+  const Box3 common = intersection(a.points, b.points);
+  const Box3 point{common.lo, common.lo + Index3::filled(1)};
+  const auto& strides = a.patch.array.strides;
+  return !common.empty() && a.field.options().centring == b.field.options().centring &&
+         std::equal(strides.begin(), strides.begin() + 3, b.patch.array.strides.begin()) &&
+         overlap(a.patch.cells(point), b.patch.cells(point));
 }
 
 }  // namespace
@@ -40,6 +66,7 @@ void Cargo::start(const Errand& errand) {
   items_.clear();
   sources_.clear();
   targets_.clear();
+  inferred_.clear();
 }
 
 void Cargo::load(const Device& device, const Errand& errand, const Frame& frame,
@@ -54,9 +81,6 @@ void Cargo::load(const Device& device, const Errand& errand, const Frame& frame,
     if (!item.element.can_be_summed()) {
       fail("cannot accumulate ", summary(field, item), ": such elements cannot be summed");
     }
-    if (starts_among(patch, std::span(sources_).first(earlier))) {
-      fail("cannot accumulate ", name_of(field), " twice in one call");
-    }
   }
 }
 
@@ -65,9 +89,10 @@ void Cargo::load(const Device& device, const Errand& errand, const Frame& from,
   start(errand);
   if (sources.size() != targets.size())
     fail("cannot redistribute ", sources.size(), " fields into ", targets.size());
-  for (const Field& source : sources) locate(source, from, device, false, sources_);
+  for (const Field& source : sources)
+    inferred_.push_back(locate(source, from, device, false, sources_));
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    locate(targets[i], to, device, true, targets_);
+    inferred_.push_back(locate(targets[i], to, device, true, targets_));
     const Patch* const given =
         first_held(std::span(sources_).subspan(i * from.blocks.size(), from.blocks.size()));
     const Patch* const taken = first_held(std::span(targets_).last(to.blocks.size()));
@@ -79,10 +104,42 @@ void Cargo::load(const Device& device, const Errand& errand, const Frame& from,
            summary(targets[i], target),
            ": their elements, components and centring must be the same");
     }
-    if (starts_among(taken, sources_))
-      fail("cannot redistribute ", name_of(targets[i]), " into itself");
     items_.push_back(given != nullptr ? source : target);
   }
+}
+
+void Cargo::check_apart(const Frame& from, std::span<const Field> sources, const Frame* to,
+                        std::span<const Field> targets) const {
+  const std::size_t first_target = sources_.size();
+  const auto block = [&](std::size_t i) {
+    return i < first_target ? footprint(from, sources, sources_, i)
+                            : footprint(*to, targets, targets_, i - first_target);
+  };
+  Spans spans;
+  for (std::size_t i = 0; i < first_target + targets_.size(); ++i) {
+    if (const Footprint one = block(i); !one.patch.empty()) spans.add(one.cells(), i);
+  }
+  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+    if (to != nullptr && k < first_target) return;  // both are only read
+    const Footprint a = block(i);
+    const Footprint b = block(k);
+    const bool one_field = &a.field == &b.field;
+    if ((one_field && a.field.views().size() == 1) || !overlap(a.cells(), b.cells())) return;
+    if (errand_.combine != Combine::assign) {
+      fail("cannot accumulate ", a.name(), " and ", b.name(),
+           " in one call: they overlap, so some elements would be added twice");
+    }
+    if (to == nullptr) {
+      if (coincide(a, b)) return;
+      fail("cannot fill ", a.name(), " and ", b.name(),
+           " in one call: they overlap, at different points of the grid");
+    }
+    if (i < first_target) {
+      fail("cannot redistribute ", a.name(), " into itself: it overlaps the target, ", b.name());
+    }
+    if (!one_field || !coincide(a, b))
+      fail("cannot redistribute into both ", a.name(), " and ", b.name(), ": they overlap");
+  });
 }
 
 std::uint64_t Cargo::signature() const {

@@ -40,6 +40,14 @@ class Cargo {
   void load(const Device& device, const Errand& errand, const Frame& from,
             std::span<const Field> sources, const Frame& to, std::span<const Field> targets);
 
+  /// Throws if two of the fields, as they were loaded, share an element that the errand would get
+  /// wrong. It sorts the blocks, so it is for a new schedule only.
+  void check_apart(const Frame& from, std::span<const Field> sources, const Frame* to,
+                   std::span<const Field> targets) const;
+
+  /// The ghosts that a redistribution has inferred: of each source, and then of each target.
+  std::span<const Index3> inferred() const { return inferred_; }
+
   const Errand& errand() const { return errand_; }
   std::span<const Item> items() const { return items_; }
   const Patch& source(std::size_t item, int block) const { return patch(sources_, item, block); }
@@ -64,6 +72,7 @@ class Cargo {
   std::vector<Item> items_;
   std::vector<Patch> sources_;  // by field, then by block
   std::vector<Patch> targets_;
+  std::vector<Index3> inferred_;
 };
 
 }  // namespace haloark::detail

@@ -12,6 +12,7 @@ std::shared_ptr<Courier> halo_courier(const Execution& exec, const Layout::Point
   check_usable(comm.handle());
   comm.agree({}, fingerprint(0, widths, options.stencil), "the ghost widths or the stencil");
   check_widths(layout->grid(), widths);
+  layout->note_halo(widths);
   const auto plan = [layout, widths, stencil = options.stencil](const Centring& centring,
                                                                 std::optional<int> axis) {
     return fill_route(layout->partition(), layout->comm().rank(),

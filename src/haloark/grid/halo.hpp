@@ -94,6 +94,10 @@ class Halo : public detail::BasicHalo {
     return found;
   }
 
+  // For haloark's own use.
+  const detail::Layout::Pointer& layout() const { return layout_; }
+  const detail::Widths& widths() const { return widths_; }
+
  private:
   detail::Regions regions(int block, const Centring& centring) const {
     return {layout_->grid(), layout_->block(block), widths_, centring};

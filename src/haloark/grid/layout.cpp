@@ -1,5 +1,6 @@
 #include "haloark/grid/layout.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "haloark/comm/records.hpp"
@@ -82,6 +83,17 @@ Box3 Layout::block(int number) const {
     fail("there is no block ", number, " on rank ", comm_.rank(), ", which has ", blocks_.size());
   }
   return blocks_[number];
+}
+
+std::vector<Widths> Layout::lopsided_halos() const {
+  const std::scoped_lock lock(mutex_);
+  return lopsided_halos_;
+}
+
+void Layout::note_halo(const Widths& widths) const {
+  const std::scoped_lock lock(mutex_);
+  if (widths.lower != widths.upper && std::ranges::count(lopsided_halos_, widths) == 0)
+    lopsided_halos_.push_back(widths);
 }
 
 Box3 Layout::only_block() const {

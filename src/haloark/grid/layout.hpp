@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "haloark/comm/communicator.hpp"
@@ -35,6 +36,11 @@ class Layout {
   Box3 block(int number) const;
   Box3 only_block() const;
 
+  /// The ghosts of each Halo made on it that has other widths below than above. A View that fits
+  /// one cannot be taken to have symmetric ghosts.
+  std::vector<Widths> lopsided_halos() const;
+  void note_halo(const Widths& widths) const;
+
  private:
   void adopt(std::unique_ptr<const Partition> partition);
 
@@ -42,6 +48,8 @@ class Layout {
   std::unique_ptr<const Partition> partition_;
   std::vector<Box3> blocks_;
   std::uint64_t signature_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::vector<Widths> lopsided_halos_;
 };
 
 template <int To, int From>

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/grid/layout.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -108,7 +109,34 @@ struct Fitting {
     fail(view.name(), " is ", shape_text(array.extents, array.rank), ", but must be ",
          placed ? "at least " : "", shape_text(expected, array.rank), " to hold ",
          frame.grid.text(points), frame.ghosts ? " and its ghosts" : "",
-         frame.ghosts || placed ? "" : ", plus as many ghost layers below as above");
+         frame.ghosts || placed ? "" : ", plus as many ghost layers below as above",
+         frame.ghosts || placed ? "" : how_to_state_ghosts);
+  }
+
+  /// Throws if a Halo, or the field's earlier blocks, speak against symmetric ghosts.
+  void infer_ghosts(Index3& widths) const {
+    for (int axis = 0; axis < frame.grid.dimensions; ++axis) {
+      if (is_placed(axis)) continue;
+      const std::int64_t width = first_owned(axis);
+      if (widths[axis] >= 0 && widths[axis] != width) {
+        fail(view.name(), " would have ", width, " ghost layers along axis ", axis,
+             ", and the field's other blocks ", widths[axis], how_to_state_ghosts);
+      }
+      widths[axis] = width;
+    }
+    if (frame.layout == nullptr) return;
+    for (const Widths& halo : frame.layout->lopsided_halos()) {
+      bool fits = true;
+      bool differs = false;
+      for (int axis = 0; axis < frame.grid.dimensions; ++axis) {
+        if (is_placed(axis)) continue;
+        fits &= halo.lower[axis] + halo.upper[axis] == 2 * widths[axis];
+        differs |= halo.lower[axis] != widths[axis];
+      }
+      if (fits && differs) {
+        fail(view.name(), " fits a Halo with other ghosts below than above", how_to_state_ghosts);
+      }
+    }
   }
 
   Patch patch(std::int64_t block) const {
@@ -169,11 +197,12 @@ Descriptor dense_cells(Descriptor shape, std::byte* data, CellOrder order) {
   return shape;
 }
 
-void locate(const Field& field, const Frame& frame, const Device& device, bool for_writing,
-            std::vector<Patch>& patches) {
+Index3 locate(const Field& field, const Frame& frame, const Device& device, bool for_writing,
+              std::vector<Patch>& patches) {
   const FieldOptions& options = field.options();
   const bool indexed = std::ranges::count(options.axes, Axis::block) > 0;
   std::int64_t components = 0;
+  Index3 inferred = not_inferred;
   for (std::int64_t block = 0; block < std::ssize(frame.blocks); ++block) {
     if (frame.blocks[block].empty()) {
       patches.emplace_back();
@@ -189,8 +218,9 @@ void locate(const Field& field, const Frame& frame, const Device& device, bool f
            frame.blocks.size());
     }
     const Box3 points = frame.grid.held_points(frame.blocks[block], options.centring);
-    const Patch& patch =
-        patches.emplace_back(Fitting{view, array, roles, options, frame, points}.patch(block));
+    const Fitting fitting{view, array, roles, options, frame, points};
+    const Patch& patch = patches.emplace_back(fitting.patch(block));
+    if (!frame.ghosts) fitting.infer_ghosts(inferred);
     if (patch.empty()) fail(view.name(), " has no storage");
     if (components != 0 && patch.components() != components) {
       fail(view.name(), " has ", patch.components(),
@@ -198,6 +228,7 @@ void locate(const Field& field, const Frame& frame, const Device& device, bool f
     }
     components = patch.components();
   }
+  return inferred;
 }
 
 }  // namespace haloark::detail

@@ -8,6 +8,8 @@
 
 namespace haloark::detail {
 
+class Layout;
+
 /// The order of a dense copy of some cells.
 struct CellOrder {
   bool first_fastest = false;  // or the last of the grid's axes
@@ -42,10 +44,20 @@ struct Frame {
   std::vector<Box3> blocks;
   /// Without these, a plain View may have any number of ghosts, as many below as above.
   std::optional<Widths> ghosts{};
+  const Layout* layout = nullptr;  // whose Halos may speak against that
 };
 
+/// Along an axis, the ghosts were given, or this rank holds nothing of the field.
+inline constexpr Index3 not_inferred = Index3::filled(-1);
+
+/// Ends the refusal of a View whose ghosts are in doubt.
+inline constexpr const char* how_to_state_ghosts =
+    ". If it was made for another decomposition, redistribute it. Otherwise say where its cells "
+    "are, with field(name, halo, view) or the option first_owned";
+
 /// Appends a patch for each block, empty if the block is. Throws if the field does not fit.
-void locate(const Field& field, const Frame& frame, const Device& device, bool for_writing,
-            std::vector<Patch>& patches);
+/// Gives the ghost layers that it has inferred.
+Index3 locate(const Field& field, const Frame& frame, const Device& device, bool for_writing,
+              std::vector<Patch>& patches);
 
 }  // namespace haloark::detail

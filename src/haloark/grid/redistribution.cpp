@@ -1,11 +1,17 @@
 #include "haloark/grid/redistribution.hpp"
 
+#include <algorithm>
+
+#include "haloark/comm/sums.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/grid/courier.hpp"
+#include "haloark/grid/ghost_widths.hpp"
 #include "haloark/plan/grid_route.hpp"
 
 namespace haloark::detail {
 namespace {
+
+Frame frame_of(const Layout& layout) { return {layout.grid(), layout.blocks(), {}, &layout}; }
 
 Itinerary itinerary_between(const Layout::Pointer& from, const Layout::Pointer& to) {
   check_usable(from->comm().handle());
@@ -25,7 +31,11 @@ Itinerary itinerary_between(const Layout::Pointer& from, const Layout::Pointer& 
   const auto plan = [from, to](const Centring& centring, std::optional<int> /*axis*/) {
     return redistribution_route(from->partition(), to->partition(), from->comm().rank(), centring);
   };
-  return {{grid, from->blocks()}, Frame{grid, to->blocks()}, plan};
+  const auto all_hold_cells = [&](const Layout& layout) {
+    const bool holds = !std::ranges::all_of(layout.blocks(), &Box3::empty);
+    return reduced(from->comm(), holds ? 1 : 0, MPI_MIN) == 1;
+  };
+  return {frame_of(*from), frame_of(*to), plan, all_hold_cells(*from), all_hold_cells(*to)};
 }
 
 constexpr Errand errand{Label::redistribute};
@@ -49,10 +59,20 @@ void redistribute_once(const Execution& exec, const Layout::Pointer& from,
   BasicRedistribution redistribution(exec, from, to, options);
   const Communicator& comm = from->comm();
   // Checked first, so that every rank hears the cause itself and nothing moves.
+  std::vector<InferredGhosts> ghosts;
   comm.together([&] {
-    Cargo().load(exec.device(), errand, {from->grid(), from->blocks()}, sources.list(),
-                 {to->grid(), to->blocks()}, targets.list());
+    const Frame source_frame = frame_of(*from);
+    const Frame target_frame = frame_of(*to);
+    Cargo cargo;
+    cargo.load(exec.device(), errand, source_frame, sources.list(), target_frame, targets.list());
+    cargo.check_apart(source_frame, sources.list(), &target_frame, targets.list());
+    const std::size_t count = sources.list().size();
+    for (std::size_t i = 0; i < 2 * count; ++i) {
+      ghosts.push_back({concat(i < count ? "source" : "target", " number ", i % count + 1),
+                        cargo.inferred()[i]});
+    }
   });
+  agree_on_ghosts(comm, ghosts);
   comm.together([&] { redistribution.run(sources, targets); });
 }
 

@@ -1,50 +1,30 @@
 #include "haloark/io/atomic_file.hpp"
 
-#include <iomanip>
-#include <random>
 #include <system_error>
 
+#include "haloark/comm/sums.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
+#include "haloark/io/destination.hpp"
+#include "haloark/io/mpi_file_name.hpp"
 
 namespace haloark::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view partial_mark = ".partial-";
-constexpr std::size_t partial_digits = 8;
-
+/// Not exclusively: on Lustre, Open MPI creates a striped file first, and then opens it.
 void create_with_hints(const fs::path& temporary, const fs::path& path, const Hints& hints) {
   const Info info(hints);
+  const MpiFileName name(temporary);
   MPI_File file = MPI_FILE_NULL;
-  check_mpi(MPI_File_open(MPI_COMM_SELF, name_for_mpi(temporary).c_str(),
-                          MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY, info.handle(), &file),
+  check_mpi(MPI_File_open(MPI_COMM_SELF, name.c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY,
+                          info.handle(), &file),
             concat("creating ", path).c_str());
   check_mpi(MPI_File_close(&file), concat("creating ", path).c_str());
 }
 
 }  // namespace
-
-// Random, so that two jobs which save to one path never write into one file.
-Partial::Partial(const fs::path& path)
-    : path_(concat(path.string(), partial_mark, std::hex, std::setfill('0'),
-                   std::setw(partial_digits), std::random_device()())) {}
-
-Partial::~Partial() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-std::optional<std::string> name_of_partial(const std::string& name) {
-  const std::size_t mark = name.rfind(partial_mark);
-  if (mark == std::string::npos) return std::nullopt;
-  const std::string digits = name.substr(mark + partial_mark.size());
-  if (digits.size() != partial_digits ||
-      digits.find_first_not_of("0123456789abcdef") != std::string::npos)
-    return std::nullopt;
-  return name.substr(0, mark);
-}
 
 void sync_folder(const fs::path& folder) {
   const fs::path named = folder.empty() ? "." : folder;
@@ -69,7 +49,8 @@ void put_in_place(const fs::path& finished, const fs::path& path, Sync sync) {
     if (error) fail("cannot rename it into place: ", error.message());
     if (sync == Sync::yes) sync_folder(path.parent_path());
   });
-  if (!failure) return;
+  // Not before: a save that was killed here has left an old folder under a temporary name only.
+  if (!failure) return clear_dead_partials(path);
   if (had_old && not_kept && !fs::exists(finished, ignored)) {
     fail(path, " is replaced and whole, but may not be durable: ", *failure);
   }
@@ -91,16 +72,28 @@ AtomicFile::AtomicFile(const Communicator& comm, const fs::path& path, const Hin
       fail("cannot create ", path, ": it must name a file, not a folder or a device");
     }
     // The caller may change the working folder before a background save is finished.
-    path_ = fs::absolute(path);
+    path_ = destination_of(path);
     temporary = partial_.emplace(path_).path();
     if (!hints.empty()) create_with_hints(temporary, path, hints);
     file_ = File(temporary, hints.empty() ? File::Mode::create : File::Mode::write, path);
+    inherit_access(temporary, path_);
   });
   comm.broadcast(temporary, 0);
   temporary_path_ = temporary;
   comm.together([&] {
     if (comm.rank() != 0) file_ = File(temporary, File::Mode::write, path);
   });
+  is_shared_by_nfs_ = reduced(comm, file_.is_on_nfs() ? 1 : 0, MPI_MAX) == 1;
+}
+
+// The client writes exactly what it is given if part of the file is locked, or if it writes
+// through.
+void AtomicFile::declare_own(std::uint64_t offset, std::uint64_t bytes) {
+  if (!is_shared_by_nfs_ || writes_through_ || bytes == 0) return;
+  if (file_.try_lock(offset, bytes) == File::Lock::taken) return;
+  file_.sync();
+  file_ = File(temporary_path_, File::Mode::write_through, file_.name());
+  writes_through_ = true;
 }
 
 void AtomicFile::commit(Sync sync) {
@@ -110,8 +103,8 @@ void AtomicFile::commit(Sync sync) {
   });
   comm_.together([&] {
     if (comm_.rank() == 0) put_in_place(temporary_path_, path_, sync);
+    partial_.reset();
   });
-  partial_.reset();
 }
 
 }  // namespace haloark::detail

@@ -7,29 +7,14 @@
 #include "haloark/comm/communicator.hpp"
 #include "haloark/io/file.hpp"
 #include "haloark/io/hints.hpp"
+#include "haloark/io/partial.hpp"
 
 namespace haloark::detail {
 
-/// A temporary name beside `path`. Whatever has it is removed at the end.
-class Partial {
- public:
-  explicit Partial(const std::filesystem::path& path);
-  Partial(const Partial&) = delete;
-  Partial& operator=(const Partial&) = delete;
-  ~Partial();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
-/// The name that a temporary one stands for, if it is one.
-std::optional<std::string> name_of_partial(const std::string& name);
-
 enum class Sync : bool { no, yes };
 
-/// Gives a finished file or folder its real name. If that fails, whatever had the name still does.
+/// Gives a finished file or folder its real name, and then clears what killed saves to that name
+/// have left. If it fails, whatever had the name still does.
 void put_in_place(const std::filesystem::path& finished, const std::filesystem::path& path,
                   Sync sync);
 
@@ -46,6 +31,13 @@ class AtomicFile {
   const File& file() const { return file_; }
   const std::filesystem::path& temporary_path() const { return temporary_path_; }
 
+  /// Whether any rank reaches the file through NFS. Linux's client widens
+  /// a write to whole pages, and so puts stale bytes over those of another node. Either one rank
+  /// writes all, or each writes only what it has declared.
+  bool is_shared_by_nfs() const { return is_shared_by_nfs_; }
+  /// Declares bytes that this rank will write.
+  void declare_own(std::uint64_t offset, std::uint64_t bytes);
+
   /// Collective.
   void commit(Sync sync = Sync::yes);
 
@@ -55,6 +47,8 @@ class AtomicFile {
   std::filesystem::path temporary_path_;
   std::optional<Partial> partial_;  // on rank 0
   File file_;
+  bool is_shared_by_nfs_ = false;
+  bool writes_through_ = false;
 };
 
 }  // namespace haloark::detail

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
 
 #include <algorithm>
 #include <cerrno>
@@ -16,7 +19,10 @@ namespace {
 int flags_for(File::Mode mode) {
   switch (mode) {
     case File::Mode::write: return O_WRONLY;
-    case File::Mode::create: return O_WRONLY | O_CREAT | O_EXCL;
+    case File::Mode::write_through: return O_WRONLY | O_DSYNC;
+    case File::Mode::write_or_create: return O_WRONLY | O_CREAT | O_NOFOLLOW;
+    // NFS gathers small writes in a page only if it may read that page.
+    case File::Mode::create:
     case File::Mode::scratch: return O_RDWR | O_CREAT | O_EXCL;
     case File::Mode::folder: return O_RDONLY | O_DIRECTORY;
     case File::Mode::read: break;
@@ -28,13 +34,36 @@ int flags_for(File::Mode mode) {
 
 File::File(const std::filesystem::path& path, Mode mode, std::filesystem::path name)
     : name_(std::move(name)) {
-  descriptor_ =
-      ::open(path.c_str(), flags_for(mode) | O_CLOEXEC, mode == Mode::scratch ? 0600 : 0666);
+  const auto open_with = [&](int flags) {
+    do {
+      descriptor_ = ::open(path.c_str(), flags | O_CLOEXEC, mode == Mode::scratch ? 0600 : 0666);
+    } while (descriptor_ < 0 && errno == EINTR);
+  };
+  open_with(flags_for(mode));
+  // Another process has a lease on the file. The kernel limits the wait for it.
+  if (descriptor_ < 0 && errno == EWOULDBLOCK) open_with(flags_for(mode) & ~O_NONBLOCK);
   if (descriptor_ < 0) fail_to((flags_for(mode) & O_CREAT) != 0 ? "create" : "open");
 }
 
 File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+bool File::is_at(const std::filesystem::path& path) const {
+  struct stat own{};
+  struct stat named{};
+  return ::fstat(descriptor_, &own) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
+bool File::is_on_nfs() const {
+#ifdef __linux__
+  constexpr int nfs_magic = 0x6969;
+  struct statfs system{};
+  return ::fstatfs(descriptor_, &system) == 0 && system.f_type == nfs_magic;
+#else
+  return false;
+#endif
 }
 
 std::uint64_t File::size() const {
@@ -98,6 +127,23 @@ void File::sync() const {
 void File::sync_entries() const {
   // EINVAL comes from file systems that have no way to sync a folder.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to("sync");
+}
+
+File::Lock File::try_lock([[maybe_unused]] std::uint64_t offset,
+                          [[maybe_unused]] std::uint64_t bytes) const {
+#ifdef F_OFD_SETLK
+  // A plain POSIX lock would end when the process closes any descriptor of the file.
+  struct flock range{};
+  range.l_type = F_WRLCK;
+  range.l_whence = SEEK_SET;
+  range.l_start = static_cast<off_t>(offset);
+  range.l_len = static_cast<off_t>(bytes);
+  do {
+    if (::fcntl(descriptor_, F_OFD_SETLK, &range) == 0) return Lock::taken;
+  } while (errno == EINTR);
+  if (errno == EAGAIN || errno == EACCES) return Lock::held_by_another;
+#endif
+  return Lock::unsupported;
 }
 
 void File::close() {

@@ -12,7 +12,16 @@ namespace haloark::detail {
 /// An open file. Every call does all that it was asked, or throws an Error with the path and cause.
 class File {
  public:
-  enum class Mode : std::uint8_t { read, write, create, scratch, folder };
+  enum class Mode : std::uint8_t {
+    read,
+    write,
+    write_through,
+    create,
+    write_or_create,
+    scratch,
+    folder
+  };
+  enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
 
   File() = default;
   /// Messages call the file `name`, which for a temporary file is the one it will get.
@@ -25,6 +34,13 @@ class File {
   ~File();
 
   const std::filesystem::path& name() const { return name_; }
+  /// On Linux it leads to the file, in this process and while the file is open.
+  std::filesystem::path short_path() const {
+    return "/proc/self/fd/" + std::to_string(descriptor_);
+  }
+  /// Whether `path` leads to this file now.
+  bool is_at(const std::filesystem::path& path) const;
+  bool is_on_nfs() const;
   std::uint64_t size() const;
   /// The first bytes, or all if there are fewer.
   std::string start(std::size_t bytes) const;
@@ -40,6 +56,9 @@ class File {
   void sync() const;
   /// The same for the names in a folder.
   void sync_entries() const;
+  /// Locks bytes for writing until this object is closed, without waiting. A length of 0 reaches
+  /// beyond any end.
+  Lock try_lock(std::uint64_t offset = 0, std::uint64_t bytes = 0) const;
   void close();
 
  private:

@@ -1,6 +1,6 @@
 #include "haloark/io/hints.hpp"
 
-#include <cstdlib>
+#include <utility>
 
 #include "haloark/comm/communicator.hpp"
 #include "haloark/core/fail.hpp"
@@ -17,23 +17,14 @@ Info::Info(const Hints& hints) {
   }
   check_mpi(MPI_Info_create(&info_), "MPI_Info_create");
   for (const auto& [key, value] : hints) MPI_Info_set(info_, key.c_str(), value.c_str());
-}
-
-#ifdef OPEN_MPI
-// Open MPI 4.1.4 fills the gaps between a rank's rows by reading and rewriting them, without a
-// lock, over what another rank has just written. It reads this setting when the program opens its
-// first file, which need not be ours.
-[[maybe_unused]] const int sieving_is_off =
-    setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
-#endif
-
-std::string name_for_mpi(const std::filesystem::path& path) {
-#ifdef OPEN_MPI
-  return "." / path;  // it cannot open a name of one letter
-#else
-  // ROMIO takes what comes before a colon for the name of a driver.
-  return path.native().find(':') == std::string::npos ? path.native() : "ufs:" + path.native();
-#endif
+  // Before 4.1.6, Open MPI reads only the second of each pair, and other MPIs read only the first.
+  for (const auto& [standard, own] :
+       {std::pair("striping_factor", "stripe_width"), std::pair("striping_unit", "stripe_size")}) {
+    if (hints.contains(standard) == hints.contains(own)) continue;
+    const auto [given, missing] =
+        hints.contains(own) ? std::pair(own, standard) : std::pair(standard, own);
+    MPI_Info_set(info_, missing, hints.at(given).c_str());
+  }
 }
 
 }  // namespace haloark::detail

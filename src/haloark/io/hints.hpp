@@ -2,7 +2,6 @@
 
 #include <mpi.h>
 
-#include <filesystem>
 #include <map>
 #include <string>
 
@@ -26,9 +25,6 @@ class Info {
  private:
   MPI_Info info_ = MPI_INFO_NULL;
 };
-
-/// The name by which MPI-IO opens a file.
-std::string name_for_mpi(const std::filesystem::path& path);
 
 }  // namespace detail
 }  // namespace haloark

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
+#include "haloark/core/overlap.hpp"
 #include "haloark/io/conduit.hpp"
 #include "haloark/io/matching.hpp"
 #include "haloark/io/numbers.hpp"
 #include "haloark/io/supply.hpp"
+#include "haloark/particles/species.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -35,6 +38,7 @@ class ShareReceiver final : public Receiver {
         share_(share),
         source_(source),
         stored_(source.entry(record)),
+        bounds_(source.bounds(record)),
         component_(component) {}
 
   std::int64_t tile_bytes() const override {
@@ -53,7 +57,7 @@ class ShareReceiver final : public Receiver {
       naming(source_, stored_, [&] {
         convert_numbers(share_.entry.element, conduit_.place(share_, tile, component_),
                         stored_.element, unconverted_.data(),
-                        tile.box.size() * stored_.element.components);
+                        tile.box.size() * stored_.element.components, bounds_);
       });
     }
     conduit_.unpack(share_, tile, component_);
@@ -67,6 +71,7 @@ class ShareReceiver final : public Receiver {
   const Share& share_;
   const Source& source_;
   const Entry& stored_;
+  Interval bounds_;
   std::int64_t component_;
   std::vector<std::byte> unconverted_;
 };
@@ -105,6 +110,16 @@ class Loader {
     }
   }
 
+  /// Collective.
+  void check_ghosts() const {
+    std::vector<InferredGhosts> ghosts;
+    for (const Target& target : targets_) {
+      if (target.share.is_field()) ghosts.push_back(ghosts_of(target.share));
+    }
+    std::ranges::sort(ghosts, {}, &InferredGhosts::subject);
+    agree_on_ghosts(comm_, ghosts);
+  }
+
   void make_room() {
     for (Target& target : targets_) {
       Share& share = target.share;
@@ -116,12 +131,17 @@ class Loader {
       } else if (!share.is_field()) {
         if (share.archive != nullptr) {
           share.archive->variable->make_room(device_, count);
-        } else if (share.rows().extents[0] < count) {
-          share.attribute->grow(device_, {.rows = count});
+        } else {
+          GhostedSpecies::reorder(*share.attribute, "loaded");
+          if (share.rows().extents[0] < count) share.attribute->grow(device_, {.rows = count});
         }
-        share.hold_rows(target.rows, share.rows());
       }
     }
+    // Only now, since two records may have grown one variable.
+    for (auto& [share, records, rows, value_bytes] : targets_) {
+      if (share.value == nullptr && !share.is_field()) share.hold_rows(rows, share.rows());
+    }
+    check_apart();
   }
 
   void read() {
@@ -184,6 +204,26 @@ class Loader {
     }
   }
 
+  /// A record that is loaded into another's elements would replace it.
+  void check_apart() const {
+    std::vector<std::pair<const Target*, Descriptor>> written;
+    Spans spans;
+    for (const Target& target : targets_) {
+      for (const Share::Part& part : target.share.parts) {
+        if (part.box.empty()) continue;
+        written.emplace_back(&target, target.share.cells(part, part.box, Supply::all_components));
+        spans.add(written.back().second, written.size() - 1);
+      }
+    }
+    spans.for_each_pair([&](std::size_t i, std::size_t k) {
+      const auto& [one, a] = written[i];
+      const auto& [other, b] = written[k];
+      if (one == other || (one->records == other->records && a == b) || !overlap(a, b)) return;
+      fail("cannot load \"", one->share.entry.name, "\" and \"", other->share.entry.name,
+           "\" in one call: their Views overlap");
+    });
+  }
+
   static std::vector<Box3> boxes_of(const Target& target) {
     std::vector<Box3> boxes;
     for (const Share::Part& part : target.share.parts) {
@@ -233,7 +273,10 @@ LoadResult load_from(const Device& device, const Communicator& comm, Source& sou
                      std::span<const Record> records) {
   const Region region(device, Label::load);
   Loader loader(device, comm, source);
-  comm.together([&] { loader.match(records); });
+  comm.agree(failure_of([&] { loader.match(records); }),
+             fingerprint(0, source.reads_together() ? records.size() : 0),
+             "the number of records, which a collective load needs to be the same");
+  loader.check_ghosts();
   comm.together([&] { loader.make_room(); });
   comm.together([&] { loader.read(); });
   return loader.commit();

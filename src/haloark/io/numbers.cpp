@@ -61,7 +61,8 @@ void read_numbers(const ElementType& type, const std::byte* from, std::int64_t s
   });
 }
 
-void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to) {
+void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to,
+                   const Interval& bounds) {
   with_scalar(type, [&]<class T>(T scalar) {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       const Wide number = numbers[i];
@@ -69,18 +70,21 @@ void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::
         fail("it holds ", number, ", which does not fit ", scalar_name(type));
       }
       scalar = static_cast<T>(number);
+      if constexpr (std::is_floating_point_v<T>) {
+        if (!bounds.empty()) scalar = bounds.kept_inside(scalar, number);
+      }
       std::memcpy(to + i * sizeof scalar, &scalar, sizeof scalar);
     }
   });
 }
 
 void convert_numbers(const ElementType& to_type, std::byte* to, const ElementType& from_type,
-                     const std::byte* from, std::int64_t scalars) {
+                     const std::byte* from, std::int64_t scalars, const Interval& bounds) {
   std::array<Wide, 512> batch{};
   for (std::int64_t done = 0; done < scalars; done += std::ssize(batch)) {
     const auto numbers = std::span(batch).first(std::min(std::ssize(batch), scalars - done));
     read_numbers(from_type, from + done * from_type.scalar_bytes, from_type.scalar_bytes, numbers);
-    write_numbers(to_type, numbers, to + done * to_type.scalar_bytes);
+    write_numbers(to_type, numbers, to + done * to_type.scalar_bytes, bounds);
   }
 }
 

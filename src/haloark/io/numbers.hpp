@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -14,6 +16,24 @@ namespace haloark::detail {
 
 /// Holds every 64-bit integer and every double exactly, on x86-64 and 64-bit Arm.
 using Wide = long double;
+
+/// From `lo` up to, but without, `hi`.
+struct Interval {
+  double lo = 0;
+  double hi = 0;
+
+  bool empty() const { return lo >= hi; }
+  bool contains(Wide number) const { return number >= lo && number < hi; }
+
+  /// `rounded`, unless rounding has carried it out; then the nearest number inside.
+  template <class Real>
+  Real kept_inside(Real rounded, Wide exact) const {
+    if (contains(rounded) || !contains(exact)) return rounded;
+    constexpr Real far = std::numeric_limits<Real>::infinity();
+    const auto nearest = static_cast<Real>(exact);
+    return contains(nearest) ? nearest : std::nextafter(nearest, nearest < lo ? far : -far);
+  }
+};
 
 constexpr ElementType scalar_of(ElementType element) {
   element.components = 1;
@@ -46,10 +66,12 @@ ElementType type_named(std::string_view name);
 void read_numbers(const ElementType& type, const std::byte* from, std::int64_t stride,
                   std::span<Wide> numbers);
 
-/// Writes them densely. A floating type rounds; a number that the type cannot hold is an Error.
-void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to);
+/// Writes them densely. A floating type rounds, but never out of `bounds`. A number that the type
+/// cannot hold is an Error.
+void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to,
+                   const Interval& bounds = {});
 
 void convert_numbers(const ElementType& to_type, std::byte* to, const ElementType& from_type,
-                     const std::byte* from, std::int64_t scalars);
+                     const std::byte* from, std::int64_t scalars, const Interval& bounds = {});
 
 }  // namespace haloark::detail

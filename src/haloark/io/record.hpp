@@ -56,9 +56,10 @@ class GridArgument {
  public:
   GridArgument() = default;
   template <int Dim>
-  GridArgument(const Decomposition<Dim>& grid) : kept_(grid.layout()) {}
+  GridArgument(const Decomposition<Dim>&& grid) : kept_(grid.layout()) {}
   template <int Dim>
-  GridArgument(Decomposition<Dim>& grid) : variable_(&grid.layout()) {}
+  GridArgument(const Decomposition<Dim>& grid) : variable_(&grid.layout()) {}
+  explicit GridArgument(const Layout::Pointer* variable) : variable_(variable) {}
 
   const Layout* layout() const { return (variable_ != nullptr ? *variable_ : kept_).get(); }
 
@@ -71,10 +72,10 @@ class GridArgument {
 struct FieldArgument : Field {
   FieldArgument(const Field& field) : Field(field) {}
   template <AView View>
-  FieldArgument(const View& view, const FieldOptions& how = {}) : Field(view, how) {}
+  FieldArgument(const View&& view, const FieldOptions& how = {}) : Field(view, how) {}
   template <AView View>
-  FieldArgument(View& view, const FieldOptions& how = {})
-      : Field(AnyView(std::in_place_type<ViewHandleFor<View&>>, view), how) {}
+  FieldArgument(const View& view, const FieldOptions& how = {})
+      : Field(AnyView(std::in_place_type<ViewHandleFor<const View&>>, view), how) {}
 };
 
 template <class Grid>
@@ -84,6 +85,7 @@ struct FieldRecord {
   GridArgument grid;
   Field field;
   std::optional<Widths> ghosts{};  // if those beyond walls take part
+  const Widths* halo = nullptr;    // in the caller's variable
 };
 
 struct BoxRecord {
@@ -125,9 +127,9 @@ struct RangeRecord {
 }  // namespace detail
 
 /// Something named that `save` writes or `load` reads. Make it with the functions below. It refers
-/// to the variables that it was given, which must outlive it, and looks at them afresh in each
-/// call. So one list serves many calls, even if Views are swapped or the Decomposition is replaced.
-/// A Field keeps the Views that it was made with.
+/// to the variables that it was given, const or not, which must outlive it, and looks at them
+/// afresh in each call. So one list serves many calls, even if Views are swapped or the
+/// Decomposition is replaced. A Field keeps the Views that it was made with.
 class Record {
  public:
   const std::string& name() const { return name_; }
@@ -146,8 +148,8 @@ class Record {
 /// Host data that is the same on every rank: an element of any type that a View may hold, a
 /// std::vector of them, or a string. Loading needs a variable, and resizes a vector or string.
 ///
-/// Saving refuses ranks that disagree, but cannot tell for a long double, or for a struct with
-/// padding or floating-point members that has no ElementTraits.
+/// Saving refuses ranks that disagree, and ignores padding. It cannot tell padding from data in a
+/// struct with a union or a pointer.
 template <class T>
 Record value(std::string name, T&& data) {
   return {std::move(name), detail::ValueRecord{detail::hold_value(std::forward<T>(data)), {}}};
@@ -174,12 +176,28 @@ Record rank_archive(std::string name, Archive& bytes, std::optional<int> writer 
   return {std::move(name), detail::ArchiveRecord(bytes, {true, writer})};
 }
 
-/// The own points of a View or Field, on a Decomposition; its ghosts are neither saved nor loaded.
-/// Unless its options give the first owned index, a View may have any number of ghost layers, as
-/// many below as above.
+/// The own points of a View or Field that fits `halo`. Its ghosts are neither saved nor loaded.
+template <int Dim>
+Record field(std::string name, const Halo<Dim>& halo, const detail::FieldArgument& data) {
+  return {std::move(name),
+          detail::FieldRecord{detail::GridArgument(&halo.layout()), data, {}, &halo.widths()}};
+}
+template <int Dim>
+Record field(std::string name, const Halo<Dim>&& halo, const detail::FieldArgument& data) = delete;
+
+/// The same on a Decomposition. Unless the options give the first owned index, any further layers
+/// are taken for ghosts, as many below as above. That is refused if blocks or ranks would have
+/// different widths, or if the View fits a lopsided Halo of that Decomposition.
 Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data);
 
-/// The same with the ghost layers beyond walls, for a View that has these `ghosts`. Loading sets as
+/// Any form of `field`, for a View with options. Unlike a Field, it follows the variable.
+template <class Where, detail::AView View>
+Record field(std::string name, Where&& where, View&& view, const FieldOptions& options) {
+  return field(std::move(name), std::forward<Where>(where),
+               detail::FieldArgument(std::forward<View>(view), options));
+}
+
+/// A field with the ghost layers beyond walls, for a View that has these `ghosts`. Loading sets as
 /// many of those layers as both the file and the View have.
 template <class Grid>
 Record field_with_walls(std::string name, Grid&& grid, const detail::GhostsOn<Grid>& ghosts,

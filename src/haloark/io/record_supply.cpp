@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
+#include "haloark/comm/records.hpp"
 #include "haloark/comm/sums.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
@@ -20,21 +22,15 @@ std::uint64_t likeness_of(const Share& share, std::uint64_t seed) {
                      share.layout != nullptr ? share.layout->signature() : 0);
 }
 
-/// The decomposition, with the ranks numbered as in `comm`.
+/// Collective. The decomposition, with the ranks numbered as in `comm`.
 StoredGrid stored(const Layout& layout, const Communicator& comm) {
-  MPI_Group writers = MPI_GROUP_NULL;
-  MPI_Group owners = MPI_GROUP_NULL;
-  MPI_Comm_group(comm.handle(), &writers);
-  MPI_Comm_group(layout.comm().handle(), &owners);
-  std::vector<int> ranks(comm.size());
-  std::vector<int> translated(comm.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  MPI_Group_translate_ranks(writers, comm.size(), ranks.data(), owners, translated.data());
-  MPI_Group_free(&writers);
-  MPI_Group_free(&owners);
-
+  // Open MPI takes quadratic time to translate every rank.
+  const std::vector<int> translated = gather_everywhere(comm, std::vector{layout.comm().rank()});
+  if (std::set(translated.begin(), translated.end()).size() != translated.size()) {
+    fail("the ranks give decompositions on different communicators");
+  }
   StoredGrid grid{layout.grid(), {}};
-  for (const int rank : ranks) {
+  for (int rank = 0; rank < comm.size(); ++rank) {
     for (int number = 0; const Box3& box : layout.blocks_of(translated[rank])) {
       grid.blocks.push_back({rank, number++, box.empty() ? Box3{} : box});
     }
@@ -71,6 +67,9 @@ RecordSupply::RecordSupply(const Device& device, const Communicator& comm,
     : comm_(comm), conduit_(device) {
   comm.together([&] { shares_ = shares_of(device, comm, records, Purpose::save); });
   agree_on_order();
+  std::vector<InferredGhosts> ghosts(shares_.size());
+  std::ranges::transform(shares_, ghosts.begin(), ghosts_of);
+  agree_on_ghosts(comm, ghosts);
   complete_field_types();
   number_rows();
   agree_on_values();
@@ -143,12 +142,21 @@ std::uint64_t RecordSupply::checksum_of(const Share& share) {
   const Entry& entry = share.entry;
   if (!entry.is_value() || entry.per_rank) return 0;
   std::uint64_t sum = fingerprint(0, entry.box().size());
-  // Opaque types and long double may have padding, which differs between equal values.
-  const ElementType& type = entry.element;
-  const bool may_pad = type.number == Number::opaque || type.scalar_bytes > 8;
-  if (share.value != nullptr && may_pad && !share.value->has_no_padding()) return sum;
-  for_each_slab({entry.box()}, max_element_bytes / type.bytes(), [&](const Tile& tile) {
-    sum = checksum(conduit_.pack(share, tile, all_components, nullptr), sum);
+  const std::vector<bool> significant =
+      share.value != nullptr ? share.value->significant() : std::vector{true};
+  const bool has_padding =
+      std::find(significant.begin(), significant.end(), false) != significant.end();
+  std::vector<std::byte> cleared;
+  for_each_slab({entry.box()}, max_element_bytes / entry.element.bytes(), [&](const Tile& tile) {
+    std::span<const std::byte> bytes = conduit_.pack(share, tile, all_components, nullptr);
+    if (has_padding) {
+      cleared.assign(bytes.begin(), bytes.end());
+      for (std::size_t i = 0; i < cleared.size(); ++i) {
+        if (!significant[i % significant.size()]) cleared[i] = {};
+      }
+      bytes = cleared;
+    }
+    sum = checksum(bytes, sum);
   });
   return sum;
 }

@@ -26,6 +26,21 @@ Box3 saved_points(const Grid& grid, const Box3& block, const Entry& entry) {
   return points;
 }
 
+/// Whether the process after this one in `comm` is among `others`. When each rank asks that, they
+/// compare the two; MPI_Comm_compare takes quadratic time in Open MPI if the orders differ.
+bool has_next_rank(const Communicator& others, const Communicator& comm) {
+  MPI_Group from = MPI_GROUP_NULL;
+  MPI_Group to = MPI_GROUP_NULL;
+  MPI_Comm_group(comm.handle(), &from);
+  MPI_Comm_group(others.handle(), &to);
+  const int next = (comm.rank() + 1) % comm.size();
+  int translated = MPI_UNDEFINED;
+  MPI_Group_translate_ranks(from, 1, &next, to, &translated);
+  MPI_Group_free(&from);
+  MPI_Group_free(&to);
+  return translated != MPI_UNDEFINED;
+}
+
 /// Turns each kind of record into shares.
 struct Collector {
   const Device& device;
@@ -64,13 +79,15 @@ struct Collector {
   }
 
   void operator()(const FieldRecord& record) const {
+    if (record.grid.layout() == nullptr) fail("the grid of \"", name, "\" has been moved from");
     const Layout& layout = *record.grid.layout();
     const Grid& grid = layout.grid();
     check_ranks(layout);
     if (record.ghosts) check_widths(grid, *record.ghosts);
     const Widths ghosts = record.ghosts.value_or(Widths{});
-    const std::vector<Patch> patches =
-        add_field(record.field, {grid, layout.blocks(), record.ghosts});
+    const std::vector<Patch> patches = add_field(
+        record.field,
+        {grid, layout.blocks(), record.halo != nullptr ? *record.halo : record.ghosts, &layout});
     Share& share = shares.back();
     share.layout = &layout;
     Entry& entry = share.entry;
@@ -114,7 +131,7 @@ struct Collector {
 
   std::vector<Patch> add_field(const Field& field, const Frame& frame) const {
     std::vector<Patch> patches;
-    locate(field, frame, device, loading(), patches);
+    const Index3 inferred = locate(field, frame, device, loading(), patches);
     Entry entry{name, RecordKind::field, {.components = 0}};
     entry.shape.resize(frame.grid.dimensions);
     for (int axis = 0; axis < entry.axes(); ++axis) {
@@ -123,7 +140,7 @@ struct Collector {
     for (const Patch& patch : patches) {
       if (!patch.empty()) entry.element = side_by_side(patch.array.element, patch.components());
     }
-    shares.push_back({.entry = std::move(entry)});
+    shares.push_back({.entry = std::move(entry), .inferred_ghosts = inferred});
     return patches;
   }
 
@@ -144,7 +161,7 @@ struct Collector {
       const std::int64_t count = loading() ? 0 : range.count.get();
       if (count < 0 || count > array.extents[0]) {
         fail("cannot save ", count, is_species ? " particles: " : " elements: ", view.name(),
-             " has ", array.extents[0]);
+             " has ", array.extents[0], why_a_view_is_short);
       }
       const Entry entry{is_species ? name + '/' + attribute.name : name,
                         range.kind,
@@ -156,9 +173,7 @@ struct Collector {
   }
 
   void check_ranks(const Layout& layout) const {
-    int likeness = MPI_UNEQUAL;
-    MPI_Comm_compare(layout.comm().handle(), comm.handle(), &likeness);
-    if (likeness == MPI_UNEQUAL) {
+    if (layout.comm().size() != comm.size() || !has_next_rank(layout.comm(), comm)) {
       fail('"', name, "\" is decomposed over other ranks than the communicator's");
     }
   }
@@ -222,6 +237,10 @@ std::vector<Share> shares_of(const Device& device, const Communicator& comm,
     std::visit(Collector{device, comm, purpose, record.name(), shares}, record.content());
   }
   return shares;
+}
+
+InferredGhosts ghosts_of(const Share& share) {
+  return {concat("the View of \"", share.entry.name, '"'), share.inferred_ghosts};
 }
 
 }  // namespace haloark::detail

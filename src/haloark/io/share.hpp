@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "haloark/grid/patch.hpp"
+#include "haloark/grid/ghost_widths.hpp"
 #include "haloark/io/entry.hpp"
 #include "haloark/io/record.hpp"
 
@@ -22,6 +22,7 @@ struct Share {
   /// the file's entry. Anything else has one, once `hold_rows` has been called.
   std::vector<Part> parts{};
   const Layout* layout = nullptr;
+  Index3 inferred_ghosts = not_inferred;
 
   const Holder* holder = nullptr;
   const ValueHandle* value = nullptr;
@@ -49,5 +50,7 @@ enum class Purpose : bool { save, load };
 /// rank holds nothing has no parts, and an element of no components.
 std::vector<Share> shares_of(const Device& device, const Communicator& comm,
                              std::span<const Record> records, Purpose purpose);
+
+InferredGhosts ghosts_of(const Share& share);
 
 }  // namespace haloark::detail

@@ -43,6 +43,9 @@ std::optional<std::size_t> Source::find(const std::string& name) const {
 
 std::size_t Source::record_named(const std::string& name) const {
   if (const auto record = find(name)) return *record;
+  if (catalogue_.passed_over.contains(name)) {
+    fail("in ", path_, ", \"", name, "\" is not a plain array of numbers, and cannot be read");
+  }
   constexpr std::size_t most = 40;
   const std::vector<Entry>& entries = catalogue_.entries;
   std::string names = entries.empty() ? "none" : "";

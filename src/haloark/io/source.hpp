@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "haloark/io/entry.hpp"
+#include "haloark/io/numbers.hpp"
 
 namespace haloark::detail {
 
@@ -68,6 +69,10 @@ class Source {
   virtual std::string stored_name(const Entry& wanted) const { return wanted.name; }
   /// Whether a record may be loaded as another type of number.
   virtual bool converts() const { return true; }
+  /// Rounding carries no number of the record out of this.
+  virtual Interval bounds(std::size_t /*record*/) const { return {}; }
+  /// Whether `read` is collective.
+  virtual bool reads_together() const { return false; }
   /// Whether a small box costs no more than its size.
   virtual bool reads_any_box() const { return true; }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "haloark/io/entry.hpp"
+#include "haloark/io/padding.hpp"
 
 namespace haloark::detail {
 
@@ -22,8 +23,8 @@ class ValueHandle {
   /// All but the name.
   virtual Entry entry() const = 0;
   virtual std::span<const std::byte> bytes() const = 0;
-  /// Whether equal values surely have equal bytes.
-  virtual bool has_no_padding() const = 0;
+  /// Which of those are surely the same in equal values. The pattern repeats.
+  virtual std::vector<bool> significant() const = 0;
   virtual bool is_variable() const = 0;
   virtual void assign(std::span<const std::byte> bytes) const = 0;
 };
@@ -63,8 +64,8 @@ class ValueHandleFor final : public ValueHandle {
   }
 
   std::span<const std::byte> bytes() const override { return std::as_bytes(elements()); }
-  bool has_no_padding() const override {
-    return std::has_unique_object_representations_v<typename decltype(elements())::value_type>;
+  std::vector<bool> significant() const override {
+    return significant_bytes<typename decltype(elements())::value_type>();
   }
   bool is_variable() const override { return writable; }
 

@@ -31,12 +31,14 @@ struct ViewTraits<View> {
   static constexpr int rank = static_cast<int>(std::size_t(View::rank));
   static constexpr std::size_t dynamic_rank = std::size_t(View::rank_dynamic);
   static constexpr bool writable = !std::is_const_v<typename View::value_type>;
+  static constexpr bool ordered = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ||
+                                  std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
   static constexpr bool resizable =
-      writable && dynamic_rank > 0 && !View::memory_traits::is_unmanaged &&
-      (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ||
-       std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>);
+      writable && dynamic_rank > 0 && !View::memory_traits::is_unmanaged && ordered;
 
   static_assert(rank >= 1 && rank <= max_view_rank, "haloark: a View must have rank 1 to 5");
+  static_assert(ordered || std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>,
+                "haloark: a View must be LayoutLeft, LayoutRight or LayoutStride");
   static_assert(KOKKOS_VERSION >= 40400 || !is_kokkos_array<Element>,
                 "haloark: a View of Kokkos::Array needs Kokkos 4.4; use haloark::Vector");
 
@@ -60,7 +62,7 @@ struct ViewTraits<View> {
 
   /// A View that wraps a pointer has a managed type but no use count.
   static bool can_grow(const View& view) {
-    return resizable && (view.use_count() > 0 || view.data() == nullptr);
+    return resizable && (view.use_count() > 0 ? is_whole(view) : view.data() == nullptr);
   }
 
   static View allocate(const View& view, const Growth& growth) {
@@ -72,6 +74,13 @@ struct ViewTraits<View> {
   }
 
  private:
+  /// A subview has the type of a whole View, and only Kokkos' record of the allocation tells them
+  /// apart. Kokkos rounds a size up to 8 bytes.
+  static bool is_whole(const View& view) {
+    const auto* const record = view.impl_track().template get_record<void>();
+    return round_up(view.size() * sizeof(Element), 8) >= record->size();
+  }
+
   template <std::size_t... axis>
   static View allocate(const View& view, const Growth& growth,
                        std::index_sequence<axis...> /*rest*/) {

@@ -13,7 +13,7 @@
 #include "haloark/core/fail.hpp"
 #include "haloark/device/combine.hpp"
 #include "haloark/device/transfer.hpp"
-#include "haloark/grid/patch.hpp"
+#include "haloark/grid/ghost_widths.hpp"
 #include "haloark/particles/space.hpp"
 #include "haloark/plan/bisection.hpp"
 
@@ -79,9 +79,7 @@ std::vector<WeightedCell> count_particles(const Device& device, const Space& spa
 }
 
 std::vector<WeightedCell> read_weights(const Device& device, const Layout& layout,
-                                       const Field& weights) {
-  std::vector<Patch> patches;
-  locate(weights, {layout.grid(), layout.blocks()}, device, false, patches);
+                                       const Field& weights, std::span<const Patch> patches) {
   std::vector<WeightedCell> cells;
   Buffer scratch;
   for (std::size_t block = 0; block < patches.size(); ++block) {
@@ -143,14 +141,22 @@ Layout::Pointer balance_particles(const Device& device, const Layout& layout,
 
 Layout::Pointer balance_weights(const Device& device, const Layout& layout, const Field& weights,
                                 const BalanceOptions& options) {
-  return balanced(layout, options, [&] { return read_weights(device, layout, weights); });
+  check_usable(layout.comm().handle());
+  std::vector<Patch> patches;
+  InferredGhosts ghosts{"the weights"};
+  layout.comm().together([&] {
+    ghosts.widths =
+        locate(weights, {layout.grid(), layout.blocks(), {}, &layout}, device, false, patches);
+  });
+  agree_on_ghosts(layout.comm(), {&ghosts, 1});
+  return balanced(layout, options, [&] { return read_weights(device, layout, weights, patches); });
 }
 
 }  // namespace detail
 
 double imbalance(MPI_Comm comm, double load) {
   using detail::check_mpi;
-  detail::check_usable(comm);
+  detail::meet(comm);
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
   std::array<double, 2> sums{load, std::isfinite(load) && load >= 0 ? 0.0 : 1.0};

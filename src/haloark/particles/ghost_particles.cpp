@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "haloark/comm/patience.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/grid/courier.hpp"
 #include "haloark/particles/neighbourhood.hpp"
 #include "haloark/particles/parcel.hpp"
 #include "haloark/particles/searcher.hpp"
+#include "haloark/particles/species.hpp"
 
 namespace haloark::detail {
 
@@ -41,6 +43,7 @@ class GhostPlan {
     const Device& device = exec_.device();
     check_running(device);
     created_ = false;
+    species_.turn_to(attributes);
     const auto own = static_cast<std::int64_t>(count);
     std::vector<std::vector<Row>> sent(near_.groups.size());
     Parcel parcel;
@@ -59,6 +62,7 @@ class GhostPlan {
 
     courier_.replan(row_itinerary(route(sent), starts_.back()));  // the search has fenced
     created_ = true;
+    species_.adopt(attributes);
     comm_.together([&] { fill_with_positions(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
   }
@@ -66,6 +70,7 @@ class GhostPlan {
   void fill_with_positions(std::span<const Attribute> attributes) {
     exchange(false, attributes);  // first, so that no neighbour waits for a rank that has thrown
     shift_images(space_.positions_in(attributes));
+    species_.follow(attributes.front());
   }
 
   void exchange(bool back, std::span<const Attribute> attributes) {
@@ -73,7 +78,12 @@ class GhostPlan {
     fields_.clear();
     for (const Attribute& attribute : attributes)
       fields_.emplace_back(attribute.held(), FieldOptions{.first_owned = {}});
-    courier_.start(back ? Errand{Label::accumulate, Combine::add} : Errand{}, fields_);
+    const Errand errand = back ? Errand{Label::accumulate, Combine::add} : Errand{};
+    if (const auto cause = failure_of([&] { species_.check(attributes); })) {
+      courier_.decline(errand, fields_, *cause);
+      fail(*cause);
+    }
+    courier_.start(errand, fields_);
     courier_.advance(Wait::yes);
     fields_.clear();
   }
@@ -117,8 +127,7 @@ class GhostPlan {
                           &requests.emplace_back()),
                 "MPI_Isend");
     });
-    for (MPI_Request& request : requests)
-      check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+    wait_for(requests);
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   }
 
@@ -169,6 +178,7 @@ class GhostPlan {
   Courier courier_;  // after the buffers, since its end waits for the kernels that read them
 
   bool created_ = false;
+  GhostedSpecies species_;
   std::vector<std::int64_t> starts_;  // of each group's ghosts, and then their end
   std::vector<Field> fields_;
 };

@@ -88,7 +88,8 @@ concept AttributeList =
 /// grown.
 ///
 /// `start` returns once the ranks have agreed on the counts and the particles are on their way.
-/// Until the Pending is finished, the Views must be left alone and their variables must live.
+/// Until the Pending is finished, the Views' elements must be left alone and their variables must
+/// live. If one has been resized or reassigned by then, `finish` throws on that rank.
 class BasicMigration {
  public:
   BasicMigration(BasicMigration&&) noexcept = default;
@@ -126,7 +127,8 @@ class Migration : public detail::BasicMigration {
   /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : BasicMigration(exec, *grid.layout(), detail::padded(domain), options) {}
+      : BasicMigration(exec, *grid.layout(), detail::padded(domain), options),
+        domain_(detail::padded(domain)) {}
 
   /// Migrates the first `count` particles. \migrates
   template <class... List>
@@ -141,6 +143,12 @@ class Migration : public detail::BasicMigration {
   [[nodiscard]] Pending<MigrationResult> start(std::size_t count, List&&... views) {
     return begin(count, nullptr, Attributes{std::forward<List>(views)...});
   }
+
+  // For haloark's own use.
+  const Domain<3>& domain() const { return domain_; }
+
+ private:
+  Domain<3> domain_;
 };
 
 /// Moves each particle to the rank that a View of signed integers names, or removes it. That View

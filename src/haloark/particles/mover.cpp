@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "haloark/core/fail.hpp"
+#include "haloark/particles/species.hpp"
 #include "haloark/plan/grid_route.hpp"
 
 namespace haloark::detail {
@@ -70,12 +71,15 @@ void Mover::start(std::size_t count, const Indices* destinations,
                   std::span<const Attribute> attributes) {
   const Device& device = exec_.device();
   check_running(device);
+  const Patience patience(carrier_.warn_after_seconds);
   if (in_flight_) {  // other ranks may have finished it, so they must be told
-    discovery_.run(comm_, count_tag, {});
+    discovery_.run(comm_, count_tag, {}, patience);
     comm_.agree("this object already has a migration in flight: finish that first");
   }
   const Region region(device, Label::migrate);
   attributes_.assign(attributes.begin(), attributes.end());
+  for (const Attribute& attribute : attributes)
+    GhostedSpecies::reorder(attribute.view(), "migrated");
 
   // A rank that has failed sends nothing, but keeps in step until all have heard of it.
   std::span<const Finding> findings;
@@ -85,7 +89,7 @@ void Mover::start(std::size_t count, const Indices* destinations,
     if (manifest_.removed() > 0) refuse_ownerless(findings, destinations);
   });
   if (failure) manifest_.count({}, comm_.rank());
-  const auto incoming = discovery_.run(comm_, count_tag, manifest_.outgoing());
+  const auto incoming = discovery_.run(comm_, count_tag, manifest_.outgoing(), patience);
   const Refill refill(failure ? 0 : static_cast<std::int64_t>(count), manifest_.holes(),
                       total(incoming));
   if (!failure) failure = failure_of([&] { make_room(refill, incoming); });
@@ -109,6 +113,8 @@ void Mover::start(std::size_t count, const Indices* destinations,
                  manifest_.removed() > 0 ? std::ranges::count_if(findings, is_invalid) : 0),
              .arrivals = Arrivals(lists.arrivals),
              .removed_particles = removed_};
+  targets_.clear();
+  for (const Attribute& attribute : attributes) targets_.push_back(attribute.view().copy());
   in_flight_ = true;
 }
 
@@ -121,8 +127,20 @@ bool Mover::advance(Wait wait) {
   if (in_flight_) return false;
   std::atomic_thread_fence(std::memory_order_acquire);
   unpack_.run(device, Label::unpack);
+  check_variables_kept();
   attributes_.clear();
+  targets_.clear();
   return true;
+}
+
+void Mover::check_variables_kept() const {
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (attributes_[i].view().describe().data == targets_[i]->describe().data) continue;
+    exec_.device().fence();  // the old storage may go next
+    fail(targets_[i]->name(),
+         " was resized or reassigned while its migration was in flight, so it lacks the arrivals: "
+         "do that before `start` or after `finish`");
+  }
 }
 
 std::span<const Finding> Mover::find(std::size_t count, const Indices* destinations) {
@@ -158,6 +176,7 @@ void Mover::refuse_ownerless(std::span<const Finding> findings, const Indices* d
 void Mover::make_room(const Refill& refill, std::span<const PeerCount> incoming) {
   const Device& device = exec_.device();
   grow_particles(device, attributes_, refill.old_count, refill.new_count);
+  check_rows_apart(attributes_, std::max(refill.old_count, refill.new_count), spans_);
   manifest_.make_room(device, refill);
   departures_.lay_out(device, manifest_.outgoing(), parcel_.bytes(), windows_, true);
   arrivals_.lay_out(device, incoming, parcel_.bytes(), windows_, false);

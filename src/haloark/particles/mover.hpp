@@ -47,6 +47,7 @@ class Mover final : public Operation<MigrationResult> {
   void refuse_ownerless(std::span<const Finding> findings, const Indices* destinations) const;
   void make_room(const Refill& refill, std::span<const PeerCount> incoming);
   void plan_launches(const Refill& refill, const Manifest::Lists& lists);
+  void check_variables_kept() const;
 
   Execution exec_;
   std::optional<Space> space_;
@@ -60,6 +61,7 @@ class Mover final : public Operation<MigrationResult> {
   Discovery discovery_;
   Exchange exchange_;
   Parcel parcel_;
+  Spans spans_;
   // A peer has finished with a window once it has joined the next migration's agreement.
   std::map<int, Window> windows_;
   Dock departures_;
@@ -69,6 +71,7 @@ class Mover final : public Operation<MigrationResult> {
 
   bool in_flight_ = false;
   std::vector<Attribute> attributes_;
+  std::vector<AnyView> targets_;  // keep what the unpack writes, whatever becomes of the variables
   MigrationResult result_;
 };
 

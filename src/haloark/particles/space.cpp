@@ -123,7 +123,7 @@ void check_particles(const Device& device, std::size_t count, std::span<const At
     attribute.view().check_access(device, array, for_writing);
     if (count > static_cast<std::uint64_t>(array.extents[0])) {
       fail("there cannot be ", count, " particles: ", attribute.view().name(), " has ",
-           array.extents[0]);
+           array.extents[0], why_a_view_is_short);
     }
   }
   check_count(count);
@@ -134,10 +134,33 @@ void grow_particles(const Device& device, std::span<const Attribute> attributes,
   check_count(needed);
   for (const Attribute& attribute : attributes)
     attribute.view().check_room(attribute.view().describe(), needed);
-  for (const Attribute& attribute : attributes) {
-    if (attribute.view().describe().extents[0] >= needed) continue;
-    attribute.view().grow(device, {.rows = needed + needed / 4, .keep = kept});
+  for (std::size_t i = 0; i < attributes.size(); ++i) {
+    const ViewHandle& view = attributes[i].view();
+    const Descriptor before = view.describe();
+    if (before.extents[0] >= needed) continue;
+    view.grow(device, {.rows = needed + needed / 4, .keep = kept});
+    // Copies stay copies, so that each sees the positions wrapped or shifted.
+    for (const Attribute& later : attributes.subspan(i + 1)) {
+      if (!overlap(later.view().describe(), before)) continue;
+      if (later.view().describe() == before && later.view().assign(view)) continue;
+      fail(view.name(), " must grow, but is also passed as a View of another type: pass it once");
+    }
   }
+}
+
+void check_rows_apart(std::span<const Attribute> attributes, std::int64_t count, Spans& spans) {
+  const auto used = [&](std::size_t i) { return rows(attributes[i].view().describe(), 0, count); };
+  spans.clear();
+  for (std::size_t i = 0; i < attributes.size(); ++i) spans.add(used(i), i);
+  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+    const Descriptor a = used(i);
+    const Descriptor b = used(k);
+    // A View and its copy or column share each particle's own elements, which move alike.
+    if (a.strides[0] == b.strides[0] && overlap(rows(a, 0, 1), rows(b, 0, 1))) return;
+    if (!overlap(a, b)) return;
+    fail(attributes[i].view().name(), " and ", attributes[k].view().name(),
+         " overlap, so that different particles share an element");
+  });
 }
 
 }  // namespace haloark::detail

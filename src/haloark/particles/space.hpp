@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "haloark/core/overlap.hpp"
 #include "haloark/device/attribute.hpp"
 #include "haloark/device/search.hpp"
 #include "haloark/grid/layout.hpp"
@@ -43,5 +44,8 @@ void check_particles(const Device& device, std::size_t count, std::span<const At
 /// cannot grow, it throws and none does.
 void grow_particles(const Device& device, std::span<const Attribute> attributes, std::int64_t kept,
                     std::int64_t needed);
+
+/// Throws if, among the first `count`, one particle's element in a View is another's in another.
+void check_rows_apart(std::span<const Attribute> attributes, std::int64_t count, Spans& spans);
 
 }  // namespace haloark::detail

@@ -26,6 +26,8 @@ struct Block {
 struct Widths {
   Index3 lower{};
   Index3 upper{};
+
+  friend bool operator==(const Widths&, const Widths&) = default;
 };
 
 constexpr Box3 grown(const Box3& box, const Widths& widths) {

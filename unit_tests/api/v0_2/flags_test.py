@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -9,18 +10,41 @@ BIN = Path(os.environ["HALOARK_BUILD"]) / "bin"
 
 
 class Flags(unittest.TestCase):
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.folder = Path(temporary.name)
+
     def call(self, line):
         program, *words = line.split()
         command = [os.environ["HALOARK_MPIEXEC"], "-n", "2", BIN / program, *words]
-        result = subprocess.run(command, capture_output=True, text=True)
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, line + result.stdout + result.stderr)
         return result.stdout
+
+    def test_alpine(self):
+        line = "haloark-alpine landau --grid 4 --particles 256 --checkpoint-every 1 --overwrite"
+        for steps in (2, 1):
+            self.call(f"{line} --steps {steps}")
+        files = (self.folder / "landau-output").glob("*.hark")
+        self.assertEqual([path.name for path in files], ["step-000001.hark"])
 
     def test_bench(self):
         line = "haloark-bench --filter pack_1e2 --contenders floor,haloark"
         rows = self.call(f"{line} --csv --quick").splitlines()[1:]
         self.assertEqual([row.split(",")[1] for row in rows], ["floor", "haloark"])
         self.assertIn("\npack_1e2,haloark\n", self.call(f"{line} --callgrind"))
+
+    def test_convert(self):
+        for name in ("in.bin", "out.bin"):
+            (self.folder / name).write_text(f"{name:8}")
+        self.call("haloark convert in.bin out.bin --cells 1 --force")
+        self.assertEqual((self.folder / "out.bin").read_text(), "in.bin  ")
+
+    def test_gray_scott(self):
+        for steps in (2, 1):
+            self.call(f"haloark-gray-scott -s {steps} -i 1 -o o_ --overwrite")
+        self.assertEqual(os.listdir(self.folder), ["o_v-128x256-128x128-000000.bin"])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "haloark/io/lock_file.hpp"
+
+namespace haloark::detail {
+
+/// A temporary name beside `path`. Whatever has it is removed at the end. Until then a lock tells
+/// other jobs that it is in use.
+class Partial {
+ public:
+  explicit Partial(const std::filesystem::path& path);
+  Partial(const Partial&) = delete;
+  Partial& operator=(const Partial&) = delete;
+  ~Partial();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  // On a file of its own, since MPI-IO waits for a lock on all of a file that it writes on NFS.
+  std::optional<LockFile> lock_;
+};
+
+/// Removes the temporary files that killed jobs have left, of the names that `is_meant`. What
+/// cannot be removed stays, and does no harm.
+void clear_dead_partials(const std::filesystem::path& folder,
+                         const std::function<bool(const std::string& name)>& is_meant);
+/// The same for one path.
+void clear_dead_partials(const std::filesystem::path& path);
+
+}  // namespace haloark::detail
