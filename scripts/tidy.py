@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"  # older ones search system headers too, which takes most of their time
 # Only these may be in no build, since each needs a library that is not always there.
 OPTIONAL = re.compile(r"^benchmarks/peers/(?!peers\.)|_porting_test|adios|bp_index")
 

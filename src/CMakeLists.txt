@@ -43,6 +43,7 @@ add_library(haloark_objects OBJECT
   haloark/archive/basic_archive.cpp
   haloark/archive/messages.cpp
   haloark/archive/packing.cpp
+  haloark/archive/row_marks.cpp
   haloark/archive/storage.cpp
   haloark/compat/fixed_archive.cpp
   haloark/grid/basic_halo.cpp

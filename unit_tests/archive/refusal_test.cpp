@@ -80,6 +80,24 @@ TEST_F(Refusal, AnIndexOutsideTheView) {
   EXPECT_REFUSED(archive.serialize(source, beyond, 2), "\"beyond\"", "2", "1");
 }
 
+TEST(BadIndex, TwiceInAScatterIsRefused) {
+  using Triple = haloark::Vector<double, 3>;
+  const auto x = array_of("x", std::vector<Triple>(6));
+  const auto id = array_of("id", counting<int>(6));
+  const auto repeating = array_of<int>("repeating", {4, 1, 4});
+  const auto distinct = array_of<int>("distinct", {5, 4, 1});
+  fence();
+  Archive archive;
+  archive.serialize({id, x}, repeating, 3);  // a gather may repeat
+  EXPECT_REFUSED(archive.deserialize({id, x}, repeating, 3), "index 4 twice");
+  EXPECT_REFUSED(archive.deserialize(x, repeating, 3), "index 4 twice");
+  for (int again = 0; again < 2; ++again) {
+    archive.deserialize({id, x}, distinct, 3);
+    archive.rewind();
+  }
+  EXPECT_EQ(id.values(), (std::vector{0, 4, 2, 3, 1, 4}));
+}
+
 TEST(BadIndex, OnAnInstanceIsReportedByTheNextCallAtTheLatest) {
   const auto source = array_of("source", counting<int>(4));
   const auto indices = array_of<int>("indices", {1, 77});

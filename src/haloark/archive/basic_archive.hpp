@@ -99,8 +99,8 @@ class BasicArchive {
     queue<Direction::unpack>(exec, views, RangeSelection{offset, n});
   }
 
-  /// Reads into the elements that the first `n` indices name, which must be distinct. No View
-  /// grows. \ordered
+  /// Reads into the elements that the first `n` indices name. A repeated index is refused. No
+  /// View grows. \ordered
   void deserialize(const Attributes& views, const Indices& indices, std::size_t n) {
     finish<Direction::unpack>(views, ListSelection{indices.view(), n});
   }

@@ -129,9 +129,22 @@ void check_entry(Direction direction, std::span<const Attribute> views, const Li
   }
 }
 
-/// A host checks the entries now. On a device the kernel does, and reports to the returned place.
-RowFault* check_list(ArchiveStorage& archive, const Device& device, Direction direction,
-                     std::span<const Attribute> views, const ListSelection& list) {
+/// One thread needs no atomic exchange.
+void check_distinct(const ListSelection& list, const RowCheck& check) {
+  const Descriptor indices = list.indices.describe();
+  const RowLists lists{.stride = indices.strides[0], .wide = indices.element.bytes() == 8};
+  for (std::int64_t k = 0; std::cmp_less(k, list.count); ++k) {
+    const std::uint64_t row = lists.entry(indices.data, k);
+    if (std::exchange(check.marks[row], check.scatter) != check.scatter) continue;
+    fail("cannot deserialize by the index list, ", list.indices.name(), ": it has index ", row,
+         " twice; pass each index once");
+  }
+}
+
+/// A host checks the entries now. On a device the kernel does, with the result.
+RowCheck check_list(ArchiveStorage& archive, const Device& device, Direction direction,
+                    std::span<const Attribute> views, const ListSelection& list,
+                    std::int64_t least_rows) {
   const Descriptor indices = list.indices.describe();
   list.indices.check_access(device, indices, false);
   if (indices.rank != 1) fail("the index list, ", list.indices.name(), ", must have rank 1");
@@ -139,17 +152,21 @@ RowFault* check_list(ArchiveStorage& archive, const Device& device, Direction di
     fail("cannot ", verb(direction), ' ', list.count, " elements by the index list ",
          list.indices.name(), ", which has ", indices.extents[0]);
   }
-  if (list.count == 0) return nullptr;
+  if (list.count == 0) return {};
+  const bool may_repeat = direction == Direction::unpack && list.count > 1 && !views.empty();
+  RowCheck check = may_repeat ? archive.row_marks.next_scatter(device, least_rows) : RowCheck{};
   if (device.is_host()) {
     check_entry(direction, views, list,
                 indices.element.bytes() == 8 ? largest_entry<std::uint64_t>(indices, list.count)
                                              : largest_entry<std::uint32_t>(indices, list.count));
-    return nullptr;
+    if (may_repeat) check_distinct(list, check);
+    return {};
   }
   if (archive.row_fault.make_room(device, device.staging_memory(), sizeof(RowFault))) {
     new (archive.row_fault.data()) RowFault;
   }
-  return archive.row_fault.as<RowFault>();
+  check.fault = archive.row_fault.as<RowFault>();
+  return check;
 }
 
 /// Checks one View, and returns `cursor` moved past it.
@@ -222,8 +239,11 @@ void grow_short_views(const Device& device, std::span<const Attribute> views,
 void report_row_fault(ArchiveStorage& archive) {
   auto* const fault = archive.row_fault.as<RowFault>();
   if (fault == nullptr || !fault->raised) return;
+  const RowFault found = std::exchange(*fault, {});
+  if (found.repeated)
+    fail("a scatter on this Archive had index ", found.entry, " twice; pass each index once");
   fail("an earlier gather or scatter on this Archive skipped an index that is outside its View: ",
-       std::exchange(*fault, {}).entry);
+       found.entry);
 }
 
 template <Direction direction, class Selection>
@@ -243,9 +263,9 @@ void move_elements(ArchiveStorage& archive, const Execution& exec, std::span<con
     end = cursor_after<direction>(archive, device, attribute.view(), array, selection, end);
     least_rows = std::min(least_rows, array.extents[0]);
   }
-  RowFault* fault = nullptr;
+  RowCheck check;
   if constexpr (std::is_same_v<Selection, ListSelection>) {
-    fault = check_list(archive, device, direction, views, selection);
+    check = check_list(archive, device, direction, views, selection, least_rows);
   }
 
   if constexpr (packing) {
@@ -265,15 +285,15 @@ void move_elements(ArchiveStorage& archive, const Execution& exec, std::span<con
     archive.transfer.add(next);
     bytes += next.bytes();
   }
-  archive.transfer.run(device, packing ? Label::pack : Label::unpack, fault);
+  archive.transfer.run(device, packing ? Label::pack : Label::unpack, check);
 
   if (wait == Wait::yes) {
     device.fence();
     if constexpr (std::is_same_v<Selection, ListSelection>) {
-      if (fault != nullptr && fault->raised) {
-        const RowFault found = std::exchange(*fault, {});
-        check_entry(direction, views, selection, found.entry);
-        *fault = found;  // it fits these Views, so it is an earlier call's
+      if (check.fault != nullptr && check.fault->raised) {
+        const RowFault found = std::exchange(*check.fault, {});
+        if (!found.repeated) check_entry(direction, views, selection, found.entry);
+        *check.fault = found;  // it fits these Views, so it is an earlier call's
       }
     }
     report_row_fault(archive);

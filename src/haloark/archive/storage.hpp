@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "haloark/archive/row_marks.hpp"
 #include "haloark/comm/exchange.hpp"
 #include "haloark/core/overlap.hpp"
 #include "haloark/device/buffer.hpp"
@@ -54,6 +55,7 @@ struct ArchiveStorage {
   Transfer transfer;
   Spans spans;
   Buffer row_fault;
+  RowMarks row_marks;
   std::vector<Exchange> idle_exchanges;
 
  private:

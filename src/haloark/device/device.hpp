@@ -6,6 +6,7 @@
 
 #include "haloark/core/descriptor.hpp"
 #include "haloark/device/label.hpp"
+#include "haloark/device/row_check.hpp"
 
 // The seam: all that compiled code knows of memory spaces and execution spaces.
 namespace haloark {
@@ -15,7 +16,6 @@ class Execution;
 namespace detail {
 
 struct Piece;
-struct RowFault;
 struct Search;
 
 enum class Gpu : std::uint8_t { none, cuda, hip, sycl };
@@ -43,7 +43,7 @@ struct Launch {
   Label label = Label::copy;
   std::span<const Piece> pieces;
   const Piece* resident = nullptr;  // the same in device memory, if they do not fit in a functor
-  RowFault* fault = nullptr;        // in staging memory; null if the row lists are trusted
+  RowCheck check{};
 };
 
 /// An execution-space instance. Kernels and copies run in order, and are done only after `fence`.

@@ -6,16 +6,11 @@
 #include "haloark/core/macros.hpp"
 #include "haloark/device/combine.hpp"
 #include "haloark/device/piece.hpp"
+#include "haloark/device/row_check.hpp"
 
 // On a device, adjacent threads move adjacent words. Every branch here depends on the piece alone,
 // so the threads of a warp never diverge.
 namespace haloark::detail {
-
-/// Where a kernel reports a list entry that is out of range. It skips that row.
-struct RowFault {
-  std::uint64_t entry = 0;
-  bool raised = false;
-};
 
 struct alignas(16) WideWord {
   std::uint64_t halves[2];
@@ -49,9 +44,10 @@ HALOARK_INLINE void combine_word(const Piece& piece, std::byte* to, const std::b
   }
 }
 
-/// Moves one word of one run. `line` counts through all the axes beyond the first.
+/// Moves one word of one run. `line` counts through all the axes beyond the first. A launch's
+/// pieces share the user's list, so only the first looks for repeats in it.
 HALOARK_INLINE void move_word(const Piece& piece, std::int64_t word, std::int64_t row,
-                              std::int64_t line, RowFault* fault) {
+                              std::int64_t line, const RowCheck& check, bool is_first) {
   const RowLists& lists = piece.lists;
   std::uint64_t to_row = row;
   std::uint64_t from_row = row;
@@ -59,9 +55,13 @@ HALOARK_INLINE void move_word(const Piece& piece, std::int64_t word, std::int64_
     if (lists.to != nullptr) to_row = lists.entry(lists.to, row);
     if (lists.from != nullptr) from_row = lists.entry(lists.from, row);
     const std::uint64_t entry = lists.to != nullptr ? to_row : from_row;
-    if (fault != nullptr && entry >= lists.limit) {
-      *fault = {entry, true};
-      return;
+    if (check.fault != nullptr) {
+      if (entry >= lists.limit) {
+        *check.fault = {entry, true, false};
+        return;
+      }
+      if (is_first && word == 0 && line == 0 && check.repeats(entry))
+        *check.fault = {entry, true, true};
     }
   }
   std::byte* to = piece.to + word * piece.word_bytes + to_row * piece.to_strides[0];
@@ -79,10 +79,10 @@ HALOARK_INLINE void move_word(const Piece& piece, std::int64_t word, std::int64_
 /// One View or box, as an MDRange over (word, row, line).
 struct MovePiece {
   Piece piece;
-  RowFault* fault;
+  RowCheck check;
 
   HALOARK_INLINE void operator()(std::int64_t word, std::int64_t row, std::int64_t line) const {
-    move_word(piece, word, row, line, fault);
+    move_word(piece, word, row, line, check, true);
   }
 };
 
@@ -109,7 +109,7 @@ template <class Table>
 struct MovePieces {
   Table table;
   int count;
-  RowFault* fault;
+  RowCheck check;
   std::int64_t first = 0;  // of the threads that this launch runs
 
   HALOARK_INLINE void operator()(std::int64_t index) const {
@@ -130,7 +130,8 @@ struct MovePieces {
       const std::int64_t run = piece.axes > 0 ? word / run_words : 0;
       const std::int64_t line = piece.axes > 1 ? run / piece.extents[0] : 0;
       for (int term = last - piece.earlier_terms; term <= last; ++term) {
-        move_word(table[term], word - run * run_words, run - line * piece.extents[0], line, fault);
+        move_word(table[term], word - run * run_words, run - line * piece.extents[0], line, check,
+                  term == 0);
       }
     }
   }

@@ -63,14 +63,14 @@ void DeviceOn<Backend>::transfer(const Launch& launch) const {
       const Index3 extents{last.run_bytes / last.word_bytes, last.extents[0],
                            last.runs() / last.extents[0]};
       checked(launch.label,
-              [&] { backend_.for_each(launch.label, extents, MovePiece{last, launch.fault}); });
+              [&] { backend_.for_each(launch.label, extents, MovePiece{last, launch.check}); });
     } else if (count <= max_inline_pieces) {
-      MovePieces<InlineTable> kernel{{}, count, launch.fault};
+      MovePieces<InlineTable> kernel{{}, count, launch.check};
       std::copy(pieces.begin(), pieces.end(), kernel.table.pieces);
       for_each(launch.label, threads, kernel);
     } else {
       for_each(launch.label, threads,
-               MovePieces<const Piece*>{launch.resident, count, launch.fault});
+               MovePieces<const Piece*>{launch.resident, count, launch.check});
     }
   }
 }

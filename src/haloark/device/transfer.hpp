@@ -41,10 +41,10 @@ class Transfer {
 
   /// Queues the launch. A table too long for a functor is uploaded, and may fence, whenever it
   /// differs from the last such table.
-  void run(const Device& device, Label label, RowFault* fault = nullptr) {
+  void run(const Device& device, Label label, const RowCheck& check = {}) {
     if (pieces_.empty()) return;
     prepare(device);
-    device.transfer({label, pieces_, resident_.as<const Piece>(), fault});
+    device.transfer({label, pieces_, resident_.as<const Piece>(), check});
   }
 
  private:
