@@ -194,6 +194,16 @@ TEST_P(Series, TheFirstSaveMovesAnEarlierRunsLaterCheckpointsAside) {
   EXPECT_EQ(step_in("superseded-1/step-000500.hark"), -500);
 }
 
+TEST_P(Series, ARunThatHasRolledBackIsTheOneToResume) {
+  haloark::Series series = series_keeping(0);
+  save_steps(series, {100, 200, 300});
+  series.save(exec(), 200, value("step", std::int64_t{-200}));
+  EXPECT_EQ(series.latest().step, 200);
+  EXPECT_EQ(step_in("step-000200.hark"), -200);
+  EXPECT_EQ(step_in("superseded-1/step-000200.hark"), 200);
+  EXPECT_EQ(step_in("superseded-1/step-000300.hark"), 300);
+}
+
 TEST_P(Series, TheFirstSaveKeepsWhatItReplacesWithOrWithoutHardLinks) {
   for (const int cause : {0, EPERM}) {
     save_an_earlier_run({1, 2});

@@ -56,8 +56,9 @@ class Series : public detail::BasicSaver {
   /// As haloark::save. It creates the folder, and clears what a killed save has left. Old
   /// checkpoints go only once the new one is durable.
   ///
-  /// The first save takes any checkpoints of its step and later for an earlier run's. It moves them
-  /// to a new `FOLDER/superseded-N`, and prints that. \saves
+  /// The first save, or one that goes back to an earlier step, takes any checkpoints of its step
+  /// and later for an earlier run's. It moves them to a new `FOLDER/superseded-N`, and prints that.
+  /// \saves
   template <class... List>
     requires detail::RecordList<List...>
   void save(const Execution& exec, std::int64_t step, const List&... records) {

@@ -97,14 +97,14 @@ void SeriesFolder::prepare(std::int64_t step) const {
   create_durably(folder_);
   const auto lock = lock_of_process(folder_, concat('.', prefix_, "lock"));
   // A relative path leads to another series once the working folder has changed.
-  if (std::exchange(state_->lock, lock) != lock) state_->has_saved = false;
+  if (std::exchange(state_->lock, lock) != lock) state_->last_saved.reset();
   clear_dead_partials(folder_,
                       [&](const std::string& name) { return step_named(name).has_value(); });
 
   state_->superseded.reset();
   std::error_code ignored;
   const fs::file_status old = fs::symlink_status(path(step), ignored);
-  if (state_->has_saved || !(fs::is_regular_file(old) || fs::is_symlink(old))) return;
+  if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old))) return;
   if (!fs::is_symlink(old) && is_read_only(path(step))) return;  // the save is refused
   const Superseded& superseded = state_->superseded.emplace(fs::absolute(folder_));
   superseded.keep(path(step));
@@ -112,12 +112,12 @@ void SeriesFolder::prepare(std::int64_t step) const {
 }
 
 void SeriesFolder::conclude(std::int64_t saved, std::int64_t keep) const {
-  if (!state_->has_saved) {
+  if (begins_run(saved)) {
     if (const auto cause = failure_of([&] { supersede_beyond(saved); })) {
       fail(path(saved), " is saved, but an earlier run's checkpoints are in its way: ", *cause);
     }
   }
-  state_->has_saved = true;
+  state_->last_saved = saved;
   prune_behind(saved, keep);
 }
 

@@ -25,10 +25,10 @@ class SeriesFolder {
   std::vector<std::int64_t> steps() const;
 
   /// Before a save. Creates the folder, durably, locks the series against other jobs, and removes
-  /// its temporary files. The first save keeps the checkpoint that it would replace.
+  /// its temporary files. One that begins a run keeps the checkpoint that it would replace.
   void prepare(std::int64_t step) const;
-  /// Once that save is durable. The first moves later checkpoints aside, and each prunes older
-  /// ones.
+  /// Once that save is durable. One that begins a run moves later checkpoints aside, and each
+  /// prunes older ones.
   void conclude(std::int64_t saved, std::int64_t keep) const;
 
   /// A damaged checkpoint does not count among those that are kept.
@@ -42,10 +42,14 @@ class SeriesFolder {
   struct State {
     std::set<std::int64_t> damaged;
     std::shared_ptr<const LockFile> lock;
-    bool has_saved = false;                // under that lock
-    std::optional<Superseded> superseded;  // by the save that is under way
+    std::optional<std::int64_t> last_saved;  // under that lock
+    std::optional<Superseded> superseded;    // by the save that is under way
   };
 
+  /// The first save does, and so does one that goes back, as after a solver has rolled back.
+  bool begins_run(std::int64_t step) const {
+    return !state_->last_saved || step < *state_->last_saved;
+  }
   std::optional<std::int64_t> step_named(const std::string& name) const;
   std::vector<std::string> file_names() const;
   void supersede_beyond(std::int64_t saved) const;
