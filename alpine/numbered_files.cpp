@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "ranks.hpp"
+
 namespace alpine {
 
 std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& start,
@@ -25,6 +27,15 @@ std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& s
   }
   std::ranges::sort(found);
   return found;
+}
+
+void delete_files(const std::vector<std::filesystem::path>& files) {
+  namespace fs = std::filesystem;
+  for (const fs::path& file : files) {
+    if ((fs::symlink_status(file).permissions() & fs::perms::owner_write) == fs::perms::none)
+      throw Refusal(file.string() + " is read-only: make it writable, or move it away");
+  }
+  for (const fs::path& file : files) fs::remove(file);
 }
 
 }  // namespace alpine

@@ -52,8 +52,9 @@ bool continues_its_files(const Options& options) {
 }
 
 void delete_run(const fs::path& out) {
-  for (const fs::path& file : checkpoints_in(out)) fs::remove(file);
-  for (const fs::path& file : openpmd_files_in(out)) fs::remove(file);
+  std::vector<fs::path> files = checkpoints_in(out);
+  for (const fs::path& file : openpmd_files_in(out)) files.push_back(file);
+  delete_files(files);
 }
 
 void move_run_aside(const fs::path& out) {

@@ -20,6 +20,7 @@ add_library(haloark_objects OBJECT
   haloark/plan/row_route.cpp
   haloark/plan/uniform_partition.cpp
   haloark/device/any_view.cpp
+  haloark/device/attribute.cpp
   haloark/device/buffer.cpp
   haloark/device/host_kernels.cpp
   haloark/device/host_search.cpp

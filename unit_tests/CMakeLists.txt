@@ -58,6 +58,7 @@ test_objects(mpi_objects
   checkpoint/driven_test.cpp
   checkpoint/failure_test.cpp
   checkpoint/large_test.cpp
+  checkpoint/lists_test.cpp
   checkpoint/series_test.cpp
   formats/cluster_test.cpp
   model/solver_test.cpp

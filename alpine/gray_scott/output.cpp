@@ -1,6 +1,7 @@
 #include "gray_scott/output.hpp"
 
 #include <filesystem>
+#include <vector>
 
 #include "numbered_files.hpp"
 #include "ranks.hpp"
@@ -9,15 +10,19 @@ namespace gray_scott {
 namespace {
 
 /// Those of later steps count too, since they would pass for this run's.
-void clear_field(const Options& options, const char* field) {
-  for (const auto& file : alpine::numbered_files(options.file_stem(field), ".bin")) {
-    if (!options.overwrites) {
-      throw alpine::Refusal(file.string() +
-                            " is of an earlier run: delete its files with --overwrite, or choose "
-                            "another --output");
-    }
-    std::filesystem::remove(file);
+void clear_earlier_run(const Options& options) {
+  std::vector<std::filesystem::path> files;
+  for (const char* field : {"u", "v"}) {
+    if (!options.writes(field)) continue;
+    for (const auto& file : alpine::numbered_files(options.file_stem(field), ".bin"))
+      files.push_back(file);
   }
+  if (!files.empty() && !options.overwrites) {
+    throw alpine::Refusal(files.front().string() +
+                          " is of an earlier run: delete its files with --overwrite, or choose "
+                          "another --output");
+  }
+  alpine::delete_files(files);
 }
 
 }  // namespace
@@ -34,9 +39,7 @@ void prepare_output(const Options& options) {
     }
   });
   alpine::together([&] {
-    for (const char* field : {"u", "v"}) {
-      if (alpine::is_first_rank() && options.writes(field)) clear_field(options, field);
-    }
+    if (alpine::is_first_rank()) clear_earlier_run(options);
   });
 }
 

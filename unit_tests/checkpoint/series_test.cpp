@@ -167,6 +167,41 @@ TEST_P(Series, PrunesItsOwnFolderAfterTheWorkingFolderHasChanged) {
   EXPECT_FALSE(std::filesystem::exists(folder / "run/step-000001.hark"));
 }
 
+TEST_P(Series, StaysInItsFolderWhenTheWorkingFolderChanges) {
+  haloark::Series other(MPI_COMM_WORLD, folder / "other/run");
+  save_steps(other, {1});
+  const Path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder / "");
+  haloark::Series series(MPI_COMM_WORLD, "run", {.keep = 1, .background = GetParam()});
+  EXPECT_EQ(series.path(2), "run/step-000002.hark");
+  std::filesystem::current_path(folder / "other");
+  save_steps(series, {2});
+  std::filesystem::current_path(before);
+  EXPECT_EQ(other.latest().step, 1);
+  EXPECT_TRUE(std::filesystem::equivalent(series.latest().path, folder / "run/step-000002.hark"));
+}
+
+TEST_P(Series, TwoDoNotTakeTurnsInOneFolder) {
+  haloark::Series first = series_keeping(0);
+  save_steps(first, {1});
+  {
+    haloark::Series second = series_keeping(0);
+    save_steps(second, {2});
+    EXPECT_REFUSED(save_steps(first, {3}), "another Series", "its own folder or prefix");
+  }
+  save_steps(first, {3});
+  EXPECT_EQ(names().size(), 3);
+}
+
+TEST_P(Series, AStepWithAFractionIsRefused) {
+  haloark::Series series = series_keeping(0);
+  EXPECT_REFUSED(series.save(exec(), 0.5, value("t", 1)), "whole number", "0.5");
+  EXPECT_REFUSED(haloark::load(exec(), MPI_COMM_WORLD, series.latest().path, value("t", 1)),
+                 "finds no checkpoint");
+  series.save(exec(), 2.0, value("t", 1));
+  EXPECT_EQ(series.latest().step, 2);
+}
+
 TEST_P(Series, PrunesOnlyOnceTheNewOneIsDurable) {
   haloark::Series series = series_keeping(1);
   save_steps(series, {1});
@@ -360,6 +395,24 @@ TEST_F(Background, WorksWhereMpiAllowsOneThread) {
   Swarm loaded;
   load(electrons(loaded));
   EXPECT_EQ(loaded.numbers(), swarm.numbers());
+}
+
+TEST_F(Background, DoesNotReplaceALaterSave) {
+  haloark::BackgroundSaver saver(MPI_COMM_WORLD);
+  saver.save(exec(), path, value("step", 1));
+  save(value("step", 2));
+  saver.finish();
+  int step = 0;
+  load(value("step", step));
+  EXPECT_EQ(step, 2);
+  EXPECT_EQ(folder.names(), Names{"state.hark"});
+}
+
+TEST_F(Background, RefusesRanksThatDoNotAllTest) {
+  NEEDS_RANKS(2);
+  haloark::BackgroundSaver saver(MPI_COMM_WORLD);
+  saver.save(exec(), path, value("step", 1));
+  EXPECT_REFUSED(rank() == 0 ? void(saver.test()) : saver.finish(), "to test or to finish");
 }
 
 TEST_F(Background, ARankThatThrowsWaitsForNobody) {

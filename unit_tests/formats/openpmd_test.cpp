@@ -41,6 +41,10 @@ class FormatOpenPmd : public FileTest, public testing::WithParamInterface<std::s
 INSTANTIATE_TEST_SUITE_P(, FormatOpenPmd, testing::ValuesIn(container_extensions()));
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FormatOpenPmd);
 
+TEST_P(FormatOpenPmd, ASpacingThatLeavesOutAnAxisIsRefused) {
+  EXPECT_REFUSED(save_sample({.grid_spacing = {0.1, 0.1}}), "grid_spacing is 0 along axis 2");
+}
+
 TEST_P(FormatOpenPmd, MeshesLoadOnAnotherDecompositionAndAsAnotherType) {
   save_sample({.iteration = 5});
   const auto other = sliced(grid.cells(), 2);

@@ -57,6 +57,17 @@ TEST_F(FormatRaw, RefusesAFileOfAnotherSize) {
   EXPECT_EQ(text_of(path), std::string(159, 'x'));
 }
 
+TEST_F(FormatRaw, APatternOrAnotherTypeIsNotIgnored) {
+  const auto grid = sliced<2>({3 * ranks(), 4}, 0);
+  const NumberedField<double, 2> v(grid, grid.owned());
+  const haloark::Record record = field("v", grid, v.array);
+  EXPECT_REFUSED(save(Raw{.type = "float32"}, record), "as float32");
+  EXPECT_REFUSED(haloark::save(exec(), MPI_COMM_WORLD, folder / "v_%06T.bin", Raw{}, record),
+                 "only openPMD");
+  EXPECT_REFUSED(haloark::save(exec(), MPI_COMM_WORLD, folder / "v_%T.h5", record), "only openPMD");
+  EXPECT_EQ(folder.names(), Names{});
+}
+
 TEST_F(FormatRaw, ACollectiveLoadThatARankSitsOutIsRefused) {
   NEEDS_RANKS(2);
   const auto grid = sliced<2>({ranks(), 4}, 0);

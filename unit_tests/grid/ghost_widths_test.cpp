@@ -59,6 +59,29 @@ TEST_F(GhostWidths, OfAViewFromBeforeTheCutMovedDifferBetweenRanks) {
   }
 }
 
+TEST_F(GhostWidths, AreNotInferredForAViewOfTheWholeGridUnlessAHaloFits) {
+  NEEDS_RANKS(2);
+  const auto grid = line_cut_at(0);
+  const std::int64_t width = 4 * (ranks() - 1);
+  const auto whole = array_of("whole", counting<int>(8 * ranks()));
+  const Array<int> own("own", {8});
+  EXPECT_REFUSED(save(haloark::field("u", grid, whole)), "as large as the whole grid");
+  EXPECT_REFUSED(redistribute(exec(), grid, grid, own, whole), "as large as the whole grid");
+  const haloark::Halo halo(exec(), grid, width);
+  redistribute(exec(), grid, grid, whole, own);
+  EXPECT_EQ(own.values(), counting(8, static_cast<int>(width)));
+}
+
+TEST_F(GhostWidths, OfAHaloOrGridThatWasMovedFromAreRefused) {
+  auto grid = line_cut_at(0);
+  haloark::Halo halo(exec(), grid, 1);
+  const auto kept = std::pair(std::move(grid), std::move(halo));
+  // NOLINTBEGIN(bugprone-use-after-move)
+  EXPECT_REFUSED(halo.ghosted(), "moved from");
+  EXPECT_REFUSED(haloark::Halo(exec(), grid, 1), "moved from");
+  // NOLINTEND(bugprone-use-after-move)
+}
+
 TEST_F(GhostWidths, MustBeTheSameInEveryBlock) {
   const auto grid = haloark::Decomposition<1>::from_boxes(
       MPI_COMM_WORLD, {8 * ranks()}, haloark::periodic,

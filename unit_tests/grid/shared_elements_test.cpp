@@ -90,8 +90,9 @@ TEST_F(SharedElementsInFiles, AreNotLoadedInto) {
   EXPECT_REFUSED(load(haloark::field("v", grid, u), haloark::field("u", grid, u)), "overlap");
   EXPECT_EQ(u.values(), std::vector(4, 1));
   Array<int> one("one", {0});
-  int count = 0;
-  EXPECT_REFUSED(load(haloark::array("b", count, one), haloark::array("a", count, one)), "overlap");
+  int in_a = 0;
+  int in_b = 0;
+  EXPECT_REFUSED(load(haloark::array("b", in_b, one), haloark::array("a", in_a, one)), "overlap");
 }
 
 }  // namespace

@@ -115,6 +115,15 @@ TEST_F(GhostsOfSpecies, EndWithItsMigrationButNotWithAnothers) {
   EXPECT_REFUSED(ghosts.accumulate(electrons), "migrated since");
 }
 
+TEST_F(GhostsOfSpecies, NeverGetPositionsThatAreNotShifted) {
+  Array<double>& charge = ions;
+  ASSERT_EQ(ghosts.create(1, electrons, charge).ghosts, 1);
+  EXPECT_REFUSED(ghosts.fill(charge, electrons), "\"electrons\"", "fill_with_positions");
+  EXPECT_REFUSED(ghosts.fill_with_positions(charge, electrons), "\"electrons\"", "first");
+  ghosts.fill(charge);
+  EXPECT_EQ(electrons.first(2), (std::vector{rank() + 0.125, rank() + 1.125}));
+}
+
 TEST_F(GhostsOfSpecies, EndWhenItIsLoaded) {
   int count = 1;
   save(haloark::array("x", count, electrons));

@@ -57,6 +57,12 @@ class OutputFolder(Test):
         self.assertEqual(set(contents(self.out)), {"diagnostics.csv", "step-000003.hark", *others})
         self.assertEqual(len(rows_in(self.out)), 4)
 
+    def test_overwriting_refuses_a_read_only_checkpoint(self):
+        before = self.earlier_run("--checkpoint-every", 2)
+        (self.out / "step-000004.hark").chmod(0o444)
+        self.assert_refused(run(*self.landau, "--overwrite", ranks=2), "000004", "read-only")
+        self.assertTrue(contents(self.out) == before)
+
     def test_earlier_diagnostics_are_kept(self):
         self.assert_moved_aside(self.earlier_run())
         second = {"diagnostics.csv": (self.out / "diagnostics.csv").read_bytes()}

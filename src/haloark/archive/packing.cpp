@@ -254,6 +254,7 @@ void move_elements(ArchiveStorage& archive, const Execution& exec, std::span<con
   archive.use_on(exec);
   const Device& device = exec.device();
   report_row_fault(archive);
+  check_own_variables(views);
 
   std::size_t& cursor = packing ? archive.written : archive.read;
   std::size_t end = cursor;

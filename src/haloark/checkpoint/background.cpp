@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "haloark/comm/sums.hpp"
+#include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 
 namespace haloark::detail {
@@ -61,6 +62,8 @@ void Background::start(const std::filesystem::path& path, const Checkpoint& form
 
 bool Background::advance(Wait wait) {
   if (!flight_) return true;
+  comm_.agree({}, fingerprint(0, wait),
+              "whether to test or to finish a save: all must make the same calls");
   if (wait == Wait::no) {
     const bool done =
         flight_->written.wait_for(std::chrono::seconds(0)) == std::future_status::ready;

@@ -30,6 +30,7 @@ class CheckpointSource final : public Source {
     Directory directory;
     // Only rank 0 reads the directory, to spare the file system. All check the header.
     read_together(comm, [&] {
+      if (path.empty()) fail("the path is empty, as it is when Series::latest finds no checkpoint");
       file_ = File(path, File::Mode::read, path);
       header = decode_header(file_.start(sizeof header), file_.size(), path);
       directory.pieces.resize(header.pieces);

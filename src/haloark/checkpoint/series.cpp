@@ -1,6 +1,7 @@
 #include "haloark/checkpoint/series.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "haloark/checkpoint/background.hpp"
@@ -66,8 +67,7 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
   const Communicator& comm = background().comm();
   comm.agree({}, fingerprint(0, step), "the step to save");
   const std::filesystem::path file = path(step);
-  // The caller may change the working folder before a background save is finished.
-  const auto conclude = [&comm, folder = folder_->pinned(), step, keep = options_.keep] {
+  const auto conclude = [&comm, folder = *folder_, step, keep = options_.keep] {
     comm.together([&] {
       if (comm.rank() == 0) folder.conclude(step, keep);
     });
@@ -80,6 +80,14 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
     write_file(comm, file, options_.format, supply);
     conclude();
   });
+}
+
+std::int64_t Series::whole_step(double step) const {
+  background().comm().together([&] {
+    if (step != std::trunc(step) || std::abs(step) >= 0x1p63)
+      fail("a step must be a whole number, and ", step, " is not: save the time as a value");
+  });
+  return static_cast<std::int64_t>(step);
 }
 
 Latest Series::latest() {

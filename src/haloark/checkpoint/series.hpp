@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -47,7 +48,7 @@ struct Latest {
 /// for the contract.
 class Series : public detail::BasicSaver {
  public:
-  /// Changes nothing on disk. \collective
+  /// Changes nothing on disk. A relative folder starts from the present working folder. \collective
   Series(MPI_Comm comm, const std::filesystem::path& folder, const SeriesOptions& options = {});
 
   /// Where a step's checkpoint is or would be.
@@ -64,6 +65,12 @@ class Series : public detail::BasicSaver {
   void save(const Execution& exec, std::int64_t step, const List&... records) {
     save_list(exec, step, detail::Records{records...});
   }
+  /// Refuses a step with a fraction, such as a time, since several would share one file.
+  template <std::floating_point Step, class... List>
+    requires detail::RecordList<List...>
+  void save(const Execution& exec, Step step, const List&... records) {
+    save(exec, whole_step(static_cast<double>(step)), records...);
+  }
 
   /// Finishes the last save, and then reads every byte of the newest checkpoints until one
   /// verifies. It skips those that are damaged, and prints that. If all are, or if one cannot be
@@ -71,6 +78,7 @@ class Series : public detail::BasicSaver {
   Latest latest();
 
  private:
+  std::int64_t whole_step(double step) const;
   void save_list(const Execution& exec, std::int64_t step, const detail::Records& records);
 
   SeriesOptions options_;

@@ -5,12 +5,11 @@
 #include <cstdio>
 #include <functional>
 #include <iomanip>
-#include <map>
-#include <mutex>
 
 #include "haloark/core/fail.hpp"
 #include "haloark/io/atomic_file.hpp"
 #include "haloark/io/destination.hpp"
+#include "haloark/io/shared_by_path.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -29,27 +28,12 @@ void create_durably(const fs::path& folder) {
   }
 }
 
-/// One job may have several Series on one folder, so they share its lock.
-std::shared_ptr<const LockFile> lock_of_process(const fs::path& folder, const std::string& name) {
-  static std::mutex mutex;
-  static std::map<fs::path, std::weak_ptr<const LockFile>> locks;
-  const std::lock_guard guard(mutex);
-  std::erase_if(locks, [](const auto& known) { return known.second.expired(); });
-  const fs::path path = fs::canonical(folder) / name;
-  std::shared_ptr<const LockFile> lock = locks[path].lock();
-  if (!lock || !lock->is_ours())
-    locks[path] = lock = std::make_shared<LockFile>(path, folder / name);
-  if (lock->lock() == File::Lock::held_by_another) {
-    fail("another job is saving to the series in ", folder,
-         ": wait until it has ended, or give this one another folder or prefix");
-  }
-  return lock;
-}
-
 }  // namespace
 
 SeriesFolder::SeriesFolder(const fs::path& folder, std::string prefix)
-    : folder_(folder.empty() ? "." : folder), prefix_(std::move(prefix)) {
+    : given_(folder.empty() ? "." : folder),
+      absolute_(fs::absolute(given_)),
+      prefix_(std::move(prefix)) {
   // With a digit at its end, one series' files could pass for another's.
   if (prefix_.find('/') != std::string::npos ||
       (!prefix_.empty() && std::isdigit(static_cast<unsigned char>(prefix_.back())) != 0)) {
@@ -57,9 +41,18 @@ SeriesFolder::SeriesFolder(const fs::path& folder, std::string prefix)
   }
 }
 
+fs::path SeriesFolder::folder() const {
+  std::error_code no_working_folder;
+  return fs::absolute(given_, no_working_folder) == absolute_ ? given_ : absolute_;
+}
+
 fs::path SeriesFolder::path(std::int64_t step) const {
   if (step < 0) fail("a step cannot be negative, as ", step, " is");
-  return folder_ / concat(prefix_, std::setfill('0'), std::setw(6), std::to_string(step), ".hark");
+  return folder() / name_of(step);
+}
+
+std::string SeriesFolder::name_of(std::int64_t step) const {
+  return concat(prefix_, std::setfill('0'), std::setw(6), std::to_string(step), ".hark");
 }
 
 std::optional<std::int64_t> SeriesFolder::step_named(const std::string& name) const {
@@ -67,15 +60,15 @@ std::optional<std::int64_t> SeriesFolder::step_named(const std::string& name) co
   if (name.starts_with(prefix_)) {
     std::from_chars(name.data() + prefix_.size(), name.data() + name.size(), step);
   }
-  if (step < 0 || path(step).filename() != name) return std::nullopt;
+  if (step < 0 || name_of(step) != name) return std::nullopt;
   return step;
 }
 
 std::vector<std::string> SeriesFolder::file_names() const {
   std::error_code error;
-  const fs::directory_iterator files(folder_, error);
+  const fs::directory_iterator files(folder(), error);
   if (error && error != std::errc::no_such_file_or_directory) {
-    fail("cannot list the folder ", folder_, ": ", error.message());
+    fail("cannot list the folder ", folder(), ": ", error.message());
   }
   std::vector<std::string> names;
   for (const fs::directory_entry& file : files) {
@@ -93,12 +86,29 @@ std::vector<std::int64_t> SeriesFolder::steps() const {
   return found;
 }
 
+void SeriesFolder::claim() const {
+  const std::string name = concat('.', prefix_, "lock");
+  const auto claim = shared_by_path<Claim>(absolute_ / name);
+  if (!claim->lock || !claim->lock->is_ours() || claim->lock->lock() == File::Lock::held_by_another)
+    claim->lock.emplace(absolute_ / name, folder() / name);
+  if (claim->lock->lock() == File::Lock::held_by_another) {
+    fail("another job is saving to the series in ", folder(),
+         ": wait until it has ended, or give this one another folder or prefix");
+  }
+  // A new Series may take over, but two in turn would replace and prune each other's files.
+  const auto saver = claim->saver.lock();
+  if (state_->claim == claim && saver && saver != state_) {
+    fail("another Series has taken over the checkpoints in ", folder(),
+         ": give each its own folder or prefix");
+  }
+  claim->saver = state_;
+  state_->claim = claim;
+}
+
 void SeriesFolder::prepare(std::int64_t step) const {
-  create_durably(folder_);
-  const auto lock = lock_of_process(folder_, concat('.', prefix_, "lock"));
-  // A relative path leads to another series once the working folder has changed.
-  if (std::exchange(state_->lock, lock) != lock) state_->last_saved.reset();
-  clear_dead_partials(folder_,
+  create_durably(folder());
+  claim();
+  clear_dead_partials(folder(),
                       [&](const std::string& name) { return step_named(name).has_value(); });
 
   state_->superseded.reset();
@@ -106,7 +116,7 @@ void SeriesFolder::prepare(std::int64_t step) const {
   const fs::file_status old = fs::symlink_status(path(step), ignored);
   if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old))) return;
   if (!fs::is_symlink(old) && is_read_only(path(step))) return;  // the save is refused
-  const Superseded& superseded = state_->superseded.emplace(fs::absolute(folder_));
+  const Superseded& superseded = state_->superseded.emplace(absolute_);
   superseded.keep(path(step));
   superseded.sync();
 }
@@ -128,7 +138,7 @@ void SeriesFolder::supersede_beyond(std::int64_t saved) const {
   std::ranges::reverse(rising);
   for (const std::int64_t step : rising) {
     if (step <= saved) continue;
-    if (!superseded) superseded.emplace(folder_);
+    if (!superseded) superseded.emplace(folder());
     superseded->take(path(step));
   }
   if (!superseded) return;
@@ -136,13 +146,6 @@ void SeriesFolder::supersede_beyond(std::int64_t saved) const {
   const std::string line = concat("haloark: an earlier run's checkpoints from step ", saved,
                                   " on are moved to ", superseded->folder(), '\n');
   std::fputs(line.c_str(), stderr);
-}
-
-SeriesFolder SeriesFolder::pinned() const {
-  SeriesFolder same = *this;
-  std::error_code error;
-  if (const fs::path whole = fs::absolute(folder_, error); !error) same.folder_ = whole;
-  return same;
 }
 
 void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) const {

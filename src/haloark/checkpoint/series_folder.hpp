@@ -18,7 +18,8 @@ class SeriesFolder {
  public:
   SeriesFolder(const std::filesystem::path& folder, std::string prefix);
 
-  const std::filesystem::path& folder() const { return folder_; }
+  /// As it was given, or in full once the working folder has changed.
+  std::filesystem::path folder() const;
   std::filesystem::path path(std::int64_t step) const;
 
   /// Those that have a checkpoint, newest first.
@@ -34,28 +35,34 @@ class SeriesFolder {
   /// A damaged checkpoint does not count among those that are kept.
   void distrust(std::int64_t step) { state_->damaged.insert(step); }
 
-  /// The same series, by a path that does not depend on the working folder.
-  SeriesFolder pinned() const;
-
  private:
+  struct State;
+  /// The process's Series on one folder and prefix share it.
+  struct Claim {
+    std::optional<LockFile> lock;
+    std::weak_ptr<State> saver;  // the last
+  };
   /// Copies share it, since a background save may be finished after its Series has gone.
   struct State {
     std::set<std::int64_t> damaged;
-    std::shared_ptr<const LockFile> lock;
-    std::optional<std::int64_t> last_saved;  // under that lock
-    std::optional<Superseded> superseded;    // by the save that is under way
+    std::shared_ptr<Claim> claim;
+    std::optional<std::int64_t> last_saved;
+    std::optional<Superseded> superseded;  // by the save that is under way
   };
 
   /// The first save does, and so does one that goes back, as after a solver has rolled back.
   bool begins_run(std::int64_t step) const {
     return !state_->last_saved || step < *state_->last_saved;
   }
+  void claim() const;
+  std::string name_of(std::int64_t step) const;
   std::optional<std::int64_t> step_named(const std::string& name) const;
   std::vector<std::string> file_names() const;
   void supersede_beyond(std::int64_t saved) const;
   void prune_behind(std::int64_t saved, std::int64_t keep) const;
 
-  std::filesystem::path folder_;
+  std::filesystem::path given_;
+  std::filesystem::path absolute_;
   std::string prefix_;
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };

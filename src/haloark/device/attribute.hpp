@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <utility>
 
 #include "haloark/core/list_argument.hpp"
+#include "haloark/core/variable.hpp"
 #include "haloark/device/any_view.hpp"
 
 namespace haloark {
@@ -16,7 +19,8 @@ class Attribute {
  public:
   template <detail::AView View>
   Attribute(View&& view)
-      : view_(std::in_place_type<detail::ViewHandleFor<View>>, std::forward<View>(view)) {
+      : variable_(variable_of<View>(view)),
+        view_(std::in_place_type<detail::ViewHandleFor<View>>, std::forward<View>(view)) {
     static_assert(detail::ViewTraits<std::remove_cvref_t<View>>::rank <= detail::max_rank,
                   "haloark: this View must have rank 1 to 4");
   }
@@ -24,8 +28,20 @@ class Attribute {
   // For haloark's own use.
   const detail::ViewHandle& view() const { return *view_; }
   const detail::AnyView& held() const { return view_; }
+  const detail::Variable& variable() const { return variable_; }
 
  private:
+  template <class View>
+  static detail::Variable variable_of([[maybe_unused]] const std::remove_reference_t<View>& view) {
+    if constexpr (std::is_reference_v<View>) {
+      const auto* const data = detail::ViewTraits<std::remove_cvref_t<View>>::describe(view).data;
+      return {&view, reinterpret_cast<std::uintptr_t>(data)};
+    } else {
+      return {};
+    }
+  }
+
+  detail::Variable variable_;
   detail::AnyView view_;
 };
 
@@ -33,4 +49,10 @@ class Attribute {
 /// at run time. Like std::span it owns nothing, so keep lists in a `std::vector<Attribute>`.
 using Attributes = detail::ListArgument<Attribute>;
 
+namespace detail {
+
+/// Throws if a loop has made the list from one variable.
+void check_own_variables(std::span<const Attribute> attributes);
+
+}  // namespace detail
 }  // namespace haloark

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <set>
 
 #include "haloark/core/fail.hpp"
@@ -248,6 +249,13 @@ class Builder {
     };
     Vector<double, 3> position{};
     for (int axis = 0; axis < 3; ++axis) position[axis] = entry.centring.nodal[axis] ? 0 : 0.5;
+
+    for (int axis = 0; axis < axes; ++axis) {
+      if (const double spacing = format_.grid_spacing[axis];
+          !std::isfinite(spacing) || spacing == 0)
+        fail("grid_spacing is ", spacing, " along axis ", axis, " of \"", entry.name,
+             "\": give each axis its own");
+    }
 
     common["geometry"] = Datum::text(geometry.empty() ? "cartesian" : geometry.front());
     for (const std::string& text : known_texts(entry, "geometryParameters"))

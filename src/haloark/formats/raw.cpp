@@ -133,6 +133,10 @@ void write_file(const Communicator& comm, const std::filesystem::path& path, con
   if (entries.size() != 1) fail("a raw file holds one field, not ", entries.size(), " records");
   const Entry& field = entries.front();
   refuse_unfit(field, "a raw file", unfit_for_raw(field));
+  if (format.type != Raw{}.type && type_named(format.type) != scalar_of(field.element)) {
+    fail("cannot save ", field.summary(), " as ", format.type,
+         ": a raw file takes its View's type");
+  }
   const auto name = parse_raw_name(path);
   if (name && name->cells != field.shape) {
     fail("the name ", path.filename(), " gives another size than that of ", field.summary());

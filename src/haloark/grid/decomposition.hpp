@@ -59,24 +59,26 @@ class Decomposition {
   }
 
   /// The size of the whole grid.
-  Index<Dim> cells() const { return detail::resized<Dim>(layout_->grid().cells); }
+  Index<Dim> cells() const { return detail::resized<Dim>(layout()->grid().cells); }
   /// Whether that axis wraps around.
-  bool is_periodic(int axis) const { return layout_->grid().periodic[axis]; }
+  bool is_periodic(int axis) const { return layout()->grid().periodic[axis]; }
 
   /// This rank's cells, as global indices; empty if it has none. With several blocks, name one.
-  Box<Dim> owned() const { return detail::resized<Dim>(layout_->only_block()); }
-  Box<Dim> owned(int block) const { return detail::resized<Dim>(layout_->block(block)); }
+  Box<Dim> owned() const { return detail::resized<Dim>(layout()->only_block()); }
+  Box<Dim> owned(int block) const { return detail::resized<Dim>(layout()->block(block)); }
 
   /// This rank's blocks, in the order in which they were given, or any other rank's.
-  std::vector<Box<Dim>> blocks() const { return detail::resized<Dim>(layout_->blocks()); }
+  std::vector<Box<Dim>> blocks() const { return detail::resized<Dim>(layout()->blocks()); }
   std::vector<Box<Dim>> blocks_of(int rank) const {
-    return detail::resized<Dim>(layout_->blocks_of(rank));
+    return detail::resized<Dim>(layout()->blocks_of(rank));
   }
 
   // For haloark's own use.
   explicit Decomposition(std::shared_ptr<const detail::Layout> layout)
       : layout_(std::move(layout)) {}
-  const std::shared_ptr<const detail::Layout>& layout() const { return layout_; }
+  const std::shared_ptr<const detail::Layout>& layout() const {
+    return detail::unless_moved(layout_);
+  }
 
  private:
   static detail::Index3 padded(const Index<Dim>& counts) {

@@ -95,12 +95,12 @@ class Halo : public detail::BasicHalo {
   }
 
   // For haloark's own use.
-  const detail::Layout::Pointer& layout() const { return layout_; }
+  const detail::Layout::Pointer& layout() const { return detail::unless_moved(layout_); }
   const detail::Widths& widths() const { return widths_; }
 
  private:
   detail::Regions regions(int block, const Centring& centring) const {
-    return {layout_->grid(), layout_->block(block), widths_, centring};
+    return {layout()->grid(), layout()->block(block), widths_, centring};
   }
 
   detail::Layout::Pointer layout_;

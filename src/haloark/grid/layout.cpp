@@ -85,15 +85,14 @@ Box3 Layout::block(int number) const {
   return blocks_[number];
 }
 
-std::vector<Widths> Layout::lopsided_halos() const {
+std::vector<Widths> Layout::halos() const {
   const std::scoped_lock lock(mutex_);
-  return lopsided_halos_;
+  return halos_;
 }
 
 void Layout::note_halo(const Widths& widths) const {
   const std::scoped_lock lock(mutex_);
-  if (widths.lower != widths.upper && std::ranges::count(lopsided_halos_, widths) == 0)
-    lopsided_halos_.push_back(widths);
+  if (std::ranges::count(halos_, widths) == 0) halos_.push_back(widths);
 }
 
 Box3 Layout::only_block() const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "haloark/comm/communicator.hpp"
+#include "haloark/core/error.hpp"
 #include "haloark/plan/partition.hpp"
 
 namespace haloark::detail {
@@ -36,9 +37,8 @@ class Layout {
   Box3 block(int number) const;
   Box3 only_block() const;
 
-  /// The ghosts of each Halo made on it that has other widths below than above. A View that fits
-  /// one cannot be taken to have symmetric ghosts.
-  std::vector<Widths> lopsided_halos() const;
+  /// The ghosts of each Halo made on it, which speak for or against those that a call infers.
+  std::vector<Widths> halos() const;
   void note_halo(const Widths& widths) const;
 
  private:
@@ -49,8 +49,13 @@ class Layout {
   std::vector<Box3> blocks_;
   std::uint64_t signature_ = 0;
   mutable std::mutex mutex_;
-  mutable std::vector<Widths> lopsided_halos_;
+  mutable std::vector<Widths> halos_;
 };
+
+inline const Layout::Pointer& unless_moved(const Layout::Pointer& layout) {
+  if (!layout) throw Error("this Decomposition or Halo has been moved from");
+  return layout;
+}
 
 template <int To, int From>
 std::vector<Box<To>> resized(const std::vector<Box<From>>& boxes) {

@@ -113,7 +113,8 @@ struct Fitting {
          frame.ghosts || placed ? "" : how_to_state_ghosts);
   }
 
-  /// Throws if a Halo, or the field's earlier blocks, speak against symmetric ghosts.
+  /// Throws if a Halo, the grid's size or the field's earlier blocks speak against symmetric
+  /// ghosts.
   void infer_ghosts(Index3& widths) const {
     for (int axis = 0; axis < frame.grid.dimensions; ++axis) {
       if (is_placed(axis)) continue;
@@ -125,7 +126,8 @@ struct Fitting {
       widths[axis] = width;
     }
     if (frame.layout == nullptr) return;
-    for (const Widths& halo : frame.layout->lopsided_halos()) {
+    bool has_halo = false;
+    for (const Widths& halo : frame.layout->halos()) {
       bool fits = true;
       bool differs = false;
       for (int axis = 0; axis < frame.grid.dimensions; ++axis) {
@@ -136,7 +138,20 @@ struct Fitting {
       if (fits && differs) {
         fail(view.name(), " fits a Halo with other ghosts below than above", how_to_state_ghosts);
       }
+      has_halo |= fits;
     }
+    if (!has_halo && is_as_large_as_the_grid(widths)) {
+      fail(view.name(), " is as large as the whole grid, of which this block is ",
+           frame.grid.text(points), how_to_state_ghosts);
+    }
+  }
+
+  bool is_as_large_as_the_grid(const Index3& widths) const {
+    const Box3 all = frame.grid.all_points(options.centring);
+    for (int axis = 0; axis < frame.grid.dimensions; ++axis) {
+      if (extent(axis) != all.extent(axis)) return false;
+    }
+    return std::ranges::max(widths) > 0;
   }
 
   Patch patch(std::int64_t block) const {

@@ -7,6 +7,7 @@
 #include "haloark/core/fail.hpp"
 #include "haloark/io/destination.hpp"
 #include "haloark/io/mpi_file_name.hpp"
+#include "haloark/io/shared_by_path.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -74,6 +75,8 @@ AtomicFile::AtomicFile(const Communicator& comm, const fs::path& path, const Hin
     // The caller may change the working folder before a background save is finished.
     path_ = destination_of(path);
     temporary = partial_.emplace(path_).path();
+    turns_ = shared_by_path<Turns>(path_);
+    turn_ = ++turns_->started;
     if (!hints.empty()) create_with_hints(temporary, path, hints);
     file_ = File(temporary, hints.empty() ? File::Mode::create : File::Mode::write, path);
     inherit_access(temporary, path_);
@@ -102,7 +105,10 @@ void AtomicFile::commit(Sync sync) {
     file_.close();
   });
   comm_.together([&] {
-    if (comm_.rank() == 0) put_in_place(temporary_path_, path_, sync);
+    if (comm_.rank() == 0 && turn_ > turns_->in_place) {
+      put_in_place(temporary_path_, path_, sync);
+      turns_->in_place = turn_;
+    }
     partial_.reset();
   });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -38,14 +40,23 @@ class AtomicFile {
   /// Declares bytes that this rank will write.
   void declare_own(std::uint64_t offset, std::uint64_t bytes);
 
-  /// Collective.
+  /// Collective. It leaves in place the file of a save that began later.
   void commit(Sync sync = Sync::yes);
 
  private:
+  /// Numbers the process's saves to one path, since one in the background may end after a later
+  /// one.
+  struct Turns {
+    std::atomic<std::uint64_t> started = 0;
+    std::atomic<std::uint64_t> in_place = 0;
+  };
+
   const Communicator& comm_;
   std::filesystem::path path_;
   std::filesystem::path temporary_path_;
   std::optional<Partial> partial_;  // on rank 0
+  std::shared_ptr<Turns> turns_;    // on rank 0
+  std::uint64_t turn_ = 0;
   File file_;
   bool is_shared_by_nfs_ = false;
   bool writes_through_ = false;

@@ -33,9 +33,22 @@ void inherit_access_list([[maybe_unused]] const fs::path& fresh,
 #endif
 }
 
+bool has_iteration_mark(const std::string& name) {
+  for (std::size_t at = name.find('%'); at != std::string::npos; at = name.find('%', at + 1)) {
+    const std::size_t after = name.find_first_not_of("0123456789", at + 1);
+    if (after != std::string::npos && name[after] == 'T') return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 fs::path destination_of(const fs::path& path) {
+  // Every step would replace the same file.
+  if (has_iteration_mark(path.filename())) {
+    fail("cannot save ", path,
+         ": only openPMD puts an iteration for %T; choose that format, or another name");
+  }
   // The kernel refuses here a loop of links, and a link that it does not let us follow.
   std::error_code error;
   if (!fs::status_known(fs::status(path, error))) {

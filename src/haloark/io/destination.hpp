@@ -6,7 +6,7 @@
 namespace haloark::detail {
 
 /// The absolute path that a save to `path` replaces, past any symbolic links. Throws if that is
-/// read-only.
+/// read-only, or if the name is a pattern.
 std::filesystem::path destination_of(const std::filesystem::path& path);
 
 /// False if there is nothing. Even to root, a file is read-only if nobody may write it.

@@ -94,6 +94,7 @@ class Loader {
       : device_(device), comm_(comm), source_(source), conduit_(device) {}
 
   void match(std::span<const Record> records) {
+    check_own_variables(records);
     for (const Record& record : records) {
       const std::size_t first = targets_.size();
       for (Share& share : shares_of(device_, comm_, {&record, 1}, Purpose::load)) {
@@ -108,6 +109,7 @@ class Loader {
         naming(source_, stored, [&] { choose_rows(record.name(), own); });
       }
     }
+    check_counts();
   }
 
   /// Collective.
@@ -201,6 +203,20 @@ class Loader {
       target.rows = rows;
       const ViewHandle* const view = target.share.attribute;
       if (view != nullptr) view->check_room(view->describe(), rows.size());
+    }
+  }
+
+  void check_counts() const {
+    std::map<const void*, const Target*> by_variable;
+    for (const Target& target : targets_) {
+      if (target.share.range == nullptr) continue;
+      const Target& first =
+          *by_variable.try_emplace(target.share.range->count.variable.address, &target)
+               .first->second;
+      if (first.rows.size() == target.rows.size()) continue;
+      fail("cannot load ", first.rows.size(), " of \"", first.share.entry.name, "\" and ",
+           target.rows.size(), " of \"", target.share.entry.name,
+           "\" with one count: give each its own variable");
     }
   }
 

@@ -1,10 +1,46 @@
 // These are not inline, so that programs which save nothing compile quickly.
 #include "haloark/io/record.hpp"
 
+#include <typeinfo>
+
+#include "haloark/core/checksum.hpp"
+
 namespace haloark {
+namespace detail {
+namespace {
+
+/// A struct has the address of its first member, so the types are told apart.
+std::vector<Variable> variables_of(const ValueRecord& record) {
+  const ValueHandle& value = *record.value;
+  if (value.address() == nullptr) return {};
+  return {{value.address(), checksum(value.bytes()), typeid(value).hash_code()}};
+}
+
+std::vector<Variable> variables_of(const ArchiveRecord& /*record*/) { return {}; }
+
+template <class WithField>
+std::vector<Variable> variables_of(const WithField& record) {
+  if (record.field.views().size() != 1) return {};
+  const ViewHandle& view = *record.field.views().front();
+  return {{view.variable(), reinterpret_cast<std::uintptr_t>(view.describe().data)}};
+}
+
+std::vector<Variable> variables_of(const RangeRecord& record) {
+  std::vector variables{record.count.variable};
+  variables.front().contents = record.count.get();
+  for (const NamedAttribute& named : record.attributes)
+    variables.push_back(named.attribute.variable());
+  return variables;
+}
+
+}  // namespace
+}  // namespace detail
 
 Record::Record(std::string name, Content content)
-    : name_(std::move(name)), content_(std::move(content)) {}
+    : name_(std::move(name)),
+      content_(std::move(content)),
+      variables_(
+          std::visit([](const auto& record) { return detail::variables_of(record); }, content_)) {}
 
 Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data) {
   return {std::move(name), detail::FieldRecord{std::move(grid), data}};

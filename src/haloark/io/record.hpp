@@ -98,10 +98,13 @@ struct BoxRecord {
 struct Count {
   template <class Given>
     requires std::integral<std::remove_cvref_t<Given>>
-  Count(Given&& count) : most(std::numeric_limits<std::remove_cvref_t<Given>>::max()) {
+  Count(Given&& count, unsigned line = __builtin_LINE())
+      : most(std::numeric_limits<std::remove_cvref_t<Given>>::max()) {
     using Integer = std::remove_cvref_t<Given>;
     if constexpr (std::is_lvalue_reference_v<Given>) {
       get = [&count] { return static_cast<std::int64_t>(count); };
+      // A kept record and a later one may share a count, so only those of one line are compared.
+      variable = {.address = &count, .kind = line};
     } else {
       get = [count] { return static_cast<std::int64_t>(count); };
     }
@@ -113,6 +116,7 @@ struct Count {
   std::function<std::int64_t()> get;
   std::function<void(std::int64_t)> set;  // empty unless it is a variable
   std::uint64_t most;
+  Variable variable;  // without its contents
 };
 
 /// A species, or an array: one attribute that has no name of its own.
@@ -139,10 +143,12 @@ class Record {
                                detail::BoxRecord, detail::RangeRecord>;
   Record(std::string name, Content content);
   const Content& content() const { return content_; }
+  const std::vector<detail::Variable>& variables() const { return variables_; }
 
  private:
   std::string name_;
   Content content_;
+  std::vector<detail::Variable> variables_;
 };
 
 /// Host data that is the same on every rank: an element of any type that a View may hold, a
@@ -187,7 +193,8 @@ Record field(std::string name, const Halo<Dim>&& halo, const detail::FieldArgume
 
 /// The same on a Decomposition. Unless the options give the first owned index, any further layers
 /// are taken for ghosts, as many below as above. That is refused if blocks or ranks would have
-/// different widths, or if the View fits a lopsided Halo of that Decomposition.
+/// different widths, if the View fits a lopsided Halo of that Decomposition, or if it fits no Halo
+/// and is as large as the whole grid.
 Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data);
 
 /// Any form of `field`, for a View with options. Unlike a Field, it follows the variable.

@@ -1,6 +1,7 @@
 #include "haloark/io/share.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "haloark/core/fail.hpp"
 #include "haloark/io/supply.hpp"
@@ -229,8 +230,24 @@ Descriptor Share::in_tile(Descriptor cells, const Tile& tile, const std::byte* d
   return cells;
 }
 
+void check_own_variables(std::span<const Record> records) {
+  std::map<std::pair<const void*, std::uint64_t>, std::pair<const Record*, Variable>> seen;
+  for (const Record& record : records) {
+    for (const Variable& variable : record.variables()) {
+      const auto& [first, earlier] =
+          seen.try_emplace({variable.address, variable.kind}, &record, variable).first->second;
+      if (!earlier.is_reused_in(variable)) continue;
+      if (first == &record)
+        fail("the attributes of \"", record.name(), '"', why_a_variable_is_reused);
+      fail("the records \"", first->name(), "\" and \"", record.name(), '"',
+           why_a_variable_is_reused);
+    }
+  }
+}
+
 std::vector<Share> shares_of(const Device& device, const Communicator& comm,
                              std::span<const Record> records, Purpose purpose) {
+  check_own_variables(records);
   std::vector<Share> shares;
   for (const Record& record : records) {
     if (record.name().empty()) fail("a record has no name");

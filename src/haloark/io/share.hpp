@@ -53,4 +53,7 @@ std::vector<Share> shares_of(const Device& device, const Communicator& comm,
 
 InferredGhosts ghosts_of(const Share& share);
 
+/// Throws if a loop has made the records from one variable. It reads none, since that may be gone.
+void check_own_variables(std::span<const Record> records);
+
 }  // namespace haloark::detail

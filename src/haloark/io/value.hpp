@@ -26,6 +26,8 @@ class ValueHandle {
   /// Which of those are surely the same in equal values. The pattern repeats.
   virtual std::vector<bool> significant() const = 0;
   virtual bool is_variable() const = 0;
+  /// Where the caller's variable is, const or not; null for a copy.
+  virtual const void* address() const = 0;
   virtual void assign(std::span<const std::byte> bytes) const = 0;
 };
 
@@ -68,6 +70,7 @@ class ValueHandleFor final : public ValueHandle {
     return significant_bytes<typename decltype(elements())::value_type>();
   }
   bool is_variable() const override { return writable; }
+  const void* address() const override { return std::is_reference_v<Held> ? &value_ : nullptr; }
 
   void assign([[maybe_unused]] std::span<const std::byte> bytes) const override {
     if constexpr (writable) {

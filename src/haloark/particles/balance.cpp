@@ -9,6 +9,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "haloark/comm/patience.hpp"
 #include "haloark/core/checksum.hpp"
 #include "haloark/core/fail.hpp"
 #include "haloark/device/combine.hpp"
@@ -155,16 +156,20 @@ Layout::Pointer balance_weights(const Device& device, const Layout& layout, cons
 }  // namespace detail
 
 double imbalance(MPI_Comm comm, double load) {
-  using detail::check_mpi;
   detail::meet(comm);
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
   std::array<double, 2> sums{load, std::isfinite(load) && load >= 0 ? 0.0 : 1.0};
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_DOUBLE, MPI_SUM, comm),
-            "MPI_Allreduce");
+  const auto reduce = [&](std::span<double> numbers, MPI_Op operation) {
+    detail::wait_for_collective("MPI_Iallreduce", [&](auto* request) {
+      return MPI_Iallreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()),
+                            MPI_DOUBLE, operation, comm, request);
+    });
+  };
+  reduce(sums, MPI_SUM);
   if (sums[1] > 0)
     detail::fail("a load must be finite and not negative, and ", sums[1], " of the ranks' are not");
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &load, 1, MPI_DOUBLE, MPI_MAX, comm), "MPI_Allreduce");
+  reduce({&load, 1}, MPI_MAX);
   return sums[0] > 0 ? load * ranks / sums[0] : 1;
 }
 

@@ -17,6 +17,8 @@ namespace haloark::detail {
 
 class GhostPlan {
  public:
+  enum class Call : std::uint8_t { fill_with_positions, fill, accumulate };
+
   GhostPlan(const Execution& exec, const Layout& layout, const Domain<3>& domain, double cutoff,
             const GhostParticlesOptions& options)
       : exec_(exec),
@@ -68,18 +70,20 @@ class GhostPlan {
   }
 
   void fill_with_positions(std::span<const Attribute> attributes) {
-    exchange(false, attributes);  // first, so that no neighbour waits for a rank that has thrown
+    exchange(Call::fill_with_positions,
+             attributes);  // first, so that no neighbour waits for a rank that has thrown
     shift_images(space_.positions_in(attributes));
     species_.follow(attributes.front());
   }
 
-  void exchange(bool back, std::span<const Attribute> attributes) {
+  void exchange(Call call, std::span<const Attribute> attributes) {
     if (!created_) fail("there are no ghost particles: create them first");
     fields_.clear();
     for (const Attribute& attribute : attributes)
       fields_.emplace_back(attribute.held(), FieldOptions{.first_owned = {}});
-    const Errand errand = back ? Errand{Label::accumulate, Combine::add} : Errand{};
-    if (const auto cause = failure_of([&] { species_.check(attributes); })) {
+    const Errand errand =
+        call == Call::accumulate ? Errand{Label::accumulate, Combine::add} : Errand{};
+    if (const auto cause = failure_of([&] { check(call, attributes); })) {
       courier_.decline(errand, fields_, *cause);
       fail(*cause);
     }
@@ -93,6 +97,21 @@ class GhostPlan {
     Point as_double;
     Vector<float, 3> as_float;
   };
+
+  void check(Call call, std::span<const Attribute> attributes) const {
+    check_own_variables(attributes);
+    species_.check(attributes);
+    const auto& periodic = space_.grid().periodic;
+    if (call == Call::accumulate || std::ranges::count(periodic, true) == 0) return;
+    const auto positions = std::ranges::find_if(
+        attributes, [&](const Attribute& one) { return species_.has_positions(one); });
+    if (positions == attributes.end() ||
+        (call == Call::fill_with_positions && positions == attributes.begin()))
+      return;
+    fail(positions->view().name(),
+         " holds the positions, whose periodic images would not be shifted: pass it first, to "
+         "fill_with_positions");
+  }
 
   double agreed(double cutoff) const {
     comm_.agree({}, fingerprint(0, cutoff), "the cutoff");
@@ -197,7 +216,7 @@ void BasicGhostParticles::fill_from(const Attributes& views) {
 }
 
 void BasicGhostParticles::exchange(bool back, const Attributes& views) {
-  plan().exchange(back, views.list());
+  plan().exchange(back ? GhostPlan::Call::accumulate : GhostPlan::Call::fill, views.list());
 }
 
 const TransportChoice& BasicGhostParticles::transport() const { return plan().transport(); }

@@ -50,7 +50,7 @@ class BasicGhostParticles {
     fill_from(Attributes{std::forward<List>(views)...});
   }
 
-  /// The same without the positions. Nothing is shifted. \exchanges
+  /// The same without the positions, which it refuses if an axis is periodic. \exchanges
   template <class... List>
     requires AttributeList<List...>
   void fill(List&&... views) {

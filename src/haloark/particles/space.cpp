@@ -118,6 +118,7 @@ Descriptor along(const Positions& positions, int axis, std::int64_t count) {
 
 void check_particles(const Device& device, std::size_t count, std::span<const Attribute> attributes,
                      bool for_writing) {
+  check_own_variables(attributes);
   for (const Attribute& attribute : attributes) {
     const Descriptor array = attribute.view().describe();
     attribute.view().check_access(device, array, for_writing);

@@ -75,6 +75,16 @@ void GhostedSpecies::check(std::span<const Attribute> attributes) const {
   }
 }
 
+bool GhostedSpecies::has_positions(const Attribute& attribute) const {
+  const std::scoped_lock lock(every_species().mutex);
+  if (own_.empty()) return false;
+  // After a swap, another variable has their old storage.
+  const ViewHandle& view = attribute.view();
+  const Known& positions = own_.front();
+  return view.variable() == positions.variable && view.variable() != nullptr &&
+         view.describe() == positions.copy->describe();
+}
+
 void GhostedSpecies::reorder(const ViewHandle& view, const char* how) {
   const std::scoped_lock lock(every_species().mutex);
   for (GhostedSpecies* const species : every_species().list) {

@@ -26,6 +26,8 @@ class GhostedSpecies {
   void follow(const Attribute& positions);
   /// Throws if the ghosts are not those of these Views.
   void check(std::span<const Attribute> attributes) const;
+  /// Whether it is the View that has the positions, or their first axis.
+  bool has_positions(const Attribute& attribute) const;
 
   /// Tells every plan in the process that this View's particles are about to be `how`.
   static void reorder(const ViewHandle& view, const char* how);
