@@ -15,7 +15,7 @@ class Clock : public Timings {
   using Timings::Timings;
 
   /// Waits for the device, so that `phase` is charged with its own kernels.
-  void end(std::string_view phase) {
+  void end(std::string_view phase) {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     exec_.fence();
     Timings::end(phase);
   }

@@ -25,7 +25,7 @@ struct Atoms {
 
 /// A cubic lattice with stirred velocities.
 Atoms lattice(int count) {
-  const Atoms atoms{std::size_t(count),
+  const Atoms atoms{static_cast<std::size_t>(count),
                     Kokkos::View<Vec3*>("x", count),
                     Kokkos::View<Vec3*>("v", count),
                     {},

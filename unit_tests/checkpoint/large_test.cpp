@@ -16,7 +16,8 @@ constexpr std::size_t allowance = 128 << 20;
 /// Counts up from `first`.
 class Numbers {
  public:
-  explicit Numbers(std::size_t words) : count(words), array("numbers", {std::int64_t(words)}) {}
+  explicit Numbers(std::size_t words)
+      : count(words), array("numbers", {static_cast<std::int64_t>(words)}) {}
 
   void fill(std::uint64_t first) const {
     for (std::size_t at = 0; at < count; at += block_words) {

@@ -307,8 +307,8 @@ TEST_P(Series, AFirstSaveThatFailsLeavesTheEarlierRunToResume) {
 
 TEST_P(Series, ASecondJobIsRefusedUntilTheFirstHasEnded) {
   NEEDS_RANKS(2);
-  std::optional<haloark::Series> job(std::in_place, MPI_COMM_SELF, folder / "",
-                                     haloark::SeriesOptions{.background = GetParam()});
+  auto job = std::make_unique<haloark::Series>(MPI_COMM_SELF, folder / "",
+                                               haloark::SeriesOptions{.background = GetParam()});
   if (rank() == 0) {
     save_steps(*job, {1});
     job->save(exec(), 2, value("step", 2));

@@ -64,7 +64,7 @@ TEST(Transport, ABadValueOnOneRankIsAnErrorOnAll) {
 TEST(Transport, AllRanksStageIfOneDoes) {
   const auto grid = uneven_grid();
   const ScopedVariable mixed(variable, is_last_rank() ? "staged" : "direct");
-  Halo halo(exec(), grid, 1, {.transport = {.max_message_bytes = std::size_t(100 + rank())}});
+  Halo halo(exec(), grid, 1, {.transport = {.max_message_bytes = std::size_t{100} + rank()}});
   EXPECT_EQ(halo.transport().mode, Transport::staged);
   const NumberedField<double, 3> field(grid, halo.ghosted());
   halo.fill(field.array);

@@ -67,7 +67,7 @@ TEST(Unwinding, LeavesASendToGoOnWhileItsArchiveIsReused) {
 TEST(Unwinding, AbandonsAFillThatTheNeighboursHaveNotStarted) {
   const auto grid = uneven_grid();
   for (const bool halo_ends : {false, true}) {
-    std::optional<haloark::Halo<3>> halo(std::in_place, exec(), grid, 1);
+    auto halo = std::make_unique<haloark::Halo<3>>(exec(), grid, 1);
     const NumberedField<int, 3> field(grid, halo->ghosted());
     const NumberedField<int, 3> next(grid, halo->ghosted(), Layout::right, 1000);
     if (rank() == 0) interrupt([&] { return halo->start_fill(field.array); });

@@ -199,15 +199,16 @@ class Solver {
   }
 
   bool save_step(bool misused) {
-    if (misused) return refused([&] { series_->save(exec(), step_, records_[0], records_[0]); });
-    series_->save(exec(), step_, records_);
+    if (misused) return refused([&] { series_.save(exec(), step_, records_[0], records_[0]); });
+    series_.save(exec(), step_, records_);
     in_series_ = model_;
     return true;
   }
 
   bool resume_series(bool /*misused*/) {
-    series_.emplace(MPI_COMM_WORLD, folder_ / "series", haloark::SeriesOptions{.keep = 1});
-    const haloark::Latest latest = series_->latest();
+    series_ =
+        haloark::Series(MPI_COMM_WORLD, folder_ / "series", haloark::SeriesOptions{.keep = 1});
+    const haloark::Latest latest = series_.latest();
     if (latest && in_series_) restore(latest.path, *in_series_);
     return static_cast<bool>(latest) == in_series_.has_value();
   }
@@ -230,7 +231,7 @@ class Solver {
   haloark::Halo<2> halo_{exec(), grid_, widths_};
   haloark::Migration<2> migration_{exec(), grid_, square};
   haloark::GhostParticles<2> ghosts_{exec(), grid_, square, cutoff};
-  std::optional<haloark::Series> series_{std::in_place, MPI_COMM_WORLD, folder_ / "series"};
+  haloark::Series series_{MPI_COMM_WORLD, folder_ / "series"};
 
   Array<std::int64_t> u_ = numbered(0).array;
   Array<Vec2> x_{"x", {0}};

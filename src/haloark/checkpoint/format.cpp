@@ -47,9 +47,10 @@ void check_pieces(const FileHeader& header, std::span<const StoredPiece> pieces,
     auto& [tiling, last] = covers[piece.record];
     const bool in_order = !entry.is_ranged() || last == nullptr ||
                           (last->box.hi[0] == piece.box.lo[0] && last->writer <= piece.writer);
-    require_sound(lies_in(piece.box, entry.box()) && in_order &&
-                      piece.box.size() * entry.element.bytes() == std::int64_t(piece.bytes),
-                  path, "a piece does not fit the record \"", entry.name, '"');
+    require_sound(
+        lies_in(piece.box, entry.box()) && in_order &&
+            piece.box.size() * entry.element.bytes() == static_cast<std::int64_t>(piece.bytes),
+        path, "a piece does not fit the record \"", entry.name, '"');
     tiling.add(piece.box);
     last = &piece;
     offset += piece.bytes;

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <initializer_list>
 #include <optional>
@@ -145,8 +146,11 @@ GpuSupport examine_mpi(Gpu gpu, SymbolFinder finder) {
   const std::string version = mpi_library_version();
   if (version.find("CRAY MPICH") != std::string::npos) return examine_cray_mpich();
   constexpr std::string_view open_mpi = "Open MPI v";
-  if (const std::size_t at = version.find(open_mpi); at != std::string::npos)
-    return examine_open_mpi(gpu, std::atoi(&version[at + open_mpi.size()]), finder);
+  if (const std::size_t at = version.find(open_mpi); at != std::string::npos) {
+    int major = 0;
+    std::from_chars(&version[at + open_mpi.size()], version.data() + version.size(), major);
+    return examine_open_mpi(gpu, major, finder);
+  }
   // MPICH's query heeds its settings, and it copies for a network that cannot read the GPU.
   return as_reported("MPI", query_mpi(gpu, finder), gpu);
 }

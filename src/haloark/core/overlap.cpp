@@ -23,6 +23,7 @@ class StrideSum {
     terms_[place].times += times;
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): once for each term at most
   bool reaches(std::int64_t distance, std::size_t first = 0) const {
     const auto [stride, times] = terms_[first];
     if (stride == 0) return distance == 0;

@@ -25,7 +25,8 @@ void write_attribute(hid_t object, const std::string& name, const Datum& datum) 
       std::ranges::copy(std::as_bytes(std::span(datum.texts[i])), &bytes[i * size]);
     }
   }
-  const Handle space = space_of(datum.is_list ? Shape{std::int64_t(datum.size())} : Shape{});
+  const Handle space =
+      space_of(datum.is_list ? Shape{static_cast<std::int64_t>(datum.size())} : Shape{});
   const Handle attribute(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
   if (!bytes.empty()) checked(H5Awrite(attribute, type, bytes.data()));
 }

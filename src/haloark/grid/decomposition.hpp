@@ -77,7 +77,8 @@ class Decomposition {
   explicit Decomposition(std::shared_ptr<const detail::Layout> layout)
       : layout_(std::move(layout)) {}
   const std::shared_ptr<const detail::Layout>& layout() const {
-    return detail::unless_moved(layout_);
+    detail::check_not_moved(layout_);
+    return layout_;
   }
 
  private:

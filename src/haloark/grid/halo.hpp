@@ -95,7 +95,10 @@ class Halo : public detail::BasicHalo {
   }
 
   // For haloark's own use.
-  const detail::Layout::Pointer& layout() const { return detail::unless_moved(layout_); }
+  const detail::Layout::Pointer& layout() const {
+    detail::check_not_moved(layout_);
+    return layout_;
+  }
   const detail::Widths& widths() const { return widths_; }
 
  private:

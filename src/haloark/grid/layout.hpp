@@ -52,9 +52,8 @@ class Layout {
   mutable std::vector<Widths> halos_;
 };
 
-inline const Layout::Pointer& unless_moved(const Layout::Pointer& layout) {
+inline void check_not_moved(const Layout::Pointer& layout) {
   if (!layout) throw Error("this Decomposition or Halo has been moved from");
-  return layout;
 }
 
 template <int To, int From>
