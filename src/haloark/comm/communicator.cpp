@@ -59,8 +59,8 @@ std::shared_ptr<const std::atomic<bool>> freed_flag(MPI_Comm comm) {
   return *flag;
 }
 
-Communicator::Communicator(MPI_Comm parent) {
-  meet(parent);
+Communicator::Communicator(MPI_Comm parent, Met met) {
+  if (met == Met::no) meet(parent);
   check_mpi(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
@@ -72,13 +72,18 @@ Communicator::~Communicator() {
 }
 
 void Communicator::agree(const std::optional<std::string>& failure, std::uint64_t fingerprint,
-                         std::string_view subject) const {
+                         std::string_view subject, Met met) const {
   // One reduction finds the lowest failing rank and the least and greatest fingerprint.
   const auto print = static_cast<std::int64_t>(fingerprint >> 1U);
   std::array<std::int64_t, 3> least{failure ? rank_ : size_, print, -print};
-  wait_for_collective("MPI_Iallreduce", [&](auto* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_, request);
-  });
+  if (met == Met::yes) {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_),
+              "MPI_Allreduce");
+  } else {
+    wait_for_collective("MPI_Iallreduce", [&](auto* request) {
+      return MPI_Iallreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_, request);
+    });
+  }
   if (least[0] < size_) {
     std::string message = failure.value_or("");
     broadcast(message, static_cast<int>(least[0]));

@@ -41,12 +41,16 @@ std::optional<std::string> failure_of(const Work& work) {
   return std::nullopt;
 }
 
+/// Whether the call has been through a collective. Then every rank is in it, and the next may
+/// block, which takes a third of the instructions.
+enum class Met : bool { no, yes };
+
 /// A private duplicate of the user's communicator, so that no message of ours can meet one of
 /// theirs. Its MPI errors are returned, and become Errors.
 class Communicator {
  public:
   /// Collective.
-  explicit Communicator(MPI_Comm parent);
+  explicit Communicator(MPI_Comm parent, Met met = Met::no);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
@@ -58,12 +62,12 @@ class Communicator {
   /// Collective. If any rank has a failure, all throw that of the lowest. Otherwise, if the
   /// fingerprints differ, all throw that the ranks disagree about `subject`.
   void agree(const std::optional<std::string>& failure, std::uint64_t fingerprint = 0,
-             std::string_view subject = {}) const;
+             std::string_view subject = {}, Met met = Met::no) const;
 
   /// Collective. Calls `work`; if it throws on any rank, it throws on all.
   template <class Work>
-  void together(const Work& work) const {
-    agree(failure_of(work));
+  void together(const Work& work, Met met = Met::no) const {
+    agree(failure_of(work), 0, {}, met);
   }
 
   /// Collective. Gives every rank the root's text.

@@ -19,7 +19,7 @@ constexpr std::size_t hint_room = Mailroom::max_hint * hint_step;
 
 Mailroom::Mailroom(const Device& device, MPI_Comm parent, std::span<const int> mutual_peers,
                    const TransportOptions& options)
-    : comm_(parent),
+    : comm_(parent, Met::yes),
       carrier_(agree_on_carrier(comm_, device.memory(), options)),
       windows_(open_windows(comm_, mutual_peers, device.is_host() && carrier_.may_bypass_mpi)) {
   carrier_.choice.reason += windows_text(windows_, mutual_peers.size());

@@ -23,7 +23,8 @@ class Mailroom {
  public:
   static constexpr int max_hint = 3;
 
-  /// Collective. `mutual_peers` are those that this rank both sends to and receives from.
+  /// Collective, among ranks that have met. `mutual_peers` are those that this rank both sends to
+  /// and receives from.
   Mailroom(const Device& device, MPI_Comm parent, std::span<const int> mutual_peers,
            const TransportOptions& options);
 

@@ -52,10 +52,12 @@ void gather_records(const Communicator& comm, const void* own, std::size_t count
             "MPI_Allgather");
   Extents in;
   void* all = nullptr;
-  comm.together([&] {
-    in.assign(sizes);
-    if (everywhere || comm.rank() == 0) all = landing(in.total);
-  });
+  comm.together(
+      [&] {
+        in.assign(sizes);
+        if (everywhere || comm.rank() == 0) all = landing(in.total);
+      },
+      Met::yes);
   const RecordType type(record_bytes);
   const int mine = in.counts[comm.rank()];
   check_mpi(everywhere ? MPI_Allgatherv(own, mine, type.handle(), all, in.counts.data(),

@@ -54,12 +54,13 @@ Carrier choose_carrier(const Memory& memory, const TransportOptions& options) {
 Carrier agree_on_carrier(const Communicator& comm, const Memory& memory,
                          const TransportOptions& options) {
   Carrier carrier;
-  comm.together([&] { carrier = choose_carrier(memory, options); });
+  const auto failure = failure_of([&] { carrier = choose_carrier(memory, options); });
 
-  std::array<int, 2> least{carrier.staged() ? comm.rank() : comm.size(),
-                           static_cast<int>(carrier.part_bytes)};
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 2, MPI_INT, MPI_MIN, comm.handle()),
+  std::array<int, 3> least{carrier.staged() ? comm.rank() : comm.size(),
+                           static_cast<int>(carrier.part_bytes), failure ? 0 : 1};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT, MPI_MIN, comm.handle()),
             "MPI_Allreduce");
+  if (least[2] == 0) comm.agree(failure);
   if (least[0] < comm.size() && !carrier.staged()) {
     carrier.choice = {Transport::staged, concat("rank ", least[0], " stages")};
   }

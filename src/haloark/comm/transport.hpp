@@ -52,7 +52,8 @@ struct Carrier {
 /// This rank's own choice, for buffers in `memory`.
 Carrier choose_carrier(const Memory& memory, const TransportOptions& options);
 
-/// Collective. All ranks stage if one does, and all use the shortest parts.
+/// Collective, among ranks that have met. All ranks stage if one does, and all use the shortest
+/// parts.
 Carrier agree_on_carrier(const Communicator& comm, const Memory& memory,
                          const TransportOptions& options);
 

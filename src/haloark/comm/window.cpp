@@ -26,7 +26,7 @@ struct Offer {
   std::int64_t descriptor = -1;
   std::uint64_t secret = 0;  // in the file's name, so that no other node's file can pass for it
 
-  std::string name() const { return concat("haloark-", secret); }
+  std::string name() const { return "haloark-" + std::to_string(secret); }
 };
 
 /// Under either limit, the unused addresses would count against the user.
@@ -152,9 +152,9 @@ std::byte* Window::find(std::size_t length, const Notice& notice) const {
 }
 
 std::string windows_text(const std::map<int, Window>& windows, std::size_t peers) {
-  return windows.empty()
-             ? ""
-             : concat(", which is shared with ", windows.size(), " of ", peers, " neighbours");
+  return windows.empty() ? ""
+                         : ", which is shared with " + std::to_string(windows.size()) + " of " +
+                               std::to_string(peers) + " neighbours";
 }
 
 std::map<int, Window> open_windows(const Communicator& comm, std::span<const int> peers,

@@ -34,7 +34,7 @@ Itinerary row_itinerary(Route route, std::int64_t rows);
 /// Takes fields along routes, or back along them: checks them, packs, exchanges and unpacks.
 class Courier final : public Operation<void> {
  public:
-  /// Collective.
+  /// Collective, among ranks that have met.
   Courier(const Execution& exec, MPI_Comm parent, Itinerary itinerary,
           const TransportOptions& options);
   ~Courier() override;

@@ -60,7 +60,7 @@ Layout::Pointer Layout::from_boxes(MPI_Comm comm, const Grid& grid,
   std::vector<Block> all = gather_everywhere(ranks, own);
   layout->signature_ = checksum(std::as_bytes(std::span(all)), print);
   auto partition = std::make_unique<ListedPartition>(grid, std::move(all));
-  ranks.together([&] { partition->check_apart(ranks.rank()); });
+  ranks.together([&] { partition->check_apart(ranks.rank()); }, Met::yes);
   partition->check_complete();
   layout->adopt(std::move(partition));
   return layout;
