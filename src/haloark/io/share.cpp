@@ -234,9 +234,10 @@ void check_own_variables(std::span<const Record> records) {
   std::map<std::pair<const void*, std::uint64_t>, std::pair<const Record*, Variable>> seen;
   for (const Record& record : records) {
     for (const Variable& variable : record.variables()) {
-      const auto& [first, earlier] =
-          seen.try_emplace({variable.address, variable.kind}, &record, variable).first->second;
-      if (!earlier.is_reused_in(variable)) continue;
+      const auto [entry, is_new] =
+          seen.try_emplace({variable.address, variable.kind}, &record, variable);
+      const auto& [first, earlier] = entry->second;
+      if (is_new || !earlier.is_reused_in(variable)) continue;
       if (first == &record)
         fail("the attributes of \"", record.name(), '"', why_a_variable_is_reused);
       fail("the records \"", first->name(), "\" and \"", record.name(), '"',
