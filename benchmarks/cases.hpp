@@ -7,6 +7,7 @@
 namespace bench {
 
 void add_pack_cases(std::vector<Case>& cases);
+void add_objects_case(std::vector<Case>& cases);
 void add_halo_cases(std::vector<Case>& cases);
 void add_migration_cases(std::vector<Case>& cases);
 void add_walk_cases(std::vector<Case>& cases);

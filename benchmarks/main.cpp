@@ -27,6 +27,7 @@ bool run(int argc, char** argv, bool speak) {
 
   std::vector<Case> cases;
   add_pack_cases(cases);
+  add_objects_case(cases);
   add_halo_cases(cases);
   add_migration_cases(cases);
   add_walk_cases(cases);

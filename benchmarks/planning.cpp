@@ -3,9 +3,9 @@
 #include <random>
 #include <string>
 
-#include <haloark/plan/grid_route.hpp>
-#include <haloark/plan/listed_partition.hpp>
-#include <haloark/plan/uniform_partition.hpp>
+#include <haloark/plan/detail/grid_pattern.hpp>
+#include <haloark/plan/detail/listed_partition.hpp>
+#include <haloark/plan/detail/uniform_partition.hpp>
 
 #include "cases.hpp"
 
@@ -41,13 +41,13 @@ class Planning final : public Workload {
 
  private:
   void plan(const Partition& partition) {
-    back_ = way_back(fill_route(partition, ranks_ / 2, {{{1, 1, 1}, {1, 1, 1}}}));
+    back_ = reversed(fill_pattern(partition, ranks_ / 2, {{{1, 1, 1}, {1, 1, 1}}}));
   }
 
   Grid grid_;
   int ranks_;
   std::vector<Block> blocks_;
-  Route back_;
+  CommPattern back_;
 };
 
 }  // namespace

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 KINDS = ("fence", "upload", "download")
-SEAM = "device/device.hpp"
+SEAM = "device/detail/executor.hpp"
 NOT_CODE = re.compile(r"//[^\n]*|/\*.*?\*/|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\])'", re.S)
-# What comes before a call that is a statement by itself, such as `if (busy) exec_.device().`.
+# What comes before a call that is a statement by itself, such as `if (busy) exec_.executor().`.
 STATEMENT = re.compile(r"(?:[;{})]|\belse\b)\s*((?:\w+(?:\(\))?\s*(?:\.|->)\s*)*)\Z")
 FUNCTION = re.compile(r"\bvoid\s+(?:[\w<>]+::)*(\w+)\s*\(")
 
@@ -73,7 +73,7 @@ def is_no_site(code: str, word: re.Match[str]) -> bool:
     functions = [found for found in FUNCTION.finditer(code) if found.start(1) <= word.start()]
     if not functions or functions[-1][1] != word[0]:
         return False
-    return functions[-1].start(1) == word.start() or before.endswith("backend_.")
+    return functions[-1].start(1) == word.start() or before.endswith("runtime_.")
 
 
 def sites_in(path: str, text: str, calls: list[str]) -> list[Site]:

@@ -24,8 +24,8 @@ from machine_code import (
     from_sass,
 )
 
-SOURCE = "haloark/kokkos/backend.cpp"
-COPY_KERNEL = "Move"
+SOURCE = "haloark/kokkos/detail/runtime.cpp"
+COPY_KERNEL = "Copy"
 METHOD = """\
 Scratch is the bytes of stack that a thread takes, spills included. Spills are bytes stored on CUDA,
 and vector registers on HIP. Registers on HIP are vector registers. Where Kokkos compiles a functor
@@ -34,7 +34,7 @@ for several ways to launch it, each figure is the worst of them.
 Instructions are counted in the machine code, not in a run. The first word is the shortest path from
 the kernel's entry to a store of 16 bytes, and the next word is the shortest from one such store to
 another. Every branch may go either way, and a call counts as one instruction. So both are lower
-bounds: a piece with more axes, or with a list of rows, takes more."""
+bounds: a copy with more axes, or with a list of rows, takes more."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,7 @@ from pathlib import Path
 PRIVATE_NAMESPACE = re.compile(
     r"^namespace (haloark::)?detail \{\n.*?^\}  // namespace .*?$", re.M | re.S
 )
-BASE_CLASS = re.compile(
-    r"^(?:///[^\n]*\n)*class (?:Basic\w+|Exchanger)\b[^;]*?\{\n.*?^\};$", re.M | re.S
-)
+BASE_CLASS = re.compile(r"^(?:///[^\n]*\n)*class Basic\w+\b[^;]*?\{\n.*?^\};$", re.M | re.S)
 PRIVATE_MEMBERS = re.compile(
     r"^(?: protected:| private:|  // For haloark's own use).*?(?=^\};)", re.M | re.S
 )

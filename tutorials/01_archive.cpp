@@ -1,12 +1,24 @@
 // Each rank packs every third of its particles into an Archive, and sends it round a ring. The next
-// rank appends them to its own.
+// rank appends them to its own. A whole object travels in front, and says what follows.
 #include <cstdio>
+#include <string>
 
 #include <haloark/haloark.hpp>
 
 #include "lesson.hpp"
 
 using Vec3 = haloark::Vector<double, 3>;
+
+// An Archive can write any struct that lists its members. They may be containers and Views too.
+struct Summary {
+  std::string species;
+  int count = 0;
+
+  template <class A>
+  void serialize(A& archive) {
+    archive(species, count);
+  }
+};
 
 bool pass_particles_on() {
   const Exec exec;
@@ -26,15 +38,18 @@ bool pass_particles_on() {
         if (i % 3 == 0) chosen(i / 3) = i;
       });
 
-  // One kernel gathers both Views. With `exec` as the first argument, no fence is needed.
   haloark::Archive<> out;
+  out.write(exec, Summary{"electrons", count / 3});
+  // One kernel gathers both Views. With `exec` as the first argument, no fence is needed.
   out.serialize(exec, {x, id}, chosen, chosen.size());
   auto sending = out.start_send(exec, MPI_COMM_WORLD, right);
 
   // The receiver need not know the size, and Views that are too short grow.
   haloark::Archive<> in;
-  const haloark::Received message = in.receive(exec, MPI_COMM_WORLD, left);
-  const int arrived = static_cast<int>(message.bytes / (sizeof(Vec3) + sizeof(int)));
+  in.receive(exec, MPI_COMM_WORLD, left);
+  Summary summary;
+  in.read(exec, summary);
+  const int arrived = summary.count;
   in.deserialize(exec, {x, id}, count, arrived);
   sending.finish();
 
@@ -46,7 +61,7 @@ bool pass_particles_on() {
         if (id(count + k) == expected && x(count + k) == Vec3::filled(expected)) ++sum;
       },
       intact);
-  std::printf("rank %d got %d particles from rank %d\n", rank, intact, left);
+  std::printf("rank %d got %d %s from rank %d\n", rank, intact, summary.species.c_str(), left);
   return intact == 10 * (left + 1);
 }
 

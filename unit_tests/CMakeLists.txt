@@ -25,15 +25,23 @@ test_objects(local_objects
   core/vector_test.cpp
   plan/bisection_test.cpp
   plan/partition_test.cpp
-  plan/refill_test.cpp
-  plan/route_test.cpp
+  plan/backfill_test.cpp
+  plan/pattern_test.cpp
   archive/cursor_test.cpp
+  archive/objects_test.cpp
   archive/packing_test.cpp
   archive/refusal_test.cpp
   checkpoint/format_test.cpp)
+find_package(cereal QUIET)
+if(cereal_FOUND)
+  target_sources(local_objects PRIVATE compat/cereal_test.cpp)
+  target_link_libraries(local_objects PRIVATE cereal::cereal)
+endif()
 test_objects(mpi_objects
   support/mpi_main.cpp
   archive/messages_test.cpp
+  comm/backend_test.cpp
+  comm/broadcast_test.cpp
   comm/gpu_support_test.cpp
   comm/hazards_test.cpp
   comm/large_test.cpp
@@ -59,6 +67,7 @@ test_objects(mpi_objects
   checkpoint/failure_test.cpp
   checkpoint/large_test.cpp
   checkpoint/lists_test.cpp
+  checkpoint/objects_test.cpp
   checkpoint/series_test.cpp
   formats/cluster_test.cpp
   model/solver_test.cpp
@@ -82,7 +91,8 @@ test_program(mpi_simulated device/runtime_test.cpp
 
 test_objects(kokkos_platform support/kokkos_platform.cpp)
 target_link_libraries(kokkos_platform PRIVATE haloark::haloark)
-test_program(local_kokkos kokkos/archive_views_test.cpp LINK local_objects kokkos_platform haloark::haloark)
+test_program(local_kokkos kokkos/archive_views_test.cpp kokkos/object_views_test.cpp
+             LINK local_objects kokkos_platform haloark::haloark)
 test_program(mpi_kokkos kokkos/solver_views_test.cpp LINK mpi_objects kokkos_platform haloark::formats)
 
 add_executable(device_probe support/device_probe.cpp)
@@ -130,7 +140,7 @@ if(on_gpu)
 else()
   test_run(kokkos.staged mpi_kokkos ${usual} RANKS 2 4 ENVIRONMENT HALOARK_TRANSPORT=staged)
   test_run(kokkos.mpi mpi_kokkos ${usual} RANKS 1 2 3 4 5 6 7 8)
-  # Asking for a transport keeps the bytes out of shared windows.
+  # Asking for a transport keeps the bytes out of shared memory.
   test_run(kokkos.direct mpi_kokkos ${usual} RANKS 2 5 ENVIRONMENT HALOARK_TRANSPORT=direct)
   test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 3 ENVIRONMENT HALOARK_TRANSPORT=direct ${over_tcp})
   test_run(kokkos.many mpi_kokkos --gtest_filter=HaloProperty.* RANKS 27)
@@ -192,11 +202,20 @@ target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
 target_compile_definitions(unsupported_layout PRIVATE TILED)
 
 # A build that finds neither library has these two in one unit.
-test_objects(without_libraries ../src/haloark/formats/without_adios2.cpp ../src/haloark/formats/without_hdf5.cpp)
+test_objects(without_libraries ../src/haloark/formats/detail/without_adios2.cpp ../src/haloark/formats/detail/without_hdf5.cpp)
 set_target_properties(without_libraries PROPERTIES UNITY_BUILD ON)
 
 # Never built. It tells clang-tidy how to read the files that only other builds compile.
-test_objects(other_flags fuzz/checkpoint_fuzzer.cpp fuzz/openfpm_fuzzer.cpp project/consumer/main.cpp
-             project/consumer/writer.cpp)
+test_objects(other_flags fuzz/checkpoint_fuzzer.cpp fuzz/objects_fuzzer.cpp fuzz/openfpm_fuzzer.cpp
+             project/consumer/main.cpp project/consumer/writer.cpp
+             project/unsupported_object.cpp)
 target_link_libraries(other_flags PRIVATE haloark::haloark)
 set_target_properties(other_flags PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD OFF)
+
+# These come after other_flags, since clang-tidy takes the first build of a file.
+foreach(what IN ITEMS pointer pointer_member no_serialize inherited)
+  test_objects(unsupported_${what} project/unsupported_object.cpp)
+  string(TOUPPER ${what} macro)
+  target_compile_definitions(unsupported_${what} PRIVATE ${macro})
+  set_target_properties(unsupported_${what} PROPERTIES EXCLUDE_FROM_ALL ON)
+endforeach()

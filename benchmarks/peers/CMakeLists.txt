@@ -29,6 +29,11 @@ if(TARGET Cabana::Grid)
   add_peer(Cabana cabana.cpp Cabana::Grid haloark::haloark)
 endif()
 
+find_package(cereal QUIET)
+if(cereal_FOUND)
+  add_peer(cereal cereal.cpp cereal::cereal)
+endif()
+
 include(amrex.cmake)
 
 # Debian's PETSc loads Debian's Kokkos, whose start-up code must not reach another Kokkos' symbols.

@@ -15,12 +15,24 @@ void add_peer_names([[maybe_unused]] std::vector<std::string>& names) {
 #ifdef HALOARK_BENCH_AMREX
   names.emplace_back("amrex");
 #endif
+#ifdef HALOARK_BENCH_CEREAL
+  names.emplace_back("cereal");
+#endif
 }
 
 void add_peer_packers([[maybe_unused]] std::vector<Contender>& contenders,
                       [[maybe_unused]] const Setup& setup, [[maybe_unused]] const PackJob& job) {
 #ifdef HALOARK_BENCH_IPPL
   if (setup.wants("ippl")) contenders.push_back(ippl_packer(job));
+#endif
+}
+
+void add_peer_serializers([[maybe_unused]] std::vector<Contender>& contenders,
+                          [[maybe_unused]] const Setup& setup,
+                          [[maybe_unused]] const HostObjects& source,
+                          [[maybe_unused]] const HostObjects& target) {
+#ifdef HALOARK_BENCH_CEREAL
+  if (setup.wants("cereal")) contenders.push_back(cereal_serializer(source, target));
 #endif
 }
 

@@ -11,6 +11,7 @@
 #include "cubes.hpp"
 #include "halo_grid.hpp"
 #include "harness.hpp"
+#include "objects.hpp"
 
 namespace bench {
 
@@ -68,6 +69,8 @@ class PeerWalk {
 void add_peer_names(std::vector<std::string>& names);
 void add_peer_packers(std::vector<Contender>& contenders, const Setup& setup, const PackJob& job);
 /// They work on the grid's own arrays.
+void add_peer_serializers(std::vector<Contender>& contenders, const Setup& setup,
+                          const HostObjects& source, const HostObjects& target);
 void add_peer_exchanges(std::vector<Contender>& contenders, const Setup& setup,
                         const HaloGrid& grid);
 void add_peer_block_exchanges(std::vector<Contender>& contenders, const Setup& setup,
@@ -78,6 +81,7 @@ std::unique_ptr<PeerWalk> peer_walk(const Setup& setup, const Cubes& cubes, doub
 
 // Each of these is defined only where its library was found.
 
+Contender cereal_serializer(const HostObjects& source, const HostObjects& target);
 Contender ippl_packer(const PackJob& job);
 Contender ippl_exchange(const HaloGrid& grid);
 std::unique_ptr<PeerMigration> ippl_migration(MPI_Comm comm);

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <map>
 
-#include "haloark/core/checksum.hpp"
-#include "haloark/io/atomic_file.hpp"
-#include "haloark/io/damage.hpp"
+#include "haloark/core/detail/checksum.hpp"
+#include "haloark/io/detail/atomic_file.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -29,7 +29,7 @@ Key key_of(Wide id) {
 /// One file's particles as rows: the key, and then an element of each record that is compared.
 class Rows {
  public:
-  Rows(Source& source, const Column& ids) : source_(source), ids_(ids) {}
+  Rows(FileReader& reader, const Column& ids) : reader_(reader), ids_(ids) {}
 
   void include(const Column& column) {
     if (offsets_.emplace(column.record, bytes_).second) bytes_ += column.entry->element.bytes();
@@ -48,9 +48,9 @@ class Rows {
       rows.resize(tile.box.size() * bytes_);
       ids.resize(tile.box.size());
       for (const auto& [record, offset] : offsets_) {
-        const Descriptor from =
-            tile.image(window.read(source_, record, tile), source_.entry(record).element);
-        Descriptor to = from;
+        const StridedArray from =
+            tile.array(window.read(reader_, record, tile), reader_.entry(record).element);
+        StridedArray to = from;
         to.data = rows.data() + offset;
         to.strides[0] = bytes_;
         copy_on_host(to, from);
@@ -64,7 +64,7 @@ class Rows {
   }
 
  private:
-  Source& source_;
+  FileReader& reader_;
   Column ids_;
   std::map<std::size_t, std::int64_t> offsets_;  // by record
   std::int64_t bytes_ = sizeof(Key);
@@ -77,7 +77,7 @@ class Buckets {
   Buckets(const Rows& rows, std::int64_t first, std::int64_t count, std::int64_t all)
       : chunks_(count) {
     {
-      const Partial name(std::filesystem::temp_directory_path() / "haloark-compare");
+      const TemporaryName name(std::filesystem::temp_directory_path() / "haloark-compare");
       file_ = File(name.path(), File::Mode::scratch, name.path());
     }
     std::vector<std::vector<std::byte>> waiting(count);
@@ -221,7 +221,7 @@ void pair_rows(const SortedRows& xs, const SortedRows& ys, PairedRows& certain,
 
 }  // namespace
 
-Pairing compare_by_id(const Communicator& comm, Source& a, Source& b,
+Pairing compare_by_id(const Communicator& comm, FileReader& a, FileReader& b,
                       std::span<Difference* const> columns, const Difference& ids) {
   Rows rows_a(a, ids.a);
   Rows rows_b(b, ids.b);
@@ -239,7 +239,7 @@ Pairing compare_by_id(const Communicator& comm, Source& a, Source& b,
 
   PairedRows certain(rows_a, rows_b, columns, Match::certain);
   PairedRows guessed(rows_a, rows_b, columns, Match::guessed);
-  read_together(comm, [&] {
+  read_collectively(comm, [&] {
     for (std::int64_t first = share_start(buckets, comm.size(), comm.rank()); first < end;
          first += buckets_a_pass) {
       const std::int64_t count = std::min(buckets_a_pass, end - first);

@@ -15,7 +15,7 @@ struct Pairing {
 /// Collective. Compares the columns of one species, pairing its particles by `ids`, and those that
 /// share one in the order of their values. It sorts them through a temporary file, so its memory
 /// does not grow with their number.
-Pairing compare_by_id(const Communicator& comm, Source& a, Source& b,
+Pairing compare_by_id(const Communicator& comm, FileReader& a, FileReader& b,
                       std::span<Difference* const> columns, const Difference& ids);
 
 }  // namespace haloark::cli

@@ -2,8 +2,8 @@
 
 namespace haloark::cli {
 
-std::vector<Column> columns_of(const Source& source, std::size_t record) {
-  const Entry& entry = source.entry(record);
+std::vector<Column> columns_of(const FileReader& reader, std::size_t record) {
+  const Entry& entry = reader.entry(record);
   std::vector<Column> columns{{&entry, record, 0}};
   while (columns.front().is_numeric() && columns.size() < entry.element.components) {
     columns.push_back({&entry, record, std::ssize(columns)});
@@ -11,10 +11,10 @@ std::vector<Column> columns_of(const Source& source, std::size_t record) {
   return columns;
 }
 
-std::vector<Column> columns_of(const Source& source) {
+std::vector<Column> columns_of(const FileReader& reader) {
   std::vector<Column> all;
-  for (std::size_t record = 0; record < source.catalogue().entries.size(); ++record) {
-    const std::vector<Column> columns = columns_of(source, record);
+  for (std::size_t record = 0; record < reader.catalogue().entries.size(); ++record) {
+    const std::vector<Column> columns = columns_of(reader, record);
     all.insert(all.end(), columns.begin(), columns.end());
   }
   return all;
@@ -28,13 +28,13 @@ void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t 
   });
 }
 
-const std::byte* Window::read(Source& source, std::size_t record, const Tile& tile) {
-  const std::size_t bytes = tile.box.size() * source.entry(record).element.bytes();
+const std::byte* Window::read(FileReader& reader, std::size_t record, const Tile& tile) {
+  const std::size_t bytes = tile.box.size() * reader.entry(record).element.bytes();
   if (bytes > bytes_.size()) {
     bytes_ = std::vector<std::byte>();  // first, so that the old and the new need not fit together
     bytes_.resize(bytes);
   }
-  source.read_into(record, tile, bytes_.data());
+  reader.read_into(record, tile, bytes_.data());
   return bytes_.data();
 }
 

@@ -25,8 +25,8 @@ struct Column {
   std::int64_t offset() const { return component * entry->element.scalar_bytes; }
 };
 
-std::vector<Column> columns_of(const Source& source, std::size_t record);
-std::vector<Column> columns_of(const Source& source);
+std::vector<Column> columns_of(const FileReader& reader, std::size_t record);
+std::vector<Column> columns_of(const FileReader& reader);
 
 /// Why a record is passed over.
 inline constexpr const char* unreadable =
@@ -42,7 +42,7 @@ void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t 
 /// The bytes of one tile after another.
 class Window {
  public:
-  const std::byte* read(Source& source, std::size_t record, const Tile& tile);
+  const std::byte* read(FileReader& reader, std::size_t record, const Tile& tile);
 
  private:
   std::vector<std::byte> bytes_;

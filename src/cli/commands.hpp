@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/options.hpp"
-#include "haloark/comm/communicator.hpp"
-#include "haloark/io/source.hpp"
+#include "haloark/comm/detail/communicator.hpp"
+#include "haloark/io/detail/file_reader.hpp"
 
 // All of these are collective, throw on every rank, and print to standard output.
 namespace haloark::cli {
@@ -13,7 +13,7 @@ using namespace detail;
 
 struct Input {
   Format format;
-  std::shared_ptr<Source> source;
+  std::shared_ptr<FileReader> reader;
 };
 
 /// Opens one of the command's files, telling its format from its content.

@@ -8,14 +8,15 @@
 #include "cli/by_id.hpp"
 #include "cli/pairs.hpp"
 #include "cli/table.hpp"
-#include "haloark/io/damage.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
 
 using Group = std::vector<Difference*>;
 
-std::string mismatch_of(const Source& a, const Column& x, const Source& b, const Column& y) {
+std::string mismatch_of(const FileReader& a, const Column& x, const FileReader& b,
+                        const Column& y) {
   const Entry& first = *x.entry;
   const Entry& second = *y.entry;
   const bool alike = x.is_numeric() ? y.is_numeric() : first.element == second.element;
@@ -26,7 +27,7 @@ std::string mismatch_of(const Source& a, const Column& x, const Source& b, const
     };
     return size(first) + " in A, " + size(second) + " in B";
   }
-  if (first.per_rank && a.division(x.record).starts != b.division(y.record).starts) {
+  if (first.per_rank && a.ranges(x.record).starts != b.ranges(y.record).starts) {
     return "the writers have other shares of it";
   }
   return "";
@@ -37,10 +38,10 @@ std::string id_name(const Entry& attribute) {
 }
 
 /// Those of the species that `attribute` belongs to.
-std::optional<Column> ids_in(const Source& source, const Entry& attribute) {
-  const auto record = source.find(id_name(attribute));
+std::optional<Column> ids_in(const FileReader& reader, const Entry& attribute) {
+  const auto record = reader.find(id_name(attribute));
   if (!record) return std::nullopt;
-  const Column ids{&source.entry(*record), *record, 0};
+  const Column ids{&reader.entry(*record), *record, 0};
   const bool is_usable = ids.entry->kind == RecordKind::particles && ids.is_numeric() &&
                          ids.entry->element.components == 1;
   return is_usable ? std::optional(ids) : std::nullopt;
@@ -79,8 +80,8 @@ class Comparison {
   Comparison(const Communicator& comm, const Options& options, const Input& a, const Input& b)
       : comm_(comm),
         options_(options),
-        a_(a.source),
-        b_(b.source),
+        a_(a.reader),
+        b_(b.reader),
         has_kernels_(options.has_reference || a.format == Format::specfem ||
                      b.format == Format::specfem),
         pairs_(pair_columns(options, a, b)) {
@@ -236,7 +237,7 @@ class Comparison {
     for (Difference* const column : columns) {
       by_records[{column->a.record, column->b.record}].push_back(column);
     }
-    read_together(comm_, [&] {
+    read_collectively(comm_, [&] {
       Window of_a;
       Window of_b;
       for (const auto& [records, group] : by_records) compare_records(group, of_a, of_b);
@@ -262,8 +263,8 @@ class Comparison {
 
   const Communicator& comm_;
   const Options& options_;
-  std::shared_ptr<Source> a_;
-  std::shared_ptr<Source> b_;
+  std::shared_ptr<FileReader> a_;
+  std::shared_ptr<FileReader> b_;
   bool has_kernels_;
   Pairs pairs_;
   std::vector<Difference> differences_;

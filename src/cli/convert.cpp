@@ -2,16 +2,16 @@
 #include <iostream>
 
 #include "cli/destination.hpp"
-#include "cli/file_supply.hpp"
+#include "cli/file_provider.hpp"
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
-#include "haloark/formats/capacity.hpp"
+#include "haloark/formats/detail/capacity.hpp"
+#include "haloark/formats/detail/openpmd_layout.hpp"
+#include "haloark/formats/detail/openpmd_names.hpp"
+#include "haloark/formats/detail/raw_file.hpp"
 #include "haloark/formats/openpmd.hpp"
-#include "haloark/formats/openpmd_layout.hpp"
-#include "haloark/formats/openpmd_names.hpp"
-#include "haloark/formats/raw_file.hpp"
 #include "haloark/formats/specfem.hpp"
-#include "haloark/io/damage.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -36,9 +36,9 @@ class Converter {
         options_(options),
         target_(target_of(options)),
         input_(open(comm, options, 0)),
-        source_(*input_.source) {
-    const std::vector<Entry>& entries = source_.catalogue().entries;
-    for (const std::string& name : source_.catalogue().passed_over) {
+        reader_(*input_.reader) {
+    const std::vector<Entry>& entries = reader_.catalogue().entries;
+    for (const std::string& name : reader_.catalogue().passed_over) {
       if (options.selects(name)) losses_.push_back(name + ", since it " + unreadable);
     }
     for (std::size_t record = 0; record < entries.size(); ++record) {
@@ -52,22 +52,23 @@ class Converter {
   }
 
   void write() {
-    FileSupply supply(comm_, source_, conversions_, target_ == Format::openfpm);
+    FileProvider provider(comm_, reader_, conversions_, target_ == Format::openfpm);
     const OpenPmd openpmd = target_ == Format::openpmd ? openpmd_options() : OpenPmd{};
-    comm_.together([&] {
+    comm_.run_collectively([&] {
       if (comm_.rank() == 0)
-        check_destination(destination(supply.catalogue, openpmd), input_, options_.force);
+        check_destination(destination(provider.catalogue, openpmd), input_, options_.force);
     });
     try {
-      write(options_.files[1], supply, openpmd);
+      write(options_.files[1], provider, openpmd);
     } catch (const Error& error) {
-      if (reduced(comm_, supply.met_damage() ? 1 : 0, MPI_MAX) == 1) throw Damage(error.what());
+      if (reduced(comm_, provider.met_damage() ? 1 : 0, MPI_MAX) == 1)
+        throw CorruptFile(error.what());
       throw;
     }
     for (const std::string& loss : losses_) std::cout << "left out: " << printable(loss) << '\n';
     std::cout << "wrote " << conversions_.size()
               << (conversions_.size() == 1 ? " record to " : " records to ")
-              << printable(options_.files[1]) << how_to_read(supply.catalogue) << '\n';
+              << printable(options_.files[1]) << how_to_read(provider.catalogue) << '\n';
   }
 
  private:
@@ -120,7 +121,7 @@ class Converter {
       return true;
     });
     if (conversions_.empty() && !all.entries.empty()) {
-      fail("nothing in ", source_.path(), " can be written to ", options_.files[1], ", since ",
+      fail("nothing in ", reader_.path(), " can be written to ", options_.files[1], ", since ",
            last_reason);
     }
     if (conversions_.empty() && !losses_.empty()) fail("cannot convert ", losses_.front());
@@ -156,17 +157,17 @@ class Converter {
     if (input_.format == Format::openpmd)
       losses_.emplace_back(
           "the file's own attributes, and the bounds that its particle patches had");
-    if (target_ != Format::checkpoint && !source_.catalogue().grids.empty())
+    if (target_ != Format::checkpoint && !reader_.catalogue().grids.empty())
       losses_.emplace_back("the writers' decomposition");
   }
 
   /// A checkpoint's own number of that name.
   std::optional<Wide> number_named(const std::string& name) const {
-    const auto record = source_.find(name);
-    if (!record || source_.entry(*record).axes() > 0 ||
-        source_.entry(*record).element.components > 1)
+    const auto record = reader_.find(name);
+    if (!record || reader_.entry(*record).axes() > 0 ||
+        reader_.entry(*record).element.components > 1)
       return std::nullopt;
-    const Statistics statistics = statistics_of(comm_, source_, *record).front();
+    const Statistics statistics = statistics_of(comm_, reader_, *record).front();
     return statistics.least == statistics.greatest && std::abs(statistics.least) < 0x1p62L
                ? std::optional(statistics.least)
                : std::nullopt;
@@ -190,13 +191,13 @@ class Converter {
     return path_for(out, OpenPmdLayout(written, openpmd, out, /*date=*/"").iteration);
   }
 
-  void write(const fs::path& path, Supply& supply, const OpenPmd& openpmd) const {
+  void write(const fs::path& path, DataProvider& provider, const OpenPmd& openpmd) const {
     switch (target_) {
-      case Format::checkpoint: return write_file(comm_, path, Checkpoint{}, supply);
-      case Format::openpmd: return write_file(comm_, path, openpmd, supply);
-      case Format::openfpm: return write_file(comm_, path, options_.openfpm, supply);
-      case Format::raw: return write_file(comm_, path, options_.raw_for(1), supply);
-      case Format::specfem: return write_file(comm_, path, Specfem{}, supply);
+      case Format::checkpoint: return write_file(comm_, path, Checkpoint{}, provider);
+      case Format::openpmd: return write_file(comm_, path, openpmd, provider);
+      case Format::openfpm: return write_file(comm_, path, options_.openfpm, provider);
+      case Format::raw: return write_file(comm_, path, options_.raw_for(1), provider);
+      case Format::specfem: return write_file(comm_, path, Specfem{}, provider);
     }
   }
 
@@ -242,7 +243,7 @@ class Converter {
   const Options& options_;
   Format target_;
   Input input_;
-  Source& source_;
+  FileReader& reader_;
   std::vector<Conversion> conversions_;
   std::vector<std::string> losses_;
 };

@@ -3,8 +3,8 @@
 #include <system_error>
 #include <vector>
 
-#include "haloark/core/fail.hpp"
-#include "haloark/formats/openpmd_names.hpp"
+#include "haloark/core/detail/fail.hpp"
+#include "haloark/formats/detail/openpmd_names.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> files_of(const Input& input) {
-  const fs::path& path = input.source->path();
+  const fs::path& path = input.reader->path();
   // BP3 keeps its data in a folder beside the file.
   if (input.format != Format::openpmd || !is_pattern(path)) return {path, fs::path(path) += ".dir"};
   std::vector<fs::path> files;

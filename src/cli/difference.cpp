@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "haloark/comm/sums.hpp"
+#include "haloark/comm/detail/sums.hpp"
 
 namespace haloark::cli {
 

@@ -5,7 +5,7 @@
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
-#include "haloark/io/damage.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -43,10 +43,10 @@ Json describe(const Column& column, const Statistics& statistics) {
   return record;
 }
 
-std::string short_text(const Communicator& comm, Source& source, std::size_t record) {
-  std::string text(source.entry(record).box().size(), '\0');
-  read_together(comm, [&] {
-    source.read_into(record, {source.entry(record).box()},
+std::string short_text(const Communicator& comm, FileReader& reader, std::size_t record) {
+  std::string text(reader.entry(record).box().size(), '\0');
+  read_collectively(comm, [&] {
+    reader.read_into(record, {reader.entry(record).box()},
                      reinterpret_cast<std::byte*>(text.data()));
   });
   return text;
@@ -79,27 +79,27 @@ void print_table(const Json& records) {
 
 void inspect(const Communicator& comm, const Options& options) {
   constexpr std::int64_t longest_text_shown = 200;
-  const std::shared_ptr<Source> source = open(comm, options, 0).source;
+  const std::shared_ptr<FileReader> reader = open(comm, options, 0).reader;
   Json records = Json::array();
-  for (std::size_t record = 0; record < source->catalogue().entries.size(); ++record) {
-    std::vector<Column> columns = columns_of(*source, record);
+  for (std::size_t record = 0; record < reader->catalogue().entries.size(); ++record) {
+    std::vector<Column> columns = columns_of(*reader, record);
     std::erase_if(columns, [&](const Column& column) { return !options.selects(column.name()); });
     if (columns.empty()) continue;
-    const std::vector<Statistics> statistics = statistics_of(comm, *source, record);
+    const std::vector<Statistics> statistics = statistics_of(comm, *reader, record);
     for (const Column& column : columns) {
       records.push_back(describe(column, statistics[column.component]));
     }
-    const Entry& entry = source->entry(record);
+    const Entry& entry = reader->entry(record);
     if (entry.kind == RecordKind::text && entry.box().size() <= longest_text_shown) {
-      records.back()["text"] = short_text(comm, *source, record);
+      records.back()["text"] = short_text(comm, *reader, record);
     }
   }
-  for (const std::string& name : source->catalogue().passed_over) {
+  for (const std::string& name : reader->catalogue().passed_over) {
     if (comm.rank() != 0 || !options.selects(name)) continue;
     std::cerr << "haloark: leaving out " << printable(name) << ", which " << unreadable << '\n';
   }
   if (!options.json) return print_table(records);
-  std::cout << text_of({{"writers", source->catalogue().writers}, {"records", std::move(records)}})
+  std::cout << text_of({{"writers", reader->catalogue().writers}, {"records", std::move(records)}})
             << '\n';
 }
 

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
-#include "haloark/io/damage.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -30,13 +30,13 @@ int run(int argc, char** argv) {
   try {
     const std::optional<Options> options = parse_options(argc, argv, comm.rank() == 0);
     const int status = options ? run(comm, *options) : good;
-    comm.together([&] {
+    comm.run_collectively([&] {
       if (comm.rank() == 0 && !std::cout.flush()) fail("cannot write to standard output");
     });
     return status;
   } catch (const Error& error) {
     if (comm.rank() == 0) std::cerr << "haloark: " << printable(error.what()) << '\n';
-    return dynamic_cast<const Damage*>(&error) != nullptr ? damaged_or_different : unusable;
+    return dynamic_cast<const CorruptFile*>(&error) != nullptr ? damaged_or_different : unusable;
   } catch (const std::exception& error) {
     // Such as a lack of memory. The other ranks know nothing of it, and would wait for this one.
     std::cerr << "haloark: " << printable(error.what()) << '\n';

@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "cli/columns.hpp"
-#include "haloark/checkpoint/format.hpp"
-#include "haloark/formats/container.hpp"
+#include "haloark/checkpoint/detail/format.hpp"
+#include "haloark/formats/detail/container.hpp"
+#include "haloark/formats/detail/openpmd_names.hpp"
+#include "haloark/formats/detail/raw_file.hpp"
 #include "haloark/formats/openpmd.hpp"
-#include "haloark/formats/openpmd_names.hpp"
-#include "haloark/formats/raw_file.hpp"
 #include "haloark/formats/specfem.hpp"
-#include "haloark/io/damage.hpp"
-#include "haloark/io/file.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
+#include "haloark/io/detail/file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -61,16 +61,16 @@ bool is_cut(const fs::path& path) {
 }
 
 /// A raw file does not tell its size, so one that does not fit the flags may be sound.
-std::shared_ptr<Source> open_raw(const Communicator& comm, const fs::path& path,
-                                 const Raw& format) try {
+std::shared_ptr<FileReader> open_raw(const Communicator& comm, const fs::path& path,
+                                     const Raw& format) try {
   return open_file(comm, path, format, {});
-} catch (const Damage& damage) {
+} catch (const CorruptFile& damage) {
   if (format.cells.empty() && is_cut(path)) throw;
   fail(damage.what(), "; or it needs another --cells or --type");
 }
 
-std::shared_ptr<Source> open_as(const Communicator& comm, Format format, const Options& options,
-                                std::size_t file) {
+std::shared_ptr<FileReader> open_as(const Communicator& comm, Format format, const Options& options,
+                                    std::size_t file) {
   const fs::path& path = options.files[file];
   switch (format) {
     case Format::openpmd: return open_file(comm, path, OpenPmd{}, {});
@@ -86,11 +86,11 @@ std::shared_ptr<Source> open_as(const Communicator& comm, Format format, const O
 
 Input open(const Communicator& comm, const Options& options, std::size_t file) {
   Input input{};
-  read_together(comm, [&] {
+  read_collectively(comm, [&] {
     if (comm.rank() == 0) input.format = format_of(options.files[file], options);
   });
   comm.broadcast(std::as_writable_bytes(std::span(&input.format, 1)), 0);
-  input.source = open_as(comm, input.format, options, file);
+  input.reader = open_as(comm, input.format, options, file);
 
   // A conversion takes whole records, and the other commands single components too.
   const auto name_of = [&](const Column& column) {
@@ -98,9 +98,9 @@ Input open(const Communicator& comm, const Options& options, std::size_t file) {
   };
   for (const std::string& chosen : file == 0 ? options.records : std::vector<std::string>()) {
     const auto is_chosen = [&](const std::string& name) { return Options::covers(chosen, name); };
-    if (std::ranges::none_of(columns_of(*input.source), is_chosen, name_of) &&
-        std::ranges::none_of(input.source->catalogue().passed_over, is_chosen)) {
-      input.source->record_named(chosen);  // which throws
+    if (std::ranges::none_of(columns_of(*input.reader), is_chosen, name_of) &&
+        std::ranges::none_of(input.reader->catalogue().passed_over, is_chosen)) {
+      input.reader->record_named(chosen);  // which throws
     }
   }
   return input;

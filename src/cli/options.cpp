@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "haloark/core/fail.hpp"
+#include "haloark/core/detail/fail.hpp"
 #include "haloark/core/version.hpp"
 
 namespace haloark::cli {

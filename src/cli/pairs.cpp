@@ -28,30 +28,30 @@ void translate(const std::vector<std::string>& records, const std::string& a, co
   }
 }
 
-void add_unread(const Options& options, const Source& source, char file, Pairs& pairs) {
-  for (const std::string& unread : source.catalogue().passed_over) {
+void add_unread(const Options& options, const FileReader& reader, char file, Pairs& pairs) {
+  for (const std::string& unread : reader.catalogue().passed_over) {
     const auto is_hidden = [&](const std::string& chosen) { return hides(unread, chosen); };
     if (options.selects(unread) || std::ranges::any_of(options.records, is_hidden))
       pairs.unread.push_back({unread, file});
   }
 }
 
-void add_unpaired(const Column& column, char file, const Source& other, Pairs& pairs) {
+void add_unpaired(const Column& column, char file, const FileReader& other, Pairs& pairs) {
   if (!is_blank(*column.entry) && !may_hide(other, column.name()))
     pairs.unpaired.push_back({column.name(), file});
 }
 
 }  // namespace
 
-bool may_hide(const Source& source, const std::string& name) {
-  return std::ranges::any_of(source.catalogue().passed_over,
+bool may_hide(const FileReader& reader, const std::string& name) {
+  return std::ranges::any_of(reader.catalogue().passed_over,
                              [&](const std::string& unread) { return hides(unread, name); });
 }
 
 Pairs pair_columns(const Options& options, const Input& a, const Input& b) {
-  std::vector<Column> of_a = columns_of(*a.source);
+  std::vector<Column> of_a = columns_of(*a.reader);
   std::erase_if(of_a, [&](const Column& column) { return !options.selects(column.name()); });
-  const std::vector<Column> of_b = columns_of(*b.source);
+  const std::vector<Column> of_b = columns_of(*b.reader);
   // A raw file's field has no name.
   const bool by_place = (a.format == Format::raw || b.format == Format::raw) && !of_a.empty() &&
                         of_a.size() == of_b.size() && of_a.front().record == of_a.back().record &&
@@ -67,7 +67,7 @@ Pairs pair_columns(const Options& options, const Input& a, const Input& b) {
     auto found = named.find(by_place ? of_b[&column - of_a.data()].name() : column.name());
     if (found == named.end()) found = named.find(column.former_name());
     if (found == named.end() || !taken.insert(found->second).second) {
-      add_unpaired(column, 'A', *b.source, pairs);
+      add_unpaired(column, 'A', *b.reader, pairs);
       continue;
     }
     pairs.columns.emplace_back(column, of_b[found->second]);
@@ -75,10 +75,10 @@ Pairs pair_columns(const Options& options, const Input& a, const Input& b) {
   }
   for (std::size_t i = 0; i < of_b.size() && !options.has_reference; ++i) {
     if (!taken.contains(i) && in_b.selects(of_b[i].name()))
-      add_unpaired(of_b[i], 'B', *a.source, pairs);
+      add_unpaired(of_b[i], 'B', *a.reader, pairs);
   }
-  add_unread(options, *a.source, 'A', pairs);
-  add_unread(in_b, *b.source, 'B', pairs);
+  add_unread(options, *a.reader, 'A', pairs);
+  add_unread(in_b, *b.reader, 'B', pairs);
   pairs.is_all = options.records.empty() && (!options.has_reference || taken.size() == of_b.size());
   return pairs;
 }

@@ -26,6 +26,6 @@ struct Pairs {
 Pairs pair_columns(const Options& options, const Input& a, const Input& b);
 
 /// Whether the file may hold a record of that name among those that cannot be read.
-bool may_hide(const Source& source, const std::string& name);
+bool may_hide(const FileReader& reader, const std::string& name);
 
 }  // namespace haloark::cli

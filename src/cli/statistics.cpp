@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "haloark/io/damage.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -38,11 +38,11 @@ void combine_over_ranks(const Communicator& comm, std::vector<Statistics>& all) 
 
 }  // namespace
 
-std::vector<Statistics> statistics_of(const Communicator& comm, Source& source,
+std::vector<Statistics> statistics_of(const Communicator& comm, FileReader& reader,
                                       std::size_t record) {
-  const Entry& entry = source.entry(record);
+  const Entry& entry = reader.entry(record);
   const std::int64_t stride = entry.element.bytes();
-  const std::vector<Column> columns = columns_of(source, record);
+  const std::vector<Column> columns = columns_of(reader, record);
   std::vector<Statistics> all(columns.size());
   const auto add_elements = [&](const std::byte* elements, std::int64_t count, Wide weight) {
     std::array<Wide, batch_size> batch;
@@ -58,10 +58,10 @@ std::vector<Statistics> statistics_of(const Communicator& comm, Source& source,
     add_elements(entry.constant.data(), 1, entry.box().size());
     return all;
   }
-  read_together(comm, [&] {
+  read_collectively(comm, [&] {
     Window window;
     for_each_window(comm, entry, stride, [&](const Tile& tile) {
-      add_elements(window.read(source, record, tile), tile.box.size(), 1);
+      add_elements(window.read(reader, record, tile), tile.box.size(), 1);
     });
   });
   combine_over_ranks(comm, all);

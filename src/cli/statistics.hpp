@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/columns.hpp"
-#include "haloark/io/numbers.hpp"
+#include "haloark/io/detail/numbers.hpp"
 
 namespace haloark::cli {
 
@@ -17,7 +17,8 @@ struct Statistics {
 };
 
 /// Collective. Reads a whole record, and gives the statistics of each of its columns.
-std::vector<Statistics> statistics_of(const Communicator& comm, Source& source, std::size_t record);
+std::vector<Statistics> statistics_of(const Communicator& comm, FileReader& reader,
+                                      std::size_t record);
 
 /// How many numbers the commands work on at a time.
 inline constexpr std::int64_t batch_size = 1024;

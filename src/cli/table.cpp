@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <iostream>
 
-#include "haloark/core/fail.hpp"
+#include "haloark/core/detail/fail.hpp"
 
 namespace haloark::cli {
 

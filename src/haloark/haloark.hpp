@@ -17,7 +17,7 @@
 #include "haloark/grid/index_halo.hpp"
 #include "haloark/grid/redistribution.hpp"
 #include "haloark/kokkos/archive.hpp"
-#include "haloark/kokkos/dual_view.hpp"
+#include "haloark/kokkos/detail/dual_view.hpp"
 #include "haloark/particles/balance.hpp"
 #include "haloark/particles/ghost_particles.hpp"
 #include "haloark/particles/migration.hpp"

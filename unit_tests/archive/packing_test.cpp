@@ -23,7 +23,7 @@ ElementType draw_element() {
 AnyArray draw_array(const ElementType& type, const Extents& extents) {
   AnyArray array("array", type, extents,
                  draw_from<Layout>({Layout::right, Layout::left, Layout::strided}));
-  array.assign_bytes(noise(array.descriptor().bytes(), draw(0, 1 << 20)));
+  array.assign_bytes(noise(array.strided().bytes(), draw(0, 1 << 20)));
   return array;
 }
 
@@ -61,7 +61,7 @@ struct RowMoves {
       const Bytes source = sources.emplace_back(draw_array(type, extents)).bytes();
       Bytes& target =
           unpacked.emplace_back(targets.emplace_back(draw_array(type, extents)).bytes());
-      const std::int64_t row_bytes = sources.back().descriptor().row_bytes();
+      const std::int64_t row_bytes = sources.back().strided().row_bytes();
       for (std::size_t k = 0; k < from.size(); ++k) {
         std::copy_n(&source[from[k] * row_bytes], row_bytes, std::back_inserter(packed));
         std::copy_n(&source[from[k] * row_bytes], row_bytes, &target[to[k] * row_bytes]);

@@ -323,8 +323,8 @@ TEST_F(Checkpoint, ParticlesComeInAnyPortionWithTheirOrigins) {
 }
 
 TEST_F(Checkpoint, RanksMayBeEmptyAndNameTheirRecordsInAnyOrder) {
-  for (const int holder : {0, ranks() - 1, -1}) {
-    Swarm swarm(0, rank() == holder ? 3 : 0, scattered);
+  for (const int owner : {0, ranks() - 1, -1}) {
+    Swarm swarm(0, rank() == owner ? 3 : 0, scattered);
     std::vector<haloark::NamedAttribute> attributes{
         {"position", swarm.x}, {"id", swarm.id}, {"flag", swarm.flag}, {"moments", swarm.moments}};
     std::ranges::rotate(attributes, attributes.begin() + rank() % 4);
@@ -380,13 +380,13 @@ template <int Dim>
 bool field_comes_back(const Path& path) {
   using haloark::detail::resized;
   const Grid grid = draw_grid(Dim, 7);
-  const Pattern written = draw_pattern(Dim, 2);
-  Pattern wanted = draw_pattern(Dim, 2);
+  const GhostRegion written = draw_region(Dim, 2);
+  GhostRegion wanted = draw_region(Dim, 2);
   const Centring centring = wanted.centring = written.centring;
   const bool with_walls = draw_flag();
-  const auto record = [&](const auto& blocks, const Pattern& pattern, const BlockField& data) {
-    const haloark::Ghosts<Dim> ghosts(resized<Dim>(pattern.widths.lower),
-                                      resized<Dim>(pattern.widths.upper));
+  const auto record = [&](const auto& blocks, const GhostRegion& region, const BlockField& data) {
+    const haloark::Ghosts<Dim> ghosts(resized<Dim>(region.widths.lower),
+                                      resized<Dim>(region.widths.upper));
     auto cut = decomposition_of<Dim>(grid, blocks);
     return with_walls ? haloark::field_with_walls("f", std::move(cut), ghosts, data.field())
                       : field("f", std::move(cut), data.field());

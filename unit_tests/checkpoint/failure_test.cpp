@@ -12,9 +12,9 @@ namespace {
 
 using namespace support;
 using haloark::value;
-using Damage = FileTest;
+using CorruptFile = FileTest;
 
-TEST_F(Damage, NoticesAFlippedBitAnywhere) {
+TEST_F(CorruptFile, NoticesAFlippedBitAnywhere) {
   auto ids = array_of("ids", counting<int>(5));
   int count = 5;
   int step = 3;
@@ -29,7 +29,7 @@ TEST_F(Damage, NoticesAFlippedBitAnywhere) {
   }
 }
 
-TEST_F(Damage, RefusesAMissingCutOrForeignFile) {
+TEST_F(CorruptFile, RefusesAMissingCutOrForeignFile) {
   int step = 0;
   EXPECT_REFUSED(load(value("step", step)), "state.hark", "No such file");
   save(value("step", 1));

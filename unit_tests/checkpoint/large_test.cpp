@@ -21,7 +21,7 @@ class Numbers {
 
   void fill(std::uint64_t first) const {
     for (std::size_t at = 0; at < count; at += block_words) {
-      platform().write(array.descriptor().data + 8 * at, block(at, first));
+      platform().write(array.strided().data + 8 * at, block(at, first));
     }
     fence();
   }
@@ -29,7 +29,7 @@ class Numbers {
   bool is_filled(std::uint64_t first) const {
     for (std::size_t at = 0; at < count; at += block_words) {
       const std::vector<std::byte> expected = block(at, first);
-      if (read(array.descriptor().data + 8 * at, expected.size()) != expected) return false;
+      if (read(array.strided().data + 8 * at, expected.size()) != expected) return false;
     }
     return true;
   }

@@ -127,7 +127,7 @@ TEST_P(Series, LatestWaitsForALease) {
   const int file = rank() == 0 ? open(series.path(20).c_str(), O_RDONLY) : -1;
   const bool is_leased = on_all_ranks(rank() != 0 || fcntl(file, F_SETLEASE, F_WRLCK) == 0);
   // It gives way once a reader has asked, and that reader has had time to give up.
-  std::thread holder([&] {
+  std::thread owner([&] {
     if (rank() != 0) return;
     while (fcntl(file, F_GETLEASE) == F_WRLCK) std::this_thread::yield();
     fall_behind();
@@ -135,7 +135,7 @@ TEST_P(Series, LatestWaitsForALease) {
   });
   haloark::Latest latest;
   EXPECT_NO_THROW(latest = series.latest());
-  holder.join();
+  owner.join();
   std::signal(SIGIO, usual);
   if (!is_leased) GTEST_SKIP() << "needs a file system with leases";
   EXPECT_EQ(latest.step, 20);

@@ -1,4 +1,4 @@
-#include "haloark/comm/gpu_support.hpp"
+#include "haloark/comm/detail/gpu_support.hpp"
 
 #include <gtest/gtest.h>
 #include <mpi.h>
@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "haloark/comm/control_variables.hpp"
+#include "haloark/comm/detail/control_variables.hpp"
 #include "support/mpi_shim.hpp"
 #include "support/mpi_t_shim.hpp"
 #include "support/ranks.hpp"

@@ -5,8 +5,8 @@
 #include <array>
 #include <stdexcept>
 
-#include "haloark/comm/progress.hpp"
-#include "haloark/comm/window.hpp"
+#include "haloark/comm/detail/progress.hpp"
+#include "haloark/comm/detail/shared_segment.hpp"
 #include "haloark/particles/balance.hpp"
 #include "support/cells.hpp"
 #include "support/files.hpp"
@@ -71,6 +71,7 @@ TEST(Unwinding, AbandonsAFillThatTheNeighboursHaveNotStarted) {
     const NumberedField<int, 3> field(grid, halo->ghosted());
     const NumberedField<int, 3> next(grid, halo->ghosted(), Layout::right, 1000);
     if (rank() == 0) interrupt([&] { return halo->start_fill(field.array); });
+    EXPECT_TRUE(rank() > 0 || platform().is_idle()) << "the handler may free the field";
     if (rank() == 0 && halo_ends) halo.reset();
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank() > 0) halo->fill(field.array);
@@ -118,20 +119,20 @@ TEST(Waits, AnArchivesSaysWhomItWaitsFor) {
   Archive().send(exec(), MPI_COMM_WORLD, rank());
 }
 
-TEST(Windows, OpenToEveryPeerWithThreeDescriptorsToSpare) {
+TEST(SharedSegments, OpenToEveryPeerWithThreeDescriptorsToSpare) {
   NEEDS_RANKS(2);
   const haloark::detail::Communicator comm(MPI_COMM_WORLD);
   std::vector<int> peers = counting<int>(ranks());
   std::erase(peers, rank());
   // The first time, MPI may open connections too.
-  const std::size_t possible = open_windows(comm, peers, true).size();
+  const std::size_t possible = open_segments(comm, peers, true).size();
   rlimit before{};
   getrlimit(RLIMIT_NOFILE, &before);
   const std::array spare{dup(0), dup(0), dup(0)};
   for (const int descriptor : spare) close(descriptor);
   const rlimit tight{static_cast<rlim_t>(spare.back() + 1), before.rlim_max};
   setrlimit(RLIMIT_NOFILE, &tight);
-  const std::size_t opened = open_windows(comm, peers, true).size();
+  const std::size_t opened = open_segments(comm, peers, true).size();
   setrlimit(RLIMIT_NOFILE, &before);
   EXPECT_EQ(opened, possible);
   EXPECT_EQ(opened, peers.size());

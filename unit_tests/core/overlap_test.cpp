@@ -1,4 +1,4 @@
-#include "haloark/core/overlap.hpp"
+#include "haloark/core/detail/overlap.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,11 +8,11 @@
 
 namespace {
 
-using haloark::detail::Descriptor;
+using haloark::detail::StridedArray;
 using support::draw;
 
-Descriptor draw_array(std::byte* memory) {
-  Descriptor array{
+StridedArray draw_array(std::byte* memory) {
+  StridedArray array{
       .data = memory + draw(0, 60), .element = {}, .rank = static_cast<int>(draw(1, 3))};
   array.element.components = static_cast<std::uint32_t>(draw(1, 4));
   for (int axis = 0; axis < array.rank; ++axis) {
@@ -22,7 +22,7 @@ Descriptor draw_array(std::byte* memory) {
   return array;
 }
 
-std::set<const std::byte*> bytes_in(const Descriptor& array) {
+std::set<const std::byte*> bytes_in(const StridedArray& array) {
   std::set<const std::byte*> bytes;
   for (std::int64_t number = 0; number < array.bytes(); ++number) {
     const std::byte* byte = array.data + number % array.element.bytes();
@@ -38,8 +38,8 @@ TEST(Overlap, AgreesWithListingEveryByte) {
   std::vector<std::byte> memory(512);
   int shared = 0;
   support::check_property(3000, [&] {
-    const Descriptor a = draw_array(memory.data());
-    const Descriptor b = draw_array(memory.data());
+    const StridedArray a = draw_array(memory.data());
+    const StridedArray b = draw_array(memory.data());
     const auto of_a = bytes_in(a);
     const bool expected = std::ranges::any_of(
         bytes_in(b), [&](const std::byte* byte) { return of_a.contains(byte); });

@@ -37,7 +37,7 @@ TEST_F(DeviceRuntime, BuffersAreOnTheInstancesGpu) {
     Migration migration(second_gpu(), grid, unit_cube);
     EXPECT_EQ(migration.run(swarm.count, swarm.attributes()).count, swarm.count);
   });
-  second_gpu().device().fence();
+  second_gpu().executor().fence();
   EXPECT_EQ(costs.gpus, std::set{1});
   EXPECT_TRUE(field.is_filled());
   EXPECT_REFUSED(archive.serialize(exec(), source, 1), "on GPU 1", "runs on GPU 0");

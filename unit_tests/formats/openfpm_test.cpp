@@ -4,8 +4,8 @@
 #include <climits>
 
 #include "haloark/checkpoint/reader.hpp"
-#include "haloark/formats/container.hpp"
-#include "haloark/formats/openfpm_block.hpp"
+#include "haloark/formats/detail/container.hpp"
+#include "haloark/formats/detail/openfpm_block.hpp"
 #include "support/formats.hpp"
 
 namespace {

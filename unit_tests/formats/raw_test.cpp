@@ -1,7 +1,7 @@
 // Raw files, byte for byte.
 #include "haloark/formats/raw.hpp"
 
-#include "haloark/formats/sieving.hpp"
+#include "haloark/formats/detail/sieving.hpp"
 #include "support/formats.hpp"
 
 namespace {

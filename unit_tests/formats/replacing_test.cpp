@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "haloark/io/partial.hpp"
+#include "haloark/io/detail/temporary_name.hpp"
 #include "support/file_shim.hpp"
 #include "support/writers.hpp"
 
@@ -89,7 +89,7 @@ TEST_P(FormatReplacing, ThePartialFileOfASaveUnderWayStays) {
       return Fate{call == FileCall::lock && is_ours ? cause : 0};
     });
     {
-      const haloark::detail::Partial busy(path);
+      const haloark::detail::TemporaryName busy(path);
       std::ofstream(busy.path()) << "half";
       save(path, 1);
       EXPECT_EQ(text_of(busy.path()), "half");

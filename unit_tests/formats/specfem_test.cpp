@@ -2,7 +2,7 @@
 #include "haloark/formats/specfem.hpp"
 
 #include "haloark/checkpoint/reader.hpp"
-#include "haloark/formats/container.hpp"
+#include "haloark/formats/detail/container.hpp"
 #include "support/formats.hpp"
 
 namespace {

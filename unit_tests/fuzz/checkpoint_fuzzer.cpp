@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "fuzz/checkpoint_input.hpp"
-#include "haloark/checkpoint/catalogue_json.hpp"
+#include "haloark/checkpoint/detail/catalogue_json.hpp"
 #include "haloark/core/error.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "haloark/checkpoint/format.hpp"
+#include "haloark/checkpoint/detail/format.hpp"
 
 namespace support {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "haloark/core/error.hpp"
-#include "haloark/formats/openfpm_block.hpp"
+#include "haloark/formats/detail/openfpm_block.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {

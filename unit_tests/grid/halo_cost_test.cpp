@@ -67,12 +67,12 @@ TEST(HaloMemory, IsWhatTravels) {
   EXPECT_LE(costs.allocated_bytes, copies * (1.1 * sent_and_received + 2 * 65536));
 }
 
-TEST(HaloMemory, OnOneNodeMpiCarriesOnlyNotices) {
+TEST(HaloMemory, OnOneNodeMpiCarriesOnlyFlags) {
   NEEDS_RANKS(2);
   if (!on_host()) GTEST_SKIP() << "needs host memory";
   const auto grid = uneven_grid();
   const ScopedVariable automatic("HALOARK_TRANSPORT", nullptr);
-  // Rank 0 insists on MPI, and the others share windows among themselves.
+  // Rank 0 insists on MPI, and the others share memory among themselves.
   for (const bool insists : {false, rank() == 0}) {
     Halo halo(
         exec(), grid, 1,

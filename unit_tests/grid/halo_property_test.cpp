@@ -22,11 +22,11 @@ struct Drawn {
       : grid(whole),
         blocks(draw_blocks(grid, ranks())),
         decomposition(decomposition_of<Dim>(grid, blocks)) {
-    Pattern pattern = draw_pattern(Dim, Dim == 3 ? 2 : 4);
+    GhostRegion region = draw_region(Dim, Dim == 3 ? 2 : 4);
     for (const Centring& centring : centrings) {
-      pattern.centring = centring;
-      patterns.push_back(pattern);
-      fields.emplace_back(grid, own_boxes(blocks), pattern, patterns.size() == 1 ? 1 : 3);
+      region.centring = centring;
+      patterns.push_back(region);
+      fields.emplace_back(grid, own_boxes(blocks), region, patterns.size() == 1 ? 1 : 3);
       list.push_back(fields.back().field());
     }
   }
@@ -80,7 +80,7 @@ struct Drawn {
   Grid grid;
   std::vector<Block> blocks;
   haloark::Decomposition<Dim> decomposition;
-  std::vector<Pattern> patterns;
+  std::vector<GhostRegion> patterns;
   std::vector<BlockField> fields;
   std::vector<haloark::Field> list;
 };

@@ -84,6 +84,17 @@ TEST(IndexHalo, AccumulatesEveryCopyOfAnId) {
   });
 }
 
+// Without a message nothing else fences between the two patterns' uploads.
+TEST(IndexHalo, OnOneRankKeepsTheListsOfEachDirection) {
+  IndexHalo halo(exec(), MPI_COMM_SELF, Ids{7, 8, 9}, Ids{9, 7});
+  const auto summed = array_of<int>("summed", {1, 2, 3, 10, 20});
+  const auto filled = array_of<int>("filled", {1, 2, 3, 0, 0});
+  halo.accumulate(summed);
+  halo.fill(filled);
+  EXPECT_EQ(summed.values(), (std::vector{21, 2, 13, 10, 20}));
+  EXPECT_EQ(filled.values(), (std::vector{1, 2, 3, 3, 1}));
+}
+
 TEST(IndexHalo, RefusesAnIdWithTwoOwnersOrNone) {
   const Ids mine{rank()};
   EXPECT_REFUSED(IndexHalo(exec(), MPI_COMM_WORLD, is_last_rank() ? Ids{0, 0} : mine, {}), "id 0",

@@ -69,7 +69,7 @@ std::int64_t resident_shared_bytes() {
   return kibibytes << 10;
 }
 
-TEST(MigrationMemory, WindowsDoNotKeepABunchForEachNeighbourThatItHasVisited) {
+TEST(MigrationMemory, SharedSegmentsDoNotKeepABunchForEachNeighbourThatItHasVisited) {
   NEEDS_RANKS(8);
   if (!on_host()) GTEST_SKIP() << "needs host memory";
   constexpr std::size_t size = 100'000;

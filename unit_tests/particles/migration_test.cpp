@@ -102,6 +102,7 @@ TEST(Migration, RefusesAViewThatIsReplacedInFlight) {
   auto moving = migration.start(spoilt.count, spoilt.attributes());
   spoilt.id = Array<std::int64_t>("larger", {1000});
   EXPECT_REFUSED(moving.finish(), "\"id\"", "resized or reassigned");
+  EXPECT_TRUE(platform().is_idle()) << "the unpack may still write the old storage";
 
   Swarm swarm(90 * rank(), 90, scattered);
   swarm.migrate(migration);
@@ -126,10 +127,10 @@ TEST(Migration, TakesPositionsAsColumnsOrOneViewAnAxis) {
 
 TEST(Migration, NeedsNoParticleOnAnyRank) {
   Migration migration(exec(), uneven_grid(), unit_cube);
-  for (const int holder : {-1, 0, ranks() - 1}) {
-    Swarm swarm(0, rank() == holder ? 1 : 0, scattered);
+  for (const int owner : {-1, 0, ranks() - 1}) {
+    Swarm swarm(0, rank() == owner ? 1 : 0, scattered);
     swarm.migrate(migration);
-    EXPECT_TRUE(swarm.is_complete(holder < 0 ? 0 : 1));
+    EXPECT_TRUE(swarm.is_complete(owner < 0 ? 0 : 1));
   }
 }
 

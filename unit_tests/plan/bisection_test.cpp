@@ -1,8 +1,8 @@
-#include "haloark/plan/bisection.hpp"
+#include "haloark/plan/detail/bisection.hpp"
 
 #include <algorithm>
 
-#include "haloark/plan/listed_partition.hpp"
+#include "haloark/plan/detail/listed_partition.hpp"
 #include "support/checks.hpp"
 #include "support/drawn_grid.hpp"
 #include "support/property.hpp"

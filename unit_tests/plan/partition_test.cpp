@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "haloark/plan/listed_partition.hpp"
-#include "haloark/plan/regions.hpp"
-#include "haloark/plan/uniform_partition.hpp"
+#include "haloark/plan/detail/listed_partition.hpp"
+#include "haloark/plan/detail/regions.hpp"
+#include "haloark/plan/detail/uniform_partition.hpp"
 #include "support/checks.hpp"
 #include "support/drawn_grid.hpp"
 #include "support/property.hpp"
@@ -62,11 +62,11 @@ TEST(Regions, SplitABlockAsTheStencilAndTheWallsDo) {
   check_property(1000, [] {
     const Grid grid = draw_grid(static_cast<int>(draw(1, 3)), 7);
     const Box3 block = draw_blocks(grid, 1).front().box;
-    const Pattern pattern = draw_pattern(grid.dimensions, 2);
-    const Regions regions(grid, block, pattern.widths, pattern.centring);
-    const Box3 held = held_by(grid, block, pattern);
+    const GhostRegion region = draw_region(grid.dimensions, 2);
+    const Regions regions(grid, block, region.widths, region.centring);
+    const Box3 held = held_by(grid, block, region);
     const auto is_owned = [&](const Index3& point) {
-      return owns(grid, block, pattern.centring, point);
+      return owns(grid, block, region.centring, point);
     };
 
     bool right = regions.ghosted().size() == held.size();
@@ -76,8 +76,8 @@ TEST(Regions, SplitABlockAsTheStencilAndTheWallsDo) {
     for_each_index(held, [&](const Index3& point) {
       const Index3 local = point - held.lo;
       const bool inner =
-          is_owned(point - pattern.widths.lower) && is_owned(point + pattern.widths.upper);
-      const bool beyond = !original_of(grid, pattern.centring, point);
+          is_owned(point - region.widths.lower) && is_owned(point + region.widths.upper);
+      const bool beyond = !original_of(grid, region.centring, point);
       right &= regions.interior().contains(local) == inner;
       right &= std::ranges::any_of(regions.rim(), [&](const Box3& box) {
                  return box.contains(local);

@@ -26,7 +26,7 @@ class Bench(Test):
         self.assert_right([*particles, "blocks_fill_b32", "blocks_acc_b16", "regrid_b32"], ranks=2)
 
     def test_the_cases_on_one_rank_are_right(self):
-        solo = ["pack_odd", "solo_copy_32", "solo_add_32", "solo_walk_1e7"]
+        solo = ["pack_odd", "objects", "solo_copy_32", "solo_add_32", "solo_walk_1e7"]
         self.assert_right([*solo, "walk_b64_slow", "blocks_fill_b64", "blocks_acc_b32"], ranks=1)
 
     @unittest.skipUnless(IS_SERIAL, "27 ranks would crowd a GPU, or each start threads")

@@ -16,6 +16,15 @@ class Compile(Test):
         error = self.only_error_of("unsupported_element")
         self.assertIn("haloark: an element must be trivially copyable", error)
 
+    def test_an_object_that_cannot_travel_gives_one_error_with_the_remedy(self):
+        for target in ("unsupported_pointer", "unsupported_pointer_member"):
+            self.assertIn(
+                "cannot travel, nor a plain struct that holds one: write the value",
+                self.only_error_of(target),
+            )
+        self.assertIn("void serialize(A& archive)", self.only_error_of("unsupported_no_serialize"))
+        self.assertIn("inherits its serialize", self.only_error_of("unsupported_inherited"))
+
     def test_a_tiled_view_gives_one_error(self):
         error = self.only_error_of("unsupported_layout")
         if "this Kokkos has no tiles" in error:

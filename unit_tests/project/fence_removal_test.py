@@ -39,8 +39,8 @@ class Sites(Test):
     def test_comments_labels_and_the_seam_are_no_sites(self):
         text = """// device.fence();
             enum class Label { copy, fence };
-            void fence() const override { backend_.fence(); }
-            void other() { log("fence()", Label::fence); backend_.fence(); }"""
+            void fence() const override { runtime_.fence(); }
+            void other() { log("fence()", Label::fence); runtime_.fence(); }"""
         self.assertEqual([site.line for site in sites_in("a.cpp", text, ["fence"])], [4])
 
     def test_a_call_that_cannot_be_switched_is_an_error(self):
@@ -49,10 +49,10 @@ class Sites(Test):
                 calls_in("{ " + text + " }")
 
     def test_a_rename_is_an_error(self):
-        (self.folder / "device").mkdir()
+        (self.folder / "device/detail").mkdir(parents=True)
         for name in ("fence", "wait"):
             seam = "".join(f"virtual void {call}() = 0;" for call in (name, "upload", "download"))
-            (self.folder / "device/device.hpp").write_text(seam)
+            (self.folder / "device/detail/executor.hpp").write_text(seam)
             (self.folder / "a.cpp").write_text("{ d.wait(); d.upload(); d.download(); }")
             with self.assertRaisesRegex(SourceError, "no fence"):
                 find_sites(self.folder)

@@ -8,8 +8,8 @@ from harness import ROOT
 sys.path.insert(0, str(ROOT / "scripts"))
 from kernel_report import by_functor, cuda_kernels, hip_kernels, row_of, with_scratch
 
-# void launch<haloark::detail::MovePieces<int>, float>()
-SYMBOL = "_Z6launchIN7haloark6detail10MovePiecesIiEEfEvv"
+# void launch<haloark::detail::CopyMany<int>, float>()
+SYMBOL = "_Z6launchIN7haloark6detail8CopyManyIiEEfEvv"
 PTXAS = f"""
 ptxas info    : Compiling entry function '_Z5otherv' for 'sm_90'
     64 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
@@ -56,12 +56,12 @@ def report(kernels):
 
 class KernelReport(unittest.TestCase):
     def test_cuda(self):
-        row = "| `MovePieces<int>` | sm_90 | 48 | 0 | 0 | 8 | 4 | 5 |"
+        row = "| `CopyMany<int>` | sm_90 | 48 | 0 | 0 | 8 | 4 | 5 |"
         self.assertEqual(report(cuda_kernels(PTXAS, SASS)), ([row], []))
 
     def test_hip(self):
-        row = "| `MovePieces<int>` | gfx90a | 40 | 288 | 2 | 6 | 3 | 3 |"
-        self.assertEqual(report(hip_kernels(GCN)), ([row], ["MovePieces<int> on gfx90a"]))
+        row = "| `CopyMany<int>` | gfx90a | 40 | 288 | 2 | 6 | 3 | 3 |"
+        self.assertEqual(report(hip_kernels(GCN)), ([row], ["CopyMany<int> on gfx90a"]))
 
     def test_a_missing_figure_is_not_zero(self):
         with self.assertRaisesRegex(SystemExit, "spill stores"):

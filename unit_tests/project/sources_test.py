@@ -7,10 +7,11 @@ from harness import ROOT
 
 LAYERS = [
     "core",
-    "plan",
     "device",
-    "comm",
     "archive",
+    "plan",
+    "comm",
+    "exchange",
     "grid",
     "particles",
     "io",
@@ -43,14 +44,23 @@ class Sources(unittest.TestCase):
             # Any other spelling, such as a relative path, would hide the folder.
             for name in re.findall(r'#\s*include\s*(?:"|<(?=haloark/))([^">]*)', code_of(path)):
                 if name.startswith("haloark/") or layer_of(path) != "compat":
-                    self.assertRegex(name, rf"^haloark/({'|'.join(allowed)})/[\w.]+$", path)
+                    self.assertRegex(
+                        name, rf"^haloark/({'|'.join(allowed)})/(detail/)?[\w.]+$", path
+                    )
 
     def test_only_one_folder_includes_kokkos_and_planning_needs_no_mpi(self):
         for path in LIBRARY:
             if layer_of(path) != "kokkos" and path != IPPL_ARCHIVE:
                 self.assertNotIn("<Kokkos", code_of(path), path)
-            if layer_of(path) in LAYERS[:3]:
+            if layer_of(path) in LAYERS[:4]:
                 self.assertNotRegex(code_of(path), r"\bmpi\.h\b", path)
+
+    def test_only_public_headers_stand_outside_detail(self):
+        public = r"(?m)^(namespace (haloark |ippl)|class Basic|struct haloark::|#define HALOARK_V)"
+        for path in LIBRARY:
+            if path.parent.name != "detail":
+                self.assertIn(path.suffix, (".hpp", ".h"), path)
+                self.assertTrue(re.search(public, code_of(path)), path)
 
     def test_only_one_file_calls_a_gpu_vendor(self):
         callers = [path.name for path in LIBRARY if re.search(VENDOR, code_of(path))]

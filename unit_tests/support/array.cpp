@@ -7,7 +7,7 @@
 namespace support {
 namespace {
 
-using haloark::detail::Descriptor;
+using haloark::detail::StridedArray;
 
 constexpr std::byte filler{0x5a};
 
@@ -18,10 +18,10 @@ AnyArray::AnyArray(std::string label, const haloark::detail::ElementType& elemen
   State state;
   state.label = std::move(label);
   state.layout = layout;
-  state.descriptor.element = element;
-  state.descriptor.rank = static_cast<int>(extents.size());
-  state.descriptor.place = exec().device().memory().place();
-  std::ranges::copy(extents, state.descriptor.extents.begin());
+  state.array.element = element;
+  state.array.rank = static_cast<int>(extents.size());
+  state.array.place = exec().executor().memory().place();
+  std::ranges::copy(extents, state.array.extents.begin());
   allocate(std::move(state));
   assign_bytes({});
 }
@@ -31,7 +31,7 @@ AnyArray::Storage::~Storage() {
 }
 
 void AnyArray::allocate(State state) {
-  Descriptor& array = state.descriptor;
+  StridedArray& array = state.array;
   std::int64_t stride = array.element.bytes() * (state.layout == Layout::strided ? 2 : 1);
   for (int step = 0; step < array.rank; ++step) {
     const int axis = state.layout == Layout::left ? step : array.rank - 1 - step;
@@ -48,7 +48,7 @@ void AnyArray::allocate(State state) {
 AnyArray AnyArray::part(int axis, std::int64_t first, std::int64_t count) const {
   State state = *state_;
   state.layout = Layout::strided;
-  state.descriptor.narrow(axis, first, count);
+  state.array.narrow(axis, first, count);
   AnyArray subview;
   subview.state_ = std::make_shared<const State>(std::move(state));
   return subview;
@@ -57,36 +57,36 @@ AnyArray AnyArray::part(int axis, std::int64_t first, std::int64_t count) const 
 AnyArray AnyArray::grown(const haloark::detail::Growth& growth) const {
   State state = *state_;
   state.storage->outgrown = true;
-  state.descriptor.extents[0] = growth.rows;
+  state.array.extents[0] = growth.rows;
   AnyArray larger;
   larger.allocate(std::move(state));
-  if (growth.zero_rest) larger.assign_bytes(std::vector<std::byte>(larger.descriptor().bytes()));
+  if (growth.zero_rest) larger.assign_bytes(std::vector<std::byte>(larger.strided().bytes()));
   return larger;
 }
 
 std::size_t AnyArray::offset_of(std::int64_t element) const {
   std::size_t offset = 0;
-  for (int axis = descriptor().rank - 1; axis >= 0; --axis) {
-    offset += element % extent(axis) * descriptor().strides[axis];
+  for (int axis = strided().rank - 1; axis >= 0; --axis) {
+    offset += element % extent(axis) * strided().strides[axis];
     element /= extent(axis);
   }
   return offset;
 }
 
 void AnyArray::assign_bytes(const std::vector<std::byte>& elements) const {
-  ASSERT_LE(std::ssize(elements), descriptor().bytes());
-  const std::int64_t size = descriptor().element.bytes();
+  ASSERT_LE(std::ssize(elements), strided().bytes());
+  const std::int64_t size = strided().element.bytes();
   std::vector<std::byte> storage(state_->span, filler);
   for (std::int64_t i = 0; i * size < std::ssize(elements); ++i) {
     std::copy_n(&elements[i * size], size, &storage[offset_of(i)]);
   }
-  if (!storage.empty()) platform().write(descriptor().data, std::move(storage));
+  if (!storage.empty()) platform().write(strided().data, std::move(storage));
 }
 
 std::vector<std::byte> AnyArray::bytes() const {
-  const std::int64_t size = descriptor().element.bytes();
-  std::vector<std::byte> storage = read(descriptor().data, state_->span);
-  std::vector<std::byte> elements(descriptor().bytes());
+  const std::int64_t size = strided().element.bytes();
+  std::vector<std::byte> storage = read(strided().data, state_->span);
+  std::vector<std::byte> elements(strided().bytes());
   for (std::int64_t i = 0; i * size < std::ssize(elements); ++i) {
     std::byte* const element = &storage[offset_of(i)];
     std::copy_n(element, size, &elements[i * size]);

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "haloark/device/any_view.hpp"
+#include "haloark/device/detail/any_view.hpp"
 #include "support/checks.hpp"
 
 namespace support {
@@ -26,8 +26,8 @@ class AnyArray {
            Layout layout = Layout::right);
 
   const std::string& label() const { return state_->label; }
-  const haloark::detail::Descriptor& descriptor() const { return state_->descriptor; }
-  std::int64_t extent(int axis) const { return descriptor().extents[axis]; }
+  const haloark::detail::StridedArray& strided() const { return state_->array; }
+  std::int64_t extent(int axis) const { return strided().extents[axis]; }
   bool can_grow() const { return state_->layout != Layout::strided; }
   /// A subview. Read and write its elements through the whole.
   AnyArray part(int axis, std::int64_t first, std::int64_t count) const;
@@ -49,7 +49,7 @@ class AnyArray {
   struct State {
     std::string label;
     Layout layout = Layout::right;
-    haloark::detail::Descriptor descriptor;
+    haloark::detail::StridedArray array;
     std::size_t span = 0;
     std::shared_ptr<Storage> storage;
   };
@@ -101,7 +101,7 @@ template <std::derived_from<support::AnyArray> View>
 struct haloark::detail::ViewTraits<View> {
   static constexpr int rank = 1;  // as far as is known at compile time
 
-  static Descriptor describe(const View& view) { return view.descriptor(); }
+  static StridedArray describe(const View& view) { return view.strided(); }
   static std::string label(const View& view) { return view.label(); }
   static bool runtime_alive() { return true; }
   static bool can_grow(const View& view) { return view.can_grow(); }

@@ -24,9 +24,9 @@ std::vector<Box3> own_boxes(const std::vector<Block>& blocks) {
   return boxes;
 }
 
-BlockField::BlockField(const Grid& grid, std::vector<Box3> blocks, const Pattern& pattern,
+BlockField::BlockField(const Grid& grid, std::vector<Box3> blocks, const GhostRegion& region,
                        int components)
-    : grid_(grid), blocks_(std::move(blocks)), pattern_(pattern) {
+    : grid_(grid), blocks_(std::move(blocks)), region_(region) {
   std::mt19937 random(draw(0, 1000) + rank());
   const auto up_to = [&](unsigned most) {
     return static_cast<std::int64_t>(random() % (most + 1));
@@ -36,12 +36,12 @@ BlockField::BlockField(const Grid& grid, std::vector<Box3> blocks, const Pattern
   if (components > 1 || up_to(1) == 1) axes.push_back(Axis::component);
   std::ranges::shuffle(axes, random);
   std::ranges::copy(axes, options_.axes.begin());
-  options_.centring = pattern.centring;
+  options_.centring = region.centring;
   options_.components = {std::ssize(axes) > grid.dimensions ? up_to(1) : 0, components};
-  options_.first_owned = pattern.widths.lower + Index3{up_to(1), up_to(1), up_to(1)};
+  options_.first_owned = region.widths.lower + Index3{up_to(1), up_to(1), up_to(1)};
 
   for (const Box3& block : blocks_) {
-    const Box3 held = held_by(grid, block, pattern);
+    const Box3 held = held_by(grid, block, region);
     Extents extents;
     for (const Axis axis : axes) {
       const int a = grid_axis(axis);
@@ -56,8 +56,8 @@ BlockField::BlockField(const Grid& grid, std::vector<Box3> blocks, const Pattern
 
 std::vector<std::int64_t> BlockField::elements(std::size_t block, const Values& values,
                                                std::int64_t elsewhere) const {
-  const auto& array = arrays_[block].descriptor();
-  const Box3 held = held_by(grid_, blocks_[block], pattern_);
+  const auto& array = arrays_[block].strided();
+  const Box3 held = held_by(grid_, blocks_[block], region_);
   std::vector<std::int64_t> all(array.bytes() / array.element.bytes(), elsewhere);
   for (std::int64_t element = 0; element < std::ssize(all); ++element) {
     Index3 point{};

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "haloark/exchange/field.hpp"
 #include "haloark/grid/decomposition.hpp"
-#include "haloark/grid/field.hpp"
 #include "support/array.hpp"
 #include "support/drawn_grid.hpp"
 #include "support/ranks.hpp"
@@ -30,7 +30,7 @@ class BlockField {
   using Values = std::function<std::int64_t(const Box3& block, const Index3& point, int component)>;
 
   /// It makes the same draws on every rank, and each rank makes something else of them.
-  BlockField(const Grid& grid, std::vector<Box3> blocks, const Pattern& pattern, int components);
+  BlockField(const Grid& grid, std::vector<Box3> blocks, const GhostRegion& region, int components);
 
   haloark::Field field() const { return haloark::Field::per_block(arrays_, options_); }
 
@@ -46,7 +46,7 @@ class BlockField {
 
   Grid grid_;
   std::vector<Box3> blocks_;
-  Pattern pattern_;
+  GhostRegion region_;
   haloark::FieldOptions options_;
   std::vector<Array<std::int64_t>> arrays_;
 };

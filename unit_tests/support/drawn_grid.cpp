@@ -38,22 +38,22 @@ Centring draw_centring() {
   return draw_flag() ? Centring{{draw_flag(), draw_flag(), draw_flag()}} : Centring::cell();
 }
 
-Pattern draw_pattern(int dimensions, std::int64_t most) {
-  Pattern pattern;
+GhostRegion draw_region(int dimensions, std::int64_t most) {
+  GhostRegion region;
   for (int axis = 0; axis < dimensions; ++axis) {
-    pattern.widths.lower[axis] = draw(0, most);
-    pattern.widths.upper[axis] = draw(0, most);
+    region.widths.lower[axis] = draw(0, most);
+    region.widths.upper[axis] = draw(0, most);
   }
-  pattern.stencil = draw_flag() ? haloark::Stencil::faces : haloark::Stencil::full;
-  pattern.centring = draw_centring();
-  return pattern;
+  region.stencil = draw_flag() ? haloark::Stencil::faces : haloark::Stencil::full;
+  region.centring = draw_centring();
+  return region;
 }
 
-Box3 held_by(const Grid& grid, const Box3& block, const Pattern& pattern) {
+Box3 held_by(const Grid& grid, const Box3& block, const GhostRegion& region) {
   Box3 held = block;
   for (int axis = 0; axis < grid.dimensions && !block.empty(); ++axis) {
-    held.lo[axis] -= pattern.widths.lower[axis];
-    held.hi[axis] += pattern.widths.upper[axis] + (pattern.centring.nodal[axis] ? 1 : 0);
+    held.lo[axis] -= region.widths.lower[axis];
+    held.hi[axis] += region.widths.upper[axis] + (region.centring.nodal[axis] ? 1 : 0);
   }
   return held;
 }
@@ -78,13 +78,14 @@ bool owns(const Grid& grid, const Box3& block, const Centring& centring, const I
   return original_of(grid, centring, point) == point && block.contains(cell);
 }
 
-bool is_covered(const Grid& grid, const Box3& block, const Pattern& pattern, const Index3& point) {
-  const Box3 core = held_by(grid, block, {.widths = {}, .centring = pattern.centring});
+bool is_covered(const Grid& grid, const Box3& block, const GhostRegion& region,
+                const Index3& point) {
+  const Box3 core = held_by(grid, block, {.widths = {}, .centring = region.centring});
   int axes_outside = 0;
   for (int axis = 0; axis < 3; ++axis) {
     axes_outside += point[axis] < core.lo[axis] || point[axis] >= core.hi[axis] ? 1 : 0;
   }
-  return pattern.stencil == haloark::Stencil::full || axes_outside <= 1;
+  return region.stencil == haloark::Stencil::full || axes_outside <= 1;
 }
 
 }  // namespace support

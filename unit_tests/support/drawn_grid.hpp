@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "haloark/plan/grid_route.hpp"
+#include "haloark/plan/detail/grid_pattern.hpp"
 
 // Drawn decompositions, and an oracle for them that looks at one point at a time.
 namespace support {
@@ -12,19 +12,19 @@ namespace support {
 using haloark::Centring;
 using haloark::detail::Block;
 using haloark::detail::Box3;
+using haloark::detail::GhostRegion;
 using haloark::detail::Grid;
 using haloark::detail::Index3;
-using haloark::detail::Pattern;
 
 Grid draw_grid(int dimensions, std::int64_t most_cells);
 /// Uneven boxes, some of them empty, so that a rank has none, one or several. Sorted by rank.
 std::vector<Block> draw_blocks(const Grid& grid, int ranks);
 Centring draw_centring();
 /// Widths up to `most`, a stencil and a centring.
-Pattern draw_pattern(int dimensions, std::int64_t most);
+GhostRegion draw_region(int dimensions, std::int64_t most);
 
 /// The points that a View of `block` holds, ghosts included.
-Box3 held_by(const Grid& grid, const Box3& block, const Pattern& pattern);
+Box3 held_by(const Grid& grid, const Box3& block, const GhostRegion& region);
 /// The point that this one is an image of; nothing beyond a wall.
 std::optional<Index3> original_of(const Grid& grid, const Centring& centring, Index3 point);
 /// A number from 0 that tells originals apart.
@@ -32,6 +32,7 @@ std::int64_t number_of(const Grid& grid, const Index3& original);
 /// Whether `block` owns the point itself, and not merely its original.
 bool owns(const Grid& grid, const Box3& block, const Centring& centring, const Index3& point);
 /// Whether an exchange with this stencil covers a point that the block holds.
-bool is_covered(const Grid& grid, const Box3& block, const Pattern& pattern, const Index3& point);
+bool is_covered(const Grid& grid, const Box3& block, const GhostRegion& region,
+                const Index3& point);
 
 }  // namespace support

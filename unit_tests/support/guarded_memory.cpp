@@ -12,7 +12,7 @@
 #include <functional>
 #include <span>
 
-#include "haloark/core/descriptor.hpp"
+#include "haloark/core/detail/strided_array.hpp"
 
 namespace support {
 namespace {

@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
-#include "haloark/device/transfer.hpp"
+#include "haloark/archive/detail/copy_batch.hpp"
 #include "support/array.hpp"
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
@@ -12,9 +12,9 @@ namespace {
 using namespace support;
 using namespace haloark::detail;
 
-const Device& device() {
+const Executor& device() {
   static const haloark::Execution instance = exec();
-  return instance.device();
+  return instance.executor();
 }
 
 TEST(Harness, CountsWhatCrossesBetweenHostAndDevice) {
@@ -41,7 +41,7 @@ TEST(Harness, CountsAKernelsWritesToPinnedMemoryEvenIfTheyChangeNothing) {
   const Buffer pinned(device(), device().staging_memory(), bytes);
   const auto written = [](const Buffer& to, const Buffer& from, std::int64_t count) {
     const auto copy = [&] {
-      transfer(device(), Label::copy, byte_piece(to.data(), from.data(), count));
+      launch(device(), Label::copy, byte_copy(to.data(), from.data(), count));
       device().fence();
     };
     return platform().measure(copy).pinned_bytes_written;
@@ -55,7 +55,7 @@ TEST(Harness, CountsAKernelsWritesToPinnedMemoryEvenIfTheyChangeNothing) {
 TEST(HarnessDeathTest, TheHostCannotReadDeviceMemory) {
   const auto array = array_of("array", counting<char>(4));
   fence();
-  const volatile std::byte* const data = array.descriptor().data;
+  const volatile std::byte* const data = array.strided().data;
   EXPECT_DEATH(static_cast<void>(*data), "");
 }
 
@@ -64,7 +64,7 @@ TEST(HarnessDeathTest, ABufferCannotBeFreedUnderAQueuedKernel) {
   const auto array = array_of("array", counting<int>(4));
   const auto free_early = [&] {
     Buffer buffer(device(), device().memory(), 16);
-    transfer(device(), Label::copy, byte_piece(buffer.data(), array.descriptor().data, 16));
+    launch(device(), Label::copy, byte_copy(buffer.data(), array.strided().data, 16));
     buffer = {};
     fence();
   };

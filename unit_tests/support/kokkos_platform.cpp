@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "haloark/kokkos/backend.hpp"
+#include "haloark/kokkos/detail/runtime.hpp"
 #include "support/platform.hpp"
 
 namespace support {
@@ -58,7 +58,7 @@ class KokkosPlatform final : public Platform {
   }
 
   void write(std::byte* to, std::vector<std::byte> bytes) const override {
-    exec().device().upload(to, bytes.data(), bytes.size());
+    exec().executor().upload(to, bytes.data(), bytes.size());
     instance().fence();
   }
 

@@ -30,7 +30,7 @@ namespace support {
 
 std::vector<std::byte> read(const std::byte* from, std::size_t bytes) {
   std::vector<std::byte> copy(bytes);
-  if (bytes > 0) exec().device().download(copy.data(), from, bytes);
+  if (bytes > 0) exec().executor().download(copy.data(), from, bytes);
   fence();
   return copy;
 }

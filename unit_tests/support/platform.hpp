@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "haloark/archive/basic_archive.hpp"
+#include "haloark/comm/basic_mpi_archive.hpp"
 #include "haloark/device/execution.hpp"
 
 // Where the tests run. Each test program links one platform: Kokkos, or the simulated device.
@@ -24,6 +24,8 @@ struct Costs {
   std::set<std::string> labels;  // of kernels and regions
 
   // Only the simulated device counts these.
+  int uploads = 0;
+  int downloads = 0;
   std::size_t uploaded_bytes = 0;
   std::size_t downloaded_bytes = 0;
   std::size_t pinned_bytes_written = 0;  // by kernels: all of each page that one writes to
@@ -51,12 +53,12 @@ std::unique_ptr<Platform> start_platform(int& argc, char** argv);
 const Platform& platform();
 
 inline haloark::Execution exec() { return platform().exec(); }
-inline void fence() { exec().device().fence(); }
-inline bool on_host() { return exec().device().is_host(); }
+inline void fence() { exec().executor().fence(); }
+inline bool on_host() { return exec().executor().is_host(); }
 
 /// haloark::Archive, in the platform's memory.
-struct Archive : haloark::detail::BasicArchive {
-  Archive() : BasicArchive(exec().device().memory()) {}
+struct Archive : haloark::detail::BasicMpiArchive {
+  Archive() : BasicMpiArchive(exec().executor().memory()) {}
 };
 
 /// Waits for `exec()`, and copies device memory to the host.

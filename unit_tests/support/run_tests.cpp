@@ -21,14 +21,14 @@ class FailurePrinter : public testing::EmptyTestEventListener {
   }
 };
 
-bool selects_a_test(const std::string& pattern) {
+bool selects_a_test(const std::string& region) {
   const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   for (int i = 0; i < all.total_test_suite_count(); ++i) {
     const testing::TestSuite& suite = *all.GetTestSuite(i);
     for (int k = 0; k < suite.total_test_count(); ++k) {
       const testing::TestInfo& test = *suite.GetTestInfo(k);
       const std::string name = std::string(suite.name()) + "." + test.name();
-      if (test.should_run() && fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
+      if (test.should_run() && fnmatch(region.c_str(), name.c_str(), 0) == 0) return true;
     }
   }
   return false;
@@ -39,9 +39,9 @@ bool each_pattern_selects_a_test() {
   const std::string filter = testing::GTEST_FLAG(filter);
   const std::string wanted = filter.substr(0, filter.find('-'));
   std::istringstream patterns(wanted.empty() ? "*" : wanted);
-  for (std::string pattern; std::getline(patterns, pattern, ':');) {
-    if (selects_a_test(pattern)) continue;
-    std::cerr << "--gtest_filter=" << filter << " selects no test by " << pattern << '\n';
+  for (std::string region; std::getline(patterns, region, ':');) {
+    if (selects_a_test(region)) continue;
+    std::cerr << "--gtest_filter=" << filter << " selects no test by " << region << '\n';
     return false;
   }
   return true;

@@ -1,4 +1,4 @@
-// A GPU's rules without a GPU. It runs the library's device functors through DeviceOn, in memory
+// A GPU's rules without a GPU. It runs the library's device functors through ExecutorOn, in memory
 // that the host cannot touch; work waits for a fence of its own stream, and runs in shuffled order.
 //
 // HALOARK_TEST_MODE: "eager" runs work at once; "gpu-aware" lets MPI read device memory.
@@ -11,7 +11,8 @@
 #include <random>
 #include <utility>
 
-#include "haloark/device/device_on_launches.hpp"
+#include "haloark/archive/detail/copy_launches.hpp"
+#include "haloark/particles/detail/search_launches.hpp"
 #include "support/guarded_memory.hpp"
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
@@ -67,7 +68,7 @@ std::vector<std::int64_t> shuffled(std::int64_t count) {
   return order;
 }
 
-struct Backend {
+struct SimulatedRuntime {
   using Instance = Stream*;
   static constexpr bool is_host = false;
   static constexpr bool release_waits = false;
@@ -121,6 +122,7 @@ struct Backend {
 
   void upload(std::byte* to, const std::byte* from, std::size_t bytes) const {
     EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(to));
+    ++simulation().costs.uploads;
     count_copy(simulation().costs.uploaded_bytes, from, bytes);
     stream->queue([=, queued = std::vector(from, from + bytes)] {
       EXPECT_TRUE(std::equal(queued.begin(), queued.end(), from)) << "a copy's source has changed";
@@ -130,6 +132,7 @@ struct Backend {
 
   void download(std::byte* to, const std::byte* from, std::size_t bytes) const {
     EXPECT_TRUE(bytes == 0 || GuardedMemory::device().contains(from));
+    ++simulation().costs.downloads;
     count_copy(simulation().costs.downloaded_bytes, to, bytes);
     std::fill_n(to, bytes, poison);
     stream->queue([=] { std::copy_n(from, bytes, to); });
@@ -173,8 +176,8 @@ struct Backend {
 }  // namespace support
 
 template <>
-struct haloark::detail::DeviceFor<support::Stream*> {
-  using type = DeviceOn<support::Backend>;
+struct haloark::detail::ExecutorFor<support::Stream*> {
+  using type = ExecutorOn<support::SimulatedRuntime>;
 };
 
 namespace support {
@@ -205,12 +208,12 @@ class SimulatedMemory final : public Memory {
   }
 };
 
-const Memory& Backend::memory() {
+const Memory& SimulatedRuntime::memory() {
   static constexpr SimulatedMemory<true> memory{};
   return memory;
 }
 
-const Memory& Backend::staging_memory() {
+const Memory& SimulatedRuntime::staging_memory() {
   static constexpr SimulatedMemory<false> memory{};
   return memory;
 }
@@ -220,7 +223,7 @@ class SimulatedPlatform final : public Platform {
   haloark::Execution exec() const override { return &simulation().test_stream; }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
-    return {Backend::memory().allocate(0, bytes),
+    return {SimulatedRuntime::memory().allocate(0, bytes),
             [](std::byte* data) { GuardedMemory::device().release(data); }};
   }
 

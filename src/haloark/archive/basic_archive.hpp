@@ -1,21 +1,27 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <cstddef>
 #include <memory>
+#include <utility>
 
-#include "haloark/archive/messages.hpp"
-#include "haloark/archive/packing.hpp"
-#include "haloark/archive/selection.hpp"
+#include "haloark/archive/detail/object_reader.hpp"
+#include "haloark/archive/detail/object_writer.hpp"
+#include "haloark/archive/detail/packing.hpp"
+#include "haloark/archive/detail/selection.hpp"
+#include "haloark/archive/indices.hpp"
 
 namespace haloark::detail {
 
-/// All of Archive but the choice of memory space.
+/// Tells `write(exec, a)` from `write(a, b)`.
+template <class T>
+concept NoExecution =
+    !ExecutionSpace<std::remove_cvref_t<T>> && !std::is_same_v<std::remove_cvref_t<T>, Execution>;
+
+/// An Archive without its messages and its choice of memory space.
 ///
-/// Elements lie in the order of the calls, without header or padding; a View of rank 2 or more goes
-/// last index fastest, whatever its layout. Several Views in braces give the same bytes as one call
-/// for each, in one launch.
+/// Serialized elements lie in the order of the calls, without header or padding; a View of rank 2
+/// or more goes last index fastest, whatever its layout. Several Views in braces give the same
+/// bytes as one call for each, in one launch.
 ///
 /// A call that takes an instance first is ordered on that instance, and may return before its work
 /// is done. The others use the memory space's default instance, and are finished on return. A call
@@ -56,31 +62,33 @@ class BasicArchive {
 
   /// Appends `n` elements from `offset` on. \ordered
   void serialize(const Attributes& views, std::size_t offset, std::size_t n) {
-    finish<Direction::pack>(views, RangeSelection{offset, n});
+    transfer_range(storage(), Direction::pack, default_execution(), Wait::yes, views.list(), offset,
+                   n);
   }
   void serialize(const Execution& exec, const Attributes& views, std::size_t offset,
                  std::size_t n) {
-    queue<Direction::pack>(exec, views, RangeSelection{offset, n});
+    transfer_range(storage(), Direction::pack, exec, Wait::no, views.list(), offset, n);
   }
 
   /// Appends the elements that the first `n` indices name. An index out of range is an Error: at
   /// once on a host; on a device, in the first call that comes after the kernel has run. \ordered
   void serialize(const Attributes& views, const Indices& indices, std::size_t n) {
-    finish<Direction::pack>(views, ListSelection{indices.view(), n});
+    transfer_listed(storage(), Direction::pack, default_execution(), Wait::yes, views.list(),
+                    indices.view(), n);
   }
   void serialize(const Execution& exec, const Attributes& views, const Indices& indices,
                  std::size_t n) {
-    queue<Direction::pack>(exec, views, ListSelection{indices.view(), n});
+    transfer_listed(storage(), Direction::pack, exec, Wait::no, views.list(), indices.view(), n);
   }
 
   /// Appends a box of Views of that rank. \ordered
   template <int Rank>
   void serialize(const Attributes& views, const Box<Rank>& box) {
-    finish<Direction::pack>(views, BoxSelection(box));
+    transfer_box(storage(), Direction::pack, default_execution(), Wait::yes, views.list(), box);
   }
   template <int Rank>
   void serialize(const Execution& exec, const Attributes& views, const Box<Rank>& box) {
-    queue<Direction::pack>(exec, views, BoxSelection(box));
+    transfer_box(storage(), Direction::pack, exec, Wait::no, views.list(), box);
   }
 
   /// Reads the first `n` elements. A short View grows to `n`; see Attribute. \ordered
@@ -92,99 +100,86 @@ class BasicArchive {
   /// Reads `n` elements, from `offset` on. A short View grows to `offset + n`, keeping what comes
   /// before the offset; a gap is filled with zeros. \ordered
   void deserialize(const Attributes& views, std::size_t offset, std::size_t n) {
-    finish<Direction::unpack>(views, RangeSelection{offset, n});
+    transfer_range(storage(), Direction::unpack, default_execution(), Wait::yes, views.list(),
+                   offset, n);
   }
   void deserialize(const Execution& exec, const Attributes& views, std::size_t offset,
                    std::size_t n) {
-    queue<Direction::unpack>(exec, views, RangeSelection{offset, n});
+    transfer_range(storage(), Direction::unpack, exec, Wait::no, views.list(), offset, n);
   }
 
   /// Reads into the elements that the first `n` indices name. A repeated index is refused. No
   /// View grows. \ordered
   void deserialize(const Attributes& views, const Indices& indices, std::size_t n) {
-    finish<Direction::unpack>(views, ListSelection{indices.view(), n});
+    transfer_listed(storage(), Direction::unpack, default_execution(), Wait::yes, views.list(),
+                    indices.view(), n);
   }
   void deserialize(const Execution& exec, const Attributes& views, const Indices& indices,
                    std::size_t n) {
-    queue<Direction::unpack>(exec, views, ListSelection{indices.view(), n});
+    transfer_listed(storage(), Direction::unpack, exec, Wait::no, views.list(), indices.view(), n);
   }
 
   /// Reads into a box of Views of that rank. No View grows. \ordered
   template <int Rank>
   void deserialize(const Attributes& views, const Box<Rank>& box) {
-    finish<Direction::unpack>(views, BoxSelection(box));
+    transfer_box(storage(), Direction::unpack, default_execution(), Wait::yes, views.list(), box);
   }
   template <int Rank>
   void deserialize(const Execution& exec, const Attributes& views, const Box<Rank>& box) {
-    queue<Direction::unpack>(exec, views, BoxSelection(box));
+    transfer_box(storage(), Direction::unpack, exec, Wait::no, views.list(), box);
   }
 
-  /// Sends all the bytes to `rank`. Like MPI_Send, it may wait for the matching receive. \message
-  void send(MPI_Comm comm, int rank, int tag = 0, const TransportOptions& options = {}) {
-    start_send(comm, rank, tag, options).finish();
+  /// Appends whole objects: numbers, enums, trivially copyable structs, strings, the standard
+  /// containers, pairs, tuples, optionals, variants, Views, and any type with a `serialize`. The
+  /// host's parts take one upload, and the Views one launch. \ordered
+  template <NoExecution First, class... Rest>
+  void write(const First& first, const Rest&... rest) {
+    ObjectWriter(storage(), default_execution())(first, rest...).finish(Wait::yes);
   }
-  void send(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
-            const TransportOptions& options = {}) {
-    start_send(exec, comm, rank, tag, options).finish();
-  }
-
-  /// Until the send is finished, the Archive can be read and sent again, but not changed. \message
-  [[nodiscard]] Pending<> start_send(MPI_Comm comm, int rank, int tag = 0,
-                                     const TransportOptions& options = {}) {
-    return start_send(default_execution(), comm, rank, tag, options);
-  }
-  [[nodiscard]] Pending<> start_send(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
-                                     const TransportOptions& options = {});
-
-  /// Replaces the contents with what `rank` sends, whatever its size, and rewinds. MPI_ANY_SOURCE
-  /// and MPI_ANY_TAG work. \message
-  Received receive(MPI_Comm comm, int rank, int tag = 0, const TransportOptions& options = {}) {
-    return start_receive(comm, rank, tag, options).finish();
-  }
-  Received receive(const Execution& exec, MPI_Comm comm, int rank, int tag = 0,
-                   const TransportOptions& options = {}) {
-    return start_receive(exec, comm, rank, tag, options).finish();
+  template <class First, class... Rest>
+  void write(const Execution& exec, const First& first, const Rest&... rest) {
+    ObjectWriter(storage(), exec)(first, rest...).finish(Wait::no);
   }
 
-  /// Until the receive is finished, the Archive cannot be used. It makes progress while this
-  /// process tests or waits in any call of haloark's, but not in your own MPI calls. \message
-  [[nodiscard]] Pending<Received> start_receive(MPI_Comm comm, int rank, int tag = 0,
-                                                const TransportOptions& options = {}) {
-    return start_receive(default_execution(), comm, rank, tag, options);
+  /// Reads whole objects, of the types that were written. A View of the written extents is filled
+  /// in place, and any other is allocated anew. After an Error the cursor is where it was, and so
+  /// are the objects, unless a `serialize` of yours had begun. The host's parts are there on
+  /// return.
+  /// \ordered
+  template <NoExecution First, class... Rest>
+  void read(First&& first, Rest&&... rest) {
+    ObjectReader(storage(), default_execution())(std::forward<First>(first),
+                                                 std::forward<Rest>(rest)...)
+        .finish(Wait::yes);
   }
-  [[nodiscard]] Pending<Received> start_receive(const Execution& exec, MPI_Comm comm, int rank,
-                                                int tag = 0, const TransportOptions& options = {});
-
-  /// The transport that a send or receive with these options would use. Needs MPI to be running.
-  TransportChoice transport(const TransportOptions& options = {}) const;
+  template <class First, class... Rest>
+  void read(const Execution& exec, First&& first, Rest&&... rest) {
+    ObjectReader(storage(), exec)(std::forward<First>(first), std::forward<Rest>(rest)...)
+        .finish(Wait::no);
+  }
 
   // For haloark's own use.
   explicit BasicArchive(const Memory& memory) : memory_(&memory) {}
   /// The bytes up to the write cursor. Throws if a message in flight forbids their use.
-  Descriptor describe(bool for_writing) const;
+  StridedArray describe(bool for_writing) const;
   /// Replaces the contents with that many unknown bytes, and rewinds.
-  void make_room(const Device& device, std::size_t bytes);
+  void make_room(const Executor& executor, std::size_t bytes);
+
+  ArchiveState& storage() { return *shared_storage(); }
+
+ protected:
+  const Memory& memory() const { return *memory_; }
+  Execution default_execution() const { return memory_->default_execution(); }
+  const std::shared_ptr<ArchiveState>& shared_storage() {
+    if (!storage_) create_storage();
+    return storage_;
+  }
 
  private:
-  Execution default_execution() const { return memory_->default_execution(); }
   void create_storage();
-  ArchiveStorage& storage() {
-    if (!storage_) create_storage();
-    return *storage_;
-  }
-
-  template <Direction direction, class Selection>
-  void queue(const Execution& exec, const Attributes& views, const Selection& selection) {
-    move_elements<direction>(storage(), exec, views.list(), selection, Wait::no);
-  }
-
-  template <Direction direction, class Selection>
-  void finish(const Attributes& views, const Selection& selection) {
-    move_elements<direction>(storage(), default_execution(), views.list(), selection, Wait::yes);
-  }
 
   const Memory* memory_;
-  std::shared_ptr<ArchiveStorage> storage_;  // null until first used, and after a move
+  std::shared_ptr<ArchiveState> storage_;  // null until first used, and after a move
 };
 
 }  // namespace haloark::detail

@@ -10,7 +10,7 @@
 namespace haloark {
 namespace detail {
 
-class Background;
+class BackgroundWriter;
 
 /// What BackgroundSaver and Series share. They can be moved but not copied.
 ///
@@ -33,10 +33,10 @@ class BasicSaver {
   explicit BasicSaver(MPI_Comm comm);
   ~BasicSaver() = default;
 
-  Background& background() const;
+  BackgroundWriter& background() const;
 
  private:
-  std::shared_ptr<Background> background_;
+  Handle<BackgroundWriter> background_;
 };
 
 }  // namespace detail

@@ -7,9 +7,9 @@
 #include <memory>
 #include <span>
 
-#include "haloark/io/format.hpp"
+#include "haloark/io/detail/format.hpp"
+#include "haloark/io/detail/loader.hpp"
 #include "haloark/io/hints.hpp"
-#include "haloark/io/loader.hpp"
 
 namespace haloark {
 
@@ -23,10 +23,10 @@ struct Checkpoint {
 
 namespace detail {
 
-std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
-                                  const Checkpoint& format, std::span<const Record> wanted);
+std::shared_ptr<FileReader> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                      const Checkpoint& format, std::span<const Record> wanted);
 void write_file(const Communicator& comm, const std::filesystem::path& path,
-                const Checkpoint& format, Supply& supply);
+                const Checkpoint& format, DataProvider& provider);
 
 }  // namespace detail
 
@@ -41,8 +41,9 @@ template <detail::AFormat Format, class... List>
 void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
           const Format& format, const List&... records) {
   const detail::Communicator ranks(comm);
-  detail::save_with(exec, ranks, detail::Records{records...},
-                    [&](detail::Supply& supply) { write_file(ranks, path, format, supply); });
+  detail::save_with(exec, ranks, detail::Records{records...}, [&](detail::DataProvider& provider) {
+    write_file(ranks, path, format, provider);
+  });
 }
 
 /// The same, as a Checkpoint. \collective
@@ -65,8 +66,7 @@ LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::pat
                 const Format& format, const List&... records) {
   const detail::Communicator ranks(comm);
   const auto load_all = [&](const detail::Records& all) {
-    return detail::load_from(exec.device(), ranks, *open_file(ranks, path, format, all.list()),
-                             all.list());
+    return detail::load_from(exec, ranks, *open_file(ranks, path, format, all.list()), all.list());
   };
   return load_all(detail::Records{records...});
 }

@@ -30,7 +30,7 @@ class Reader {
   template <detail::AFormat Format = Checkpoint>
   Reader(MPI_Comm comm, const std::filesystem::path& path, const Format& format = {})
       : comm_(std::make_unique<detail::Communicator>(comm)),
-        source_(open_file(*comm_, path, format, {})) {}
+        reader_(open_file(*comm_, path, format, {})) {}
 
   /// All that the file holds.
   std::vector<RecordInfo> records() const;
@@ -64,12 +64,11 @@ class Reader {
   }
 
  private:
-  detail::Source& source() const;
   SavedDecomposition<3> decomposition(const std::string& name, int dimensions) const;
   LoadResult load_list(const Execution& exec, const detail::Records& records) const;
 
   std::unique_ptr<detail::Communicator> comm_;
-  std::shared_ptr<detail::Source> source_;
+  detail::Handle<detail::FileReader> reader_;
 };
 
 }  // namespace haloark

@@ -82,7 +82,7 @@ class Series : public detail::BasicSaver {
   void save_list(const Execution& exec, std::int64_t step, const detail::Records& records);
 
   SeriesOptions options_;
-  std::shared_ptr<detail::SeriesFolder> folder_;
+  detail::Handle<detail::SeriesFolder> folder_;
 };
 
 }  // namespace haloark

@@ -4,9 +4,6 @@
 #include <cstdint>
 #include <string>
 
-#include "haloark/comm/communicator.hpp"
-#include "haloark/device/device.hpp"
-
 namespace haloark {
 
 /// How bytes get from device memory to MPI.
@@ -35,27 +32,4 @@ struct TransportChoice {
   std::string text() const;
 };
 
-namespace detail {
-
-/// Staged messages go in parts this long, so that one part travels while the next is copied.
-inline constexpr std::size_t staged_part_bytes = 4U << 20U;
-
-struct Carrier {
-  TransportChoice choice;
-  std::size_t part_bytes = 0;  // the longest single MPI message
-  double warn_after_seconds = 0;
-  bool may_bypass_mpi = false;  // nobody has asked for a particular transport
-
-  bool staged() const { return choice.mode == Transport::staged; }
-};
-
-/// This rank's own choice, for buffers in `memory`.
-Carrier choose_carrier(const Memory& memory, const TransportOptions& options);
-
-/// Collective, among ranks that have met. All ranks stage if one does, and all use the shortest
-/// parts.
-Carrier agree_on_carrier(const Communicator& comm, const Memory& memory,
-                         const TransportOptions& options);
-
-}  // namespace detail
 }  // namespace haloark

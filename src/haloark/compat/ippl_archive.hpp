@@ -3,10 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 
-#include "haloark/compat/fixed_archive.hpp"
+#include "haloark/compat/detail/fixed_archive.hpp"
 #include "haloark/compat/ippl_vector.hpp"
-#include "haloark/kokkos/backend.hpp"
-#include "haloark/kokkos/view.hpp"
+#include "haloark/kokkos/detail/runtime.hpp"
+#include "haloark/kokkos/detail/view.hpp"
 
 namespace haloark {
 

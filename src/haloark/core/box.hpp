@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "haloark/core/macros.hpp"
+#include "haloark/core/detail/macros.hpp"
 #include "haloark/core/vector.hpp"
 
 namespace haloark {

@@ -69,7 +69,6 @@ class Pending {
 
  private:
   static constexpr bool has_result = !std::is_void_v<Result>;
-  struct Nothing {};
 
   bool advance(detail::Wait wait) {
     auto operation = std::move(operation_);  // so that one which throws is not tried again
@@ -93,7 +92,7 @@ class Pending {
   }
 
   std::shared_ptr<detail::Operation<Result>> operation_;
-  std::conditional_t<has_result, Result, Nothing> result_{};
+  std::conditional_t<has_result, Result, bool> result_{};
   int exceptions_at_start_ = 0;
 };
 

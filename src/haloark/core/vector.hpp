@@ -1,6 +1,6 @@
 #pragma once
 
-#include "haloark/core/macros.hpp"
+#include "haloark/core/detail/macros.hpp"
 
 namespace haloark {
 

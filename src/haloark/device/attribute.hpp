@@ -4,9 +4,9 @@
 #include <span>
 #include <utility>
 
-#include "haloark/core/list_argument.hpp"
-#include "haloark/core/variable.hpp"
-#include "haloark/device/any_view.hpp"
+#include "haloark/core/detail/list_argument.hpp"
+#include "haloark/core/detail/variable.hpp"
+#include "haloark/device/detail/any_view.hpp"
 
 namespace haloark {
 

@@ -2,18 +2,18 @@
 
 #include <utility>
 
-#include "haloark/core/in_place.hpp"
-#include "haloark/device/device.hpp"
+#include "haloark/core/detail/in_place.hpp"
+#include "haloark/device/detail/executor.hpp"
 
 namespace haloark {
 namespace detail {
 
-/// Specialised with the `type` of Device that an execution space becomes.
+/// Specialised with the `type` of Executor that an execution space becomes.
 template <class Space>
-struct DeviceFor {};
+struct ExecutorFor {};
 
 template <class Space>
-concept ExecutionSpace = requires { typename DeviceFor<Space>::type; };
+concept ExecutionSpace = requires { typename ExecutorFor<Space>::type; };
 
 }  // namespace detail
 
@@ -22,13 +22,13 @@ class Execution {
  public:
   template <detail::ExecutionSpace Space>
   Execution(const Space& instance)
-      : device_(std::in_place_type<typename detail::DeviceFor<Space>::type>, instance) {}
+      : executor_(std::in_place_type<typename detail::ExecutorFor<Space>::type>, instance) {}
 
   // For haloark's own use.
-  const detail::Device& device() const { return *device_; }
+  const detail::Executor& executor() const { return *executor_; }
 
  private:
-  detail::InPlace<detail::Device, 64> device_;
+  detail::InPlace<detail::Executor, 64> executor_;
 };
 
 }  // namespace haloark

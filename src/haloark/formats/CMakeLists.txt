@@ -1,8 +1,8 @@
 # Like the library's own objects, these do not see Kokkos.
 add_library(haloark_format_objects OBJECT
-  capacity.cpp container.cpp funnel.cpp openfpm_block.cpp openfpm_source.cpp openfpm_writer.cpp
-  openpmd_layout.cpp openpmd_listing.cpp openpmd_names.cpp openpmd_patches.cpp openpmd_source.cpp
-  openpmd_writer.cpp raw.cpp raw_file.cpp sieving.cpp specfem.cpp tree.cpp)
+  detail/capacity.cpp detail/container.cpp detail/gathered_write.cpp detail/openfpm_block.cpp detail/openfpm_reader.cpp detail/openfpm_writer.cpp
+  detail/openpmd_layout.cpp detail/openpmd_listing.cpp detail/openpmd_names.cpp detail/openpmd_patches.cpp detail/openpmd_reader.cpp
+  detail/openpmd_writer.cpp detail/raw.cpp detail/raw_file.cpp detail/sieving.cpp detail/specfem.cpp detail/tree.cpp)
 target_link_libraries(haloark_format_objects PUBLIC haloark_objects)
 set_target_properties(haloark_format_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 haloark_warnings(haloark_format_objects)
@@ -17,7 +17,7 @@ haloark_library(haloark_formats)
 # haloark::NAME is haloark::formats, but exists only where that was built with the library.
 function(haloark_container name library)
   if(NOT library)
-    target_sources(haloark_format_objects PRIVATE without_${name}.cpp)
+    target_sources(haloark_format_objects PRIVATE detail/without_${name}.cpp)
     return()
   endif()
   target_sources(haloark_format_objects PRIVATE ${ARGN})
@@ -29,5 +29,5 @@ function(haloark_container name library)
   set_target_properties(haloark_${name} PROPERTIES EXPORT_NAME ${name})
 endfunction()
 
-haloark_container(hdf5 "${haloark_hdf5_library}" hdf5_handle.cpp hdf5_reader.cpp hdf5_writer.cpp)
-haloark_container(adios2 "${haloark_adios2_library}" adios_reader.cpp adios_writer.cpp bp_index.cpp)
+haloark_container(hdf5 "${haloark_hdf5_library}" detail/hdf5_handle.cpp detail/hdf5_reader.cpp detail/hdf5_writer.cpp)
+haloark_container(adios2 "${haloark_adios2_library}" detail/adios_reader.cpp detail/adios_writer.cpp detail/bp_index.cpp)

@@ -24,10 +24,10 @@ struct OpenFpm {
 
 namespace detail {
 
-std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
-                                  const OpenFpm& format, std::span<const Record> wanted);
+std::shared_ptr<FileReader> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                      const OpenFpm& format, std::span<const Record> wanted);
 void write_file(const Communicator& comm, const std::filesystem::path& path, const OpenFpm& format,
-                Supply& supply);
+                DataProvider& provider);
 
 }  // namespace detail
 }  // namespace haloark

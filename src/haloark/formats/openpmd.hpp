@@ -68,10 +68,10 @@ struct OpenPmd {
 
 namespace detail {
 
-std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
-                                  const OpenPmd& format, std::span<const Record> wanted);
+std::shared_ptr<FileReader> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                      const OpenPmd& format, std::span<const Record> wanted);
 void write_file(const Communicator& comm, const std::filesystem::path& path, const OpenPmd& format,
-                Supply& supply);
+                DataProvider& provider);
 
 std::vector<NamedAttribute> positions_first(const std::vector<NamedAttribute>& attributes);
 

@@ -35,10 +35,10 @@ struct Raw {
 
 namespace detail {
 
-std::shared_ptr<Source> open_file(const Communicator& comm, const std::filesystem::path& path,
-                                  const Raw& format, std::span<const Record> wanted);
+std::shared_ptr<FileReader> open_file(const Communicator& comm, const std::filesystem::path& path,
+                                      const Raw& format, std::span<const Record> wanted);
 void write_file(const Communicator& comm, const std::filesystem::path& path, const Raw& format,
-                Supply& supply);
+                DataProvider& provider);
 
 }  // namespace detail
 }  // namespace haloark

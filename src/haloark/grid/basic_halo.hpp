@@ -5,8 +5,9 @@
 #include <optional>
 
 #include "haloark/comm/transport.hpp"
+#include "haloark/core/detail/handle.hpp"
 #include "haloark/core/pending.hpp"
-#include "haloark/grid/field.hpp"
+#include "haloark/exchange/field.hpp"
 
 namespace haloark {
 
@@ -15,26 +16,7 @@ enum class Reduction : std::uint8_t { sum, minimum, maximum };
 
 namespace detail {
 
-class Courier;
-
-/// Owns a Courier, which operations in flight share. It can be moved but not copied.
-class Exchanger {
- public:
-  Exchanger(Exchanger&&) noexcept = default;
-  Exchanger& operator=(Exchanger&&) noexcept = default;
-
-  /// How the bytes travel, and why.
-  const TransportChoice& transport() const;
-
- protected:
-  explicit Exchanger(std::shared_ptr<Courier> courier) : courier_(std::move(courier)) {}
-  ~Exchanger() = default;
-
-  const std::shared_ptr<Courier>& courier() const;
-
- private:
-  std::shared_ptr<Courier> courier_;
-};
+class HaloExchanger;
 
 /// The exchanges of Halo and IndexHalo.
 ///
@@ -45,8 +27,11 @@ class Exchanger {
 ///
 /// An exchange involves only neighbours. A rank that refuses its fields throws before anything
 /// moves, and so do the ranks that expect a message from it, naming it.
-class BasicHalo : public Exchanger {
+class BasicHalo {
  public:
+  BasicHalo(BasicHalo&&) noexcept = default;
+  BasicHalo& operator=(BasicHalo&&) noexcept = default;
+
   /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone. \exchanges
   template <class... List>
     requires FieldList<List...>
@@ -87,11 +72,19 @@ class BasicHalo : public Exchanger {
     return begin_accumulate(reduction, Fields{fields...});
   }
 
+  /// How the bytes travel, and why.
+  const TransportChoice& transport() const;
+
  protected:
-  using Exchanger::Exchanger;
+  explicit BasicHalo(std::shared_ptr<HaloExchanger> exchanger) : exchanger_(std::move(exchanger)) {}
+  ~BasicHalo() = default;
 
   Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
+
+ private:
   Pending<> begin_accumulate(Reduction reduction, const Fields& fields);
+
+  Handle<HaloExchanger> exchanger_;  // an operation in flight shares it
 };
 
 }  // namespace detail

@@ -10,7 +10,7 @@
 
 #include "haloark/core/boundary.hpp"
 #include "haloark/core/box.hpp"
-#include "haloark/grid/layout.hpp"
+#include "haloark/grid/detail/decomposition_impl.hpp"
 
 namespace haloark {
 
@@ -40,13 +40,13 @@ class Decomposition {
                                const Periodicity<Dim>& periodicity,
                                const Index<Dim>& rank_grid = {}) {
     return Decomposition(
-        detail::Layout::uniform(comm, grid_of(cells, periodicity), padded(rank_grid)));
+        detail::DecompositionImpl::uniform(comm, grid_of(cells, periodicity), padded(rank_grid)));
   }
 
   /// The same, with the rank grid and the periodicity of a communicator from MPI_Cart_create.
   /// \collective
   static Decomposition cartesian(MPI_Comm comm, const Index<Dim>& cells) {
-    return Decomposition(detail::Layout::cartesian(comm, Dim, padded(cells)));
+    return Decomposition(detail::DecompositionImpl::cartesian(comm, Dim, padded(cells)));
   }
 
   /// Each rank gives its own blocks: none, one or several. Together they must cover the grid, whose
@@ -54,32 +54,29 @@ class Decomposition {
   static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,
                                   const Periodicity<Dim>& periodicity,
                                   const std::vector<Box<Dim>>& boxes) {
-    return Decomposition(
-        detail::Layout::from_boxes(comm, grid_of(cells, periodicity), detail::resized<3>(boxes)));
+    return Decomposition(detail::DecompositionImpl::from_boxes(comm, grid_of(cells, periodicity),
+                                                               detail::resized<3>(boxes)));
   }
 
   /// The size of the whole grid.
-  Index<Dim> cells() const { return detail::resized<Dim>(layout()->grid().cells); }
+  Index<Dim> cells() const { return detail::resized<Dim>(impl()->grid().cells); }
   /// Whether that axis wraps around.
-  bool is_periodic(int axis) const { return layout()->grid().periodic[axis]; }
+  bool is_periodic(int axis) const { return impl()->grid().periodic[axis]; }
 
   /// This rank's cells, as global indices; empty if it has none. With several blocks, name one.
-  Box<Dim> owned() const { return detail::resized<Dim>(layout()->only_block()); }
-  Box<Dim> owned(int block) const { return detail::resized<Dim>(layout()->block(block)); }
+  Box<Dim> owned() const { return detail::resized<Dim>(impl()->only_block()); }
+  Box<Dim> owned(int block) const { return detail::resized<Dim>(impl()->block(block)); }
 
   /// This rank's blocks, in the order in which they were given, or any other rank's.
-  std::vector<Box<Dim>> blocks() const { return detail::resized<Dim>(layout()->blocks()); }
+  std::vector<Box<Dim>> blocks() const { return detail::resized<Dim>(impl()->blocks()); }
   std::vector<Box<Dim>> blocks_of(int rank) const {
-    return detail::resized<Dim>(layout()->blocks_of(rank));
+    return detail::resized<Dim>(impl()->blocks_of(rank));
   }
 
   // For haloark's own use.
-  explicit Decomposition(std::shared_ptr<const detail::Layout> layout)
-      : layout_(std::move(layout)) {}
-  const std::shared_ptr<const detail::Layout>& layout() const {
-    detail::check_not_moved(layout_);
-    return layout_;
-  }
+  explicit Decomposition(detail::DecompositionHandle decomposition)
+      : decomposition_(std::move(decomposition)) {}
+  const detail::DecompositionHandle& impl() const { return decomposition_; }
 
  private:
   static detail::Index3 padded(const Index<Dim>& counts) {
@@ -89,7 +86,7 @@ class Decomposition {
     return {Dim, padded(cells), detail::resized<3>(periodicity.axes)};
   }
 
-  std::shared_ptr<const detail::Layout> layout_;
+  detail::DecompositionHandle decomposition_;
 };
 
 }  // namespace haloark

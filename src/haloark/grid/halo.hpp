@@ -8,8 +8,8 @@
 #include "haloark/device/execution.hpp"
 #include "haloark/grid/basic_halo.hpp"
 #include "haloark/grid/decomposition.hpp"
-#include "haloark/plan/grid_route.hpp"
-#include "haloark/plan/regions.hpp"
+#include "haloark/plan/detail/grid_pattern.hpp"
+#include "haloark/plan/detail/regions.hpp"
 
 namespace haloark {
 
@@ -37,8 +37,9 @@ Widths widths_of(const Ghosts<Dim>& ghosts) {
   return {resized<3>(ghosts.lower), resized<3>(ghosts.upper)};
 }
 
-std::shared_ptr<Courier> halo_courier(const Execution& exec, const Layout::Pointer& layout,
-                                      const Widths& widths, const HaloOptions& options);
+std::shared_ptr<HaloExchanger> halo_exchanger(const Execution& exec,
+                                              const DecompositionHandle& decomposition,
+                                              const Widths& widths, const HaloOptions& options);
 int checked_axis(int axis, int dimensions);
 
 }  // namespace detail
@@ -51,8 +52,8 @@ class Halo : public detail::BasicHalo {
   /// \collective
   Halo(const Execution& exec, const Decomposition<Dim>& grid,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
-      : BasicHalo(detail::halo_courier(exec, grid.layout(), detail::widths_of(ghosts), options)),
-        layout_(grid.layout()),
+      : BasicHalo(detail::halo_exchanger(exec, grid.impl(), detail::widths_of(ghosts), options)),
+        decomposition_(grid.impl()),
         widths_(detail::widths_of(ghosts)) {}
 
   /// Fills the ghosts along one axis, carrying the ghosts of all earlier axes, those beyond walls
@@ -95,18 +96,15 @@ class Halo : public detail::BasicHalo {
   }
 
   // For haloark's own use.
-  const detail::Layout::Pointer& layout() const {
-    detail::check_not_moved(layout_);
-    return layout_;
-  }
+  const detail::DecompositionHandle& impl() const { return decomposition_; }
   const detail::Widths& widths() const { return widths_; }
 
  private:
   detail::Regions regions(int block, const Centring& centring) const {
-    return {layout()->grid(), layout()->block(block), widths_, centring};
+    return {impl()->grid(), impl()->block(block), widths_, centring};
   }
 
-  detail::Layout::Pointer layout_;
+  detail::DecompositionHandle decomposition_;
   detail::Widths widths_;
 };
 

@@ -14,8 +14,12 @@ struct RedistributionOptions {
 namespace detail {
 
 /// A Redistribution of any dimension.
-class BasicRedistribution : public Exchanger {
+class BasicRedistribution {
  public:
+  BasicRedistribution(BasicRedistribution&&) noexcept = default;
+  BasicRedistribution& operator=(BasicRedistribution&&) noexcept = default;
+  ~BasicRedistribution() = default;
+
   /// Gives the points that each target holds, ghosts aside, its source's values. The two have the
   /// same elements and centring, and may differ in layout and ghosts. \exchanges
   void run(const Fields& sources, const Fields& targets) { start(sources, targets).finish(); }
@@ -23,13 +27,19 @@ class BasicRedistribution : public Exchanger {
   /// Until it is finished, the sources may be read and the targets must be left alone. \exchanges
   [[nodiscard]] Pending<> start(const Fields& sources, const Fields& targets);
 
+  /// How the bytes travel, and why.
+  const TransportChoice& transport() const;
+
   // For haloark's own use.
-  BasicRedistribution(const Execution& exec, const Layout::Pointer& from, const Layout::Pointer& to,
-                      const RedistributionOptions& options);
+  BasicRedistribution(const Execution& exec, const DecompositionHandle& from,
+                      const DecompositionHandle& to, const RedistributionOptions& options);
+
+ private:
+  Handle<HaloExchanger> exchanger_;
 };
 
-void redistribute_once(const Execution& exec, const Layout::Pointer& from,
-                       const Layout::Pointer& to, const Fields& sources, const Fields& targets,
+void redistribute_once(const Execution& exec, const DecompositionHandle& from,
+                       const DecompositionHandle& to, const Fields& sources, const Fields& targets,
                        const RedistributionOptions& options);
 
 }  // namespace detail
@@ -43,7 +53,7 @@ class Redistribution : public detail::BasicRedistribution {
   /// \collective
   Redistribution(const Execution& exec, const Decomposition<Dim>& from,
                  const Decomposition<Dim>& to, const RedistributionOptions& options = {})
-      : BasicRedistribution(exec, from.layout(), to.layout(), options) {}
+      : BasicRedistribution(exec, from.impl(), to.impl(), options) {}
 };
 
 /// One run of a Redistribution. \collective
@@ -51,7 +61,7 @@ template <int Dim>
 void redistribute(const Execution& exec, const Decomposition<Dim>& from,
                   const Decomposition<Dim>& to, const Fields& sources, const Fields& targets,
                   const RedistributionOptions& options = {}) {
-  detail::redistribute_once(exec, from.layout(), to.layout(), sources, targets, options);
+  detail::redistribute_once(exec, from.impl(), to.impl(), sources, targets, options);
 }
 
 }  // namespace haloark

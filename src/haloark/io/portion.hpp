@@ -1,17 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 
 namespace haloark {
 namespace detail {
 
-struct PortionRule {
-  enum class Kind : std::uint8_t { usual, even, by_writer, of_writer, range, all };
-
-  Kind kind = Kind::usual;
-  std::int64_t first = 0;  // an element or a writer
-  std::int64_t count = 0;
-};
+enum class PortionRule : std::uint8_t { usual, even, by_writer, of_writer, range, all };
 
 }  // namespace detail
 
@@ -35,14 +30,17 @@ class Portion {
   static Portion all() { return {Rule::all, 0, 0}; }
 
   // For haloark's own use.
-  const detail::PortionRule& rule() const { return rule_; }
+  auto rule() const { return std::tuple(rule_, first_, count_); }
 
  private:
-  using Rule = detail::PortionRule::Kind;
+  using Rule = detail::PortionRule;
 
-  Portion(Rule kind, std::int64_t first, std::int64_t count) : rule_{kind, first, count} {}
+  Portion(Rule rule, std::int64_t first, std::int64_t count)
+      : rule_(rule), first_(first), count_(count) {}
 
-  detail::PortionRule rule_;
+  Rule rule_ = Rule::usual;
+  std::int64_t first_ = 0;  // an element or a writer
+  std::int64_t count_ = 0;
 };
 
 }  // namespace haloark

@@ -8,8 +8,8 @@
 
 #include "haloark/device/attribute.hpp"
 #include "haloark/device/execution.hpp"
+#include "haloark/exchange/field.hpp"
 #include "haloark/grid/decomposition.hpp"
-#include "haloark/grid/field.hpp"
 #include "haloark/particles/domain.hpp"
 
 namespace haloark {
@@ -22,11 +22,13 @@ struct BalanceOptions {
 
 namespace detail {
 
-Layout::Pointer balance_particles(const Device& device, const Layout& layout,
-                                  const Domain<3>& domain, std::size_t count,
-                                  const Attributes& positions, const BalanceOptions& options);
-Layout::Pointer balance_weights(const Device& device, const Layout& layout, const Field& weights,
-                                const BalanceOptions& options);
+DecompositionHandle balance_particles(const Executor& executor,
+                                      const DecompositionImpl& decomposition,
+                                      const Domain<3>& domain, std::size_t count,
+                                      const Attributes& positions, const BalanceOptions& options);
+DecompositionHandle balance_weights(const Executor& executor,
+                                    const DecompositionImpl& decomposition, const Field& weights,
+                                    const BalanceOptions& options);
 
 }  // namespace detail
 
@@ -42,7 +44,7 @@ Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid
                            const std::type_identity_t<Domain<Dim>>& domain, std::size_t count,
                            const Attributes& positions, const BalanceOptions& options = {}) {
   return Decomposition<Dim>(detail::balance_particles(
-      exec.device(), *grid.layout(), detail::padded(domain), count, positions, options));
+      exec.executor(), *grid.impl(), detail::padded(domain), count, positions, options));
 }
 
 /// The same, for a field on `grid` that holds each cell's cost: one finite number, not negative.
@@ -51,7 +53,7 @@ template <int Dim>
 Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
                            const Field& weights, const BalanceOptions& options = {}) {
   return Decomposition<Dim>(
-      detail::balance_weights(exec.device(), *grid.layout(), weights, options));
+      detail::balance_weights(exec.executor(), *grid.impl(), weights, options));
 }
 
 }  // namespace haloark

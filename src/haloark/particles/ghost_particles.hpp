@@ -68,17 +68,16 @@ class BasicGhostParticles {
   const TransportChoice& transport() const;
 
  protected:
-  BasicGhostParticles(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-                      double cutoff, const GhostParticlesOptions& options);
+  BasicGhostParticles(const Execution& exec, const DecompositionImpl& decomposition,
+                      const Domain<3>& domain, double cutoff, const GhostParticlesOptions& options);
   ~BasicGhostParticles() = default;
 
  private:
   GhostParticlesResult create_from(std::size_t count, const Attributes& views);
   void fill_from(const Attributes& views);
   void exchange(bool back, const Attributes& views);
-  GhostPlan& plan() const;
 
-  std::shared_ptr<GhostPlan> plan_;
+  Handle<GhostPlan> plan_;
 };
 
 }  // namespace detail
@@ -92,7 +91,7 @@ class GhostParticles : public detail::BasicGhostParticles {
   GhostParticles(const Execution& exec, const Decomposition<Dim>& grid,
                  const std::type_identity_t<Domain<Dim>>& domain, double cutoff,
                  const GhostParticlesOptions& options = {})
-      : BasicGhostParticles(exec, *grid.layout(), detail::padded(domain), cutoff, options) {}
+      : BasicGhostParticles(exec, *grid.impl(), detail::padded(domain), cutoff, options) {}
 };
 
 }  // namespace haloark

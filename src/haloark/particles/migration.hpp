@@ -7,24 +7,24 @@
 #include <type_traits>
 #include <utility>
 
-#include "haloark/archive/selection.hpp"
+#include "haloark/archive/indices.hpp"
 #include "haloark/comm/transport.hpp"
 #include "haloark/core/pending.hpp"
 #include "haloark/device/execution.hpp"
-#include "haloark/device/search.hpp"
 #include "haloark/grid/decomposition.hpp"
+#include "haloark/particles/detail/search.hpp"
 #include "haloark/particles/domain.hpp"
 
 namespace haloark {
 namespace detail {
 
-class Mover;
+class Migrator;
 struct RemovedParticles;
 
 }  // namespace detail
 
 /// As a destination, takes the particle out of the simulation.
-inline constexpr int remove_particle = detail::Finding::removed;
+inline constexpr int remove_particle = detail::Destination::removed;
 
 /// The settings of a Migration or RankMigration.
 struct MigrationOptions {
@@ -99,8 +99,8 @@ class BasicMigration {
   const TransportChoice& transport() const;
 
  protected:
-  BasicMigration(const Execution& exec, const Layout& layout, const Domain<3>& domain,
-                 const MigrationOptions& options);
+  BasicMigration(const Execution& exec, const DecompositionImpl& decomposition,
+                 const Domain<3>& domain, const MigrationOptions& options);
   BasicMigration(const Execution& exec, MPI_Comm comm, const MigrationOptions& options);
   ~BasicMigration() = default;
 
@@ -108,9 +108,7 @@ class BasicMigration {
                                  const Attributes& views);
 
  private:
-  Mover& mover() const;
-
-  std::shared_ptr<Mover> mover_;
+  Handle<Migrator> migrator_;
 };
 
 }  // namespace detail
@@ -127,7 +125,7 @@ class Migration : public detail::BasicMigration {
   /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : BasicMigration(exec, *grid.layout(), detail::padded(domain), options),
+      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options),
         domain_(detail::padded(domain)) {}
 
   /// Migrates the first `count` particles. \migrates

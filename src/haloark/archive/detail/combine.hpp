@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+
+#include "haloark/archive/detail/strided_copy.hpp"
+#include "haloark/core/detail/macros.hpp"
+
+// How a copy that does not assign combines one scalar with another, on hosts and devices alike.
+namespace haloark::detail {
+
+template <class T>
+struct Add {
+  using Scalar = T;
+  HALOARK_INLINE static T of(T a, T b) { return static_cast<T>(a + b); }
+};
+
+/// A NaN on either side gives NaN, so that it cannot go unnoticed.
+template <class T, bool greater>
+struct Extreme {
+  using Scalar = T;
+  HALOARK_INLINE static T of(T a, T b) {
+    const bool b_is_nan = b != b;  // NOLINT(misc-redundant-expression)
+    return (greater ? b > a : b < a) || b_is_nan ? b : a;
+  }
+};
+template <class T>
+using Minimum = Extreme<T, false>;
+template <class T>
+using Maximum = Extreme<T, true>;
+
+template <template <class> class Rule, class Visit>
+HALOARK_INLINE void with_unsigned(int bytes, const Visit& visit) {
+  switch (bytes) {
+    case 8: return visit(Rule<std::uint64_t>());
+    case 4: return visit(Rule<std::uint32_t>());
+    case 2: return visit(Rule<std::uint16_t>());
+    default: return visit(Rule<std::uint8_t>());
+  }
+}
+
+template <template <class> class Rule, class Visit>
+HALOARK_INLINE void with_floating(int bytes, const Visit& visit) {
+  bytes == 8 ? visit(Rule<double>()) : visit(Rule<float>());
+}
+
+template <template <class> class Rule, class Visit>
+HALOARK_INLINE void with_any(Number number, int bytes, const Visit& visit) {
+  if (number == Number::floating) return with_floating<Rule>(bytes, visit);
+  if (number == Number::unsigned_integer) return with_unsigned<Rule>(bytes, visit);
+  switch (bytes) {
+    case 8: return visit(Rule<std::int64_t>());
+    case 4: return visit(Rule<std::int32_t>());
+    case 2: return visit(Rule<std::int16_t>());
+    default: return visit(Rule<std::int8_t>());
+  }
+}
+
+/// Calls `visit` with the copy's rule.
+template <class Visit>
+HALOARK_INLINE void with_rule(const StridedCopy& copy, const Visit& visit) {
+  const int bytes = copy.word_bytes;
+  if (copy.combine == Combine::minimum) return with_any<Minimum>(copy.number, bytes, visit);
+  if (copy.combine == Combine::maximum) return with_any<Maximum>(copy.number, bytes, visit);
+  // Unsigned sums give a signed type's bits too, and cannot overflow.
+  copy.number == Number::floating ? with_floating<Add>(bytes, visit)
+                                  : with_unsigned<Add>(bytes, visit);
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "haloark/core/detail/macros.hpp"
+
+namespace haloark::detail {
+
+/// Where a kernel reports a bad entry of a index list. It skips one that is out of range.
+struct IndexFault {
+  std::uint64_t entry = 0;
+  bool raised = false;
+  bool repeated = false;  // or out of range
+};
+
+/// What a launch needs to check a user's index list.
+struct IndexCheck {
+  IndexFault* fault = nullptr;     // in staging memory; null if the list is trusted
+  std::uint32_t* marks = nullptr;  // the last scatter that named each row
+  std::uint64_t rows = 0;          // that have marks
+  std::uint32_t scatter = 0;
+
+  /// Marks the row, and says whether this scatter has done so before.
+  HALOARK_INLINE bool repeats(std::uint64_t row) const {
+    if (row >= rows) return false;
+#ifdef __CUDA_ARCH__
+    return atomicExch(marks + row, scatter) == scatter;
+#else
+    return __atomic_exchange_n(marks + row, scatter, __ATOMIC_RELAXED) == scatter;
+#endif
+  }
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,99 @@
+#include "haloark/archive/detail/strided_copy.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace haloark::detail {
+namespace {
+
+std::int64_t address_of(const std::byte* data) { return reinterpret_cast<std::intptr_t>(data); }
+
+/// What one step along an axis costs. Any stride beyond a cache line costs a whole line.
+std::pair<std::int64_t, std::int64_t> cost(std::int64_t to_stride, std::int64_t from_stride) {
+  constexpr std::int64_t line = 64;
+  return {std::min(to_stride, line) + std::min(from_stride, line), to_stride + from_stride};
+}
+
+void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
+                 std::int64_t from_stride) {
+  copy.extents[copy.axes] = extent;
+  copy.to_strides[copy.axes] = to_stride;
+  copy.from_strides[copy.axes] = from_stride;
+  ++copy.axes;
+}
+
+}  // namespace
+
+Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed) {
+  const auto cost_of = [&](int axis) { return cost(to.strides[axis], from.strides[axis]); };
+  for (int axis = listed ? 1 : 0; axis < to.rank; ++axis) {
+    if (to.extents[axis] == 1) continue;
+    int slot = count_++;
+    for (; slot > 0 && cost_of(axis) < cost_of(axes_[slot - 1]); --slot)
+      axes_[slot] = axes_[slot - 1];
+    axes_[slot] = axis;
+  }
+  admit(to);
+  admit(from);
+}
+
+void Traversal::admit(const StridedArray& array) {
+  std::int64_t next = array.element.bytes();
+  for (int i = 0; i < count_; ++i) {
+    const int axis = axes_[i];
+    if (array.strides[axis] != next) breaks_[i] = true;
+    next = array.strides[axis] * array.extents[axis];
+  }
+}
+
+StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Combine combine,
+                            const IndexList* to_list, const IndexList* from_list) const {
+  StridedCopy copy{.to = to.data, .from = from.data, .run_bytes = to.element.bytes()};
+  if (const IndexList* const list = to_list != nullptr ? to_list : from_list) {
+    copy.to_list = to_list != nullptr ? to_list->entries : nullptr;
+    copy.from_list = from_list != nullptr ? from_list->entries : nullptr;
+    copy.list_stride = list->stride;
+    copy.wide_lists = list->wide;
+    append_axis(copy, to.extents[0], to.strides[0], from.strides[0]);
+  }
+  std::int64_t* outermost = &copy.run_bytes;
+  for (int i = 0; i < count_; ++i) {
+    const int axis = axes_[i];
+    if (breaks_[i]) {
+      append_axis(copy, 1, to.strides[axis], from.strides[axis]);
+      outermost = &copy.extents[copy.axes - 1];
+    }
+    *outermost *= to.extents[axis];
+  }
+
+  std::int64_t bits = address_of(copy.to) | address_of(copy.from) | copy.run_bytes;
+  for (int i = 0; i < copy.axes; ++i) bits |= copy.to_strides[i] | copy.from_strides[i];
+  copy.word_bytes = combine == Combine::assign ? word_dividing(bits) : to.element.scalar_bytes;
+  copy.combine = combine;
+  copy.number = to.element.number;
+  return copy;
+}
+
+std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& b) {
+  constexpr std::int64_t short_run = 32;
+  const bool alike = a.run_bytes == b.run_bytes && a.word_bytes == b.word_bytes &&
+                     a.number == b.number && std::ranges::equal(a.extents, b.extents) &&
+                     std::ranges::equal(a.to_strides, b.to_strides) &&
+                     std::ranges::equal(a.from_strides, b.from_strides);
+  const std::int64_t to_gap = address_of(b.to) - address_of(a.to);
+  const std::int64_t from_gap = address_of(b.from) - address_of(a.from);
+  const bool share_rows =
+      std::abs(to_gap) < a.to_strides[0] || std::abs(from_gap) < a.from_strides[0];
+  if (!alike || !share_rows || a.run_bytes > short_run || a.axes == max_rank || a.has_list()) {
+    return std::nullopt;
+  }
+  StridedCopy both = a;
+  both.axes = 0;
+  append_axis(both, 2, to_gap, from_gap);
+  for (int i = 0; i < a.axes; ++i)
+    append_axis(both, a.extents[i], a.to_strides[i], a.from_strides[i]);
+  return both;
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <type_traits>
+
+#include "haloark/device/attribute.hpp"
+
+namespace haloark {
+
+/// An argument that takes a View of rank 1 holding 32- or 64-bit integers.
+class Indices {
+ public:
+  template <detail::AView View>
+  Indices(const View& view) : attribute_(view) {
+    using Entry = typename View::value_type;
+    static_assert(std::is_integral_v<Entry> && (sizeof(Entry) == 4 || sizeof(Entry) == 8),
+                  "haloark: an index list must hold 32- or 64-bit integers");
+  }
+
+  // For haloark's own use.
+  const detail::ViewHandle& view() const { return attribute_.view(); }
+
+ private:
+  Attribute attribute_;
+};
+
+}  // namespace haloark

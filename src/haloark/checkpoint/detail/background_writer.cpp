@@ -1,0 +1,84 @@
+#include "haloark/checkpoint/detail/background_writer.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include "haloark/comm/detail/sums.hpp"
+#include "haloark/core/detail/checksum.hpp"
+#include "haloark/core/detail/fail.hpp"
+
+namespace haloark::detail {
+
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works. So a
+// save is finished even if its object outlives that call.
+BackgroundWriter::BackgroundWriter(MPI_Comm comm) : comm_(comm) {
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &finalize_key_, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key_, this);
+}
+
+BackgroundWriter::~BackgroundWriter() {
+  if (!mpi_running()) return;
+  // This rank may be alone on its way to MPI_Abort, and must not wait for the others.
+  if (std::uncaught_exceptions() > exceptions_at_start_) save_.reset();
+  MPI_Comm_delete_attr(MPI_COMM_SELF, finalize_key_);
+  MPI_Comm_free_keyval(&finalize_key_);
+}
+
+int BackgroundWriter::at_finalize(MPI_Comm /*self*/, int /*key*/, void* background,
+                                  void* /*state*/) {
+  auto& self = *static_cast<BackgroundWriter*>(background);
+  const auto failure = failure_of([&] { self.advance(Wait::yes); });
+  if (failure && self.comm_.rank() == 0) {
+    std::fprintf(stderr, "haloark: a save that nobody waited for has failed: %s\n",
+                 failure->c_str());
+  }
+  return MPI_SUCCESS;
+}
+
+void BackgroundWriter::make_room(std::size_t bytes) {
+  if (bytes <= room_) return;
+  copy_.reset();
+  room_ = 0;
+  // Counts of particles drift. Pages that are never touched cost nothing.
+  const std::size_t generous = bytes + bytes / 8;
+  copy_.reset(new (std::nothrow) std::byte[generous]);
+  if (!copy_) fail("cannot allocate ", generous, " bytes for the copy of a background save");
+  room_ = generous;
+}
+
+void BackgroundWriter::start(const std::filesystem::path& path, const Checkpoint& format,
+                             DataProvider& provider, std::function<void()> committed) {
+  Save save{std::make_unique<CheckpointWriter>(comm_, path, format, provider),
+            std::move(committed)};
+  CheckpointWriter& writer = *save.writer;
+  ArchiveCore copy;
+  comm_.run_collectively([&] {
+    make_room(writer.bytes());
+    copy = {Direction::pack, copy_.get(), room_};
+    writer.copy_aside(provider, copy);
+  });
+  comm_.run_collectively([&] {
+    save.written =
+        std::async(std::launch::async, &CheckpointWriter::write_and_sync, &writer, std::move(copy));
+  });
+  save_ = std::move(save);
+}
+
+bool BackgroundWriter::advance(Wait wait) {
+  if (!save_) return true;
+  comm_.agree({}, fingerprint(0, wait),
+              "whether to test or to finish a save: all must make the same calls");
+  if (wait == Wait::no) {
+    const bool done = save_->written.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (reduced(comm_, done ? 1 : 0, MPI_MIN) == 0) return false;
+  }
+  Save save = std::move(*save_);
+  save_.reset();
+  comm_.run_collectively([&] { save.written.get(); });
+  save.writer->commit();
+  if (save.committed) save.committed();
+  return true;
+}
+
+}  // namespace haloark::detail

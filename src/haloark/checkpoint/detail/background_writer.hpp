@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "haloark/checkpoint/detail/checkpoint_writer.hpp"
+#include "haloark/core/pending.hpp"
+
+namespace haloark::detail {
+
+/// Writes one checkpoint at a time from a host copy, in a thread that makes no MPI call. The ranks
+/// agree and commit when the caller next asks. Every call is collective.
+class BackgroundWriter {
+ public:
+  explicit BackgroundWriter(MPI_Comm comm);
+  BackgroundWriter(const BackgroundWriter&) = delete;
+  BackgroundWriter& operator=(const BackgroundWriter&) = delete;
+  ~BackgroundWriter();
+
+  const Communicator& comm() const { return comm_; }
+
+  /// Nothing may be in flight. `committed` is called once the file is durable.
+  void start(const std::filesystem::path& path, const Checkpoint& format, DataProvider& provider,
+             std::function<void()> committed);
+
+  /// True if nothing is in flight any more, which also holds after it throws.
+  bool advance(Wait wait);
+
+ private:
+  struct Save {
+    std::unique_ptr<CheckpointWriter> writer;
+    std::function<void()> committed;
+    std::future<void> written{};  // last, so that the thread ends before the writer
+  };
+
+  static int at_finalize(MPI_Comm self, int key, void* background, void* state);
+  void make_room(std::size_t bytes);
+
+  Communicator comm_;
+  int exceptions_at_start_ = std::uncaught_exceptions();
+  int finalize_key_ = MPI_KEYVAL_INVALID;
+  // Plain memory, since the thread may outlive Kokkos.
+  std::unique_ptr<std::byte[]> copy_;
+  std::size_t room_ = 0;
+  std::optional<Save> save_;
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "haloark/core/box.hpp"
+#include "haloark/core/detail/arithmetic.hpp"
+#include "haloark/core/element.hpp"
+
+namespace haloark::detail {
+
+inline constexpr int max_rank = 4;
+/// A field's View may have an index for its blocks too, which no kernel sees.
+inline constexpr int max_view_rank = 5;
+
+/// An Archive writes whole Views of every rank that Kokkos has.
+inline constexpr int max_object_rank = 8;
+
+/// Who can read some memory.
+enum class Place : std::uint8_t { host, device, shared };
+
+template <int Axes>
+struct BasicStridedArray {
+  std::byte* data = nullptr;
+  std::array<std::int64_t, Axes> extents = ones();
+  std::array<std::int64_t, Axes> strides{};  // in bytes
+  ElementType element;
+  int rank = 1;
+  Place place = Place::host;
+  bool writable = true;
+  bool mirrored = false;  // a DualView keeps a copy on the host
+
+  /// A row is all the elements that share a first index, such as one particle's velocity.
+  std::int64_t row_bytes() const {
+    std::int64_t product = element.bytes();
+    for (int axis = 1; axis < Axes; ++axis) product *= extents[axis];
+    return product;
+  }
+  std::int64_t bytes() const { return extents[0] * row_bytes(); }
+
+  /// Keeps `count` indices of one axis, from `first` on.
+  void narrow(int axis, std::int64_t first, std::int64_t count) {
+    data += first * strides[axis];
+    extents[axis] = count;
+  }
+
+  static constexpr std::array<std::int64_t, Axes> ones() {
+    return []<std::size_t... axis>(std::index_sequence<axis...>) {
+      return std::array<std::int64_t, Axes>{(static_cast<void>(axis), 1)...};
+    }(std::make_index_sequence<Axes>());
+  }
+
+  friend bool operator==(const BasicStridedArray&, const BasicStridedArray&) = default;
+};
+
+/// What a View becomes at a public call. Everything beneath is compiled once, for all Views.
+using StridedArray = BasicStridedArray<max_view_rank>;
+using AnyRankArray = BasicStridedArray<max_object_rank>;
+
+inline StridedArray rows(StridedArray array, std::int64_t first, std::int64_t count) {
+  array.narrow(0, first, count);
+  return array;
+}
+
+/// The part of `array` that `box` names on its first axes.
+template <int Dim>
+StridedArray within(StridedArray array, const Box<Dim>& box) {
+  for (int axis = 0; axis < Dim; ++axis) array.narrow(axis, box.lo[axis], box.extent(axis));
+  return array;
+}
+
+/// The first three axes, from the slowest to the fastest.
+using AxisOrder = std::array<int, 3>;
+inline constexpr AxisOrder last_fastest{0, 1, 2};
+inline constexpr AxisOrder first_fastest{2, 1, 0};
+
+/// How an array lies in an Archive or a file. The default is last index fastest.
+struct DenseLayout {
+  AxisOrder order = last_fastest;
+  bool planar = false;  // the further axes, such as a field's components, are slowest
+  /// If not 0, rows are this many bytes apart, and other arrays' rows lie between them.
+  std::int64_t row_pitch = 0;
+};
+
+/// An array of the same shape at `data`, without gaps.
+template <int Axes>
+BasicStridedArray<Axes> dense(BasicStridedArray<Axes> shape, std::byte* data,
+                              const DenseLayout& layout = {}) {
+  shape.data = data;
+  std::int64_t stride = shape.element.bytes();
+  const auto next = [&](int axis) {
+    shape.strides[axis] = stride;
+    stride *= shape.extents[axis];
+  };
+  const auto further_axes = [&] {
+    for (int axis = shape.rank - 1; axis >= 3; --axis) next(axis);
+  };
+  if (!layout.planar) further_axes();
+  for (const int axis : {layout.order[2], layout.order[1], layout.order[0]}) next(axis);
+  if (layout.planar) further_axes();
+  if (layout.row_pitch > 0) shape.strides[0] = layout.row_pitch;
+  return shape;
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "haloark/archive/detail/recording.hpp"
+#include "haloark/comm/detail/backend.hpp"
+#include "haloark/exchange/detail/field_set.hpp"
+#include "haloark/plan/detail/comm_pattern.hpp"
+
+namespace haloark::detail {
+
+/// CommPatterns applied to a FieldSet. It knows the sizes of the messages, and records three
+/// launches when each is first needed: the pack, the rank's own copies, and the unpack.
+class ExchangePlan {
+ public:
+  /// `patterns` has one for each item, and they must outlive the plan.
+  ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patterns);
+
+  const FieldSet& fields() const { return fields_; }
+  const MessageHeader& header() const { return header_; }
+  std::span<const Message> sends() const { return sends_; }
+  std::span<const Message> receives() const { return receives_; }
+
+  void pack(const Executor& executor, std::span<ArchiveCore> outgoing);
+
+  /// The copies that need no message run while the messages travel. Recording them may fail, so it
+  /// is a step of its own.
+  void record_own_copies(const Executor& executor);
+  void copy_own(const Executor& executor);
+
+  /// `layouts` has the number of the layout in which each peer packed.
+  void unpack(const Executor& executor, std::span<ArchiveCore> incoming,
+              std::span<const int> layouts);
+
+ private:
+  std::vector<Message> messages(std::vector<CommPattern::Part> CommPattern::* parts) const;
+  void record_pack(const Executor& executor, std::span<const ArchiveCore> outgoing);
+  void record_unpack(const Executor& executor, std::span<const ArchiveCore> incoming);
+  void record_sum(Recording& recording, std::size_t item, const CommPattern::Sum& sum,
+                  std::span<const StridedArray> received) const;
+  bool assigns() const { return fields_.op().combine == Combine::assign; }
+
+  FieldSet fields_;
+  std::vector<const CommPattern*> patterns_;
+  std::vector<std::size_t> widest_first_;  // the items' order in a message, which needs no padding
+  MessageHeader header_;
+  std::vector<Message> sends_;
+  std::vector<Message> receives_;
+
+  Recording pack_;
+  Recording own_;
+  Recording unpack_;
+  std::vector<int> incoming_layouts_;  // for which the unpack was recorded
+};
+
+}  // namespace haloark::detail

@@ -1,0 +1,159 @@
+#include "haloark/exchange/detail/field_set.hpp"
+
+#include <algorithm>
+
+#include "haloark/core/detail/checksum.hpp"
+#include "haloark/core/detail/fail.hpp"
+#include "haloark/core/detail/overlap.hpp"
+
+namespace haloark::detail {
+namespace {
+
+const Patch* first_held(std::span<const Patch> patches) {
+  const auto found = std::ranges::find_if_not(patches, &Patch::empty);
+  return found == patches.end() ? nullptr : &*found;
+}
+
+FieldSet::Item item_of(const Field& field, const Patch* patch) {
+  if (patch == nullptr) return {field.options().centring};
+  return {field.options().centring, patch->array.element, patch->components()};
+}
+
+std::string name_of(const Field& field) {
+  return field.views().empty() ? "a field" : field.views().front()->name();
+}
+
+std::string summary(const Field& field, const FieldSet::Item& item) {
+  return concat(name_of(field), " (", item.components > 1 ? concat(item.components, " of ") : "",
+                type_name(item.element), ')');
+}
+
+/// Whether the elements that two patches share are at the same indices of the grid in both.
+bool coincide(const Patch& a, const Patch& b) {
+  const Box3 common = intersection(a.box, b.box);
+  const Box3 point{common.lo, common.lo + Index3::filled(1)};
+  return !common.empty() &&
+         std::equal(a.array.strides.begin(), a.array.strides.begin() + 3,
+                    b.array.strides.begin()) &&
+         overlap(a.select(point), b.select(point));
+}
+
+}  // namespace
+
+void FieldSet::clear(const ExchangeOp& op, bool in_place) {
+  op_ = op;
+  in_place_ = in_place;
+  common_ghosts_ = 0;
+  items_.clear();
+  sources_.clear();
+  targets_.clear();
+  inferred_.clear();
+}
+
+void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const BlockSet& set,
+                      std::span<const Field> fields) {
+  clear(op, true);
+  for (const Field& field : fields) {
+    const std::size_t earlier = sources_.size();
+    append_patches(field, set, executor, true, sources_);
+    const Patch* const patch = first_held(std::span(sources_).subspan(earlier));
+    const Item& item = items_.emplace_back(item_of(field, patch));
+    if (op.combine == Combine::assign || patch == nullptr) continue;
+    if (!item.element.can_be_summed()) {
+      fail("cannot accumulate ", summary(field, item), ": such elements cannot be summed");
+    }
+  }
+}
+
+void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const BlockSet& from,
+                      std::span<const Field> sources, const BlockSet& to,
+                      std::span<const Field> targets) {
+  clear(op, false);
+  if (sources.size() != targets.size())
+    fail("cannot redistribute ", sources.size(), " fields into ", targets.size());
+  const auto add = [&](const Field& field, const BlockSet& set, std::vector<Patch>& patches) {
+    inferred_.push_back(append_patches(field, set, executor, &patches == &targets_, patches));
+    if (set.on_every_rank) common_ghosts_ = fingerprint(common_ghosts_, inferred_.back());
+  };
+  for (const Field& source : sources) add(source, from, sources_);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    add(targets[i], to, targets_);
+    const Patch* const given =
+        first_held(std::span(sources_).subspan(i * from.blocks.size(), from.blocks.size()));
+    const Patch* const taken = first_held(std::span(targets_).last(to.blocks.size()));
+    const Item source = item_of(sources[i], given);
+    const Item target = item_of(targets[i], taken);
+    if (source.centring != target.centring ||
+        (given != nullptr && taken != nullptr && source != target)) {
+      fail("cannot redistribute ", summary(sources[i], source), " into ",
+           summary(targets[i], target),
+           ": their elements, components and centring must be the same");
+    }
+    items_.push_back(given != nullptr ? source : target);
+  }
+}
+
+std::pair<const Field*, std::size_t> FieldSet::field_and_block(
+    std::size_t number, std::span<const Field> sources, std::span<const Field> targets) const {
+  const bool is_source = number < sources_.size();
+  const std::span<const Field> fields = is_source ? sources : targets;
+  const std::size_t blocks = (is_source ? sources_ : targets_).size() / fields.size();
+  if (!is_source) number -= sources_.size();
+  return {&fields[number / blocks], number % blocks};
+}
+
+void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field> targets) const {
+  const std::size_t first_target = sources_.size();
+  const auto name = [&](std::size_t i) {
+    const auto [field, block] = field_and_block(i, sources, targets);
+    return field->views()[std::min(block, field->views().size() - 1)]->name();
+  };
+
+  Spans spans;
+  for (std::size_t i = 0; i < first_target + targets_.size(); ++i) {
+    if (const Patch& one = patch_at(i); !one.empty()) spans.add(one.select(one.box), i);
+  }
+  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+    if (!in_place_ && k < first_target) return;  // both are only read
+    const Patch& a = patch_at(i);
+    const Patch& b = patch_at(k);
+    const Field* const field = field_and_block(i, sources, targets).first;
+    const Field* const other = field_and_block(k, sources, targets).first;
+    if ((field == other && field->views().size() == 1) ||
+        !overlap(a.select(a.box), b.select(b.box)))
+      return;
+    if (op_.combine != Combine::assign) {
+      fail("cannot accumulate ", name(i), " and ", name(k),
+           " in one call: they overlap, so some elements would be added twice");
+    }
+    const bool same_points =
+        field->options().centring == other->options().centring && coincide(a, b);
+    if (in_place_) {
+      if (same_points) return;
+      fail("cannot fill ", name(i), " and ", name(k),
+           " in one call: they overlap, at different points of the grid");
+    }
+    if (i < first_target)
+      fail("cannot redistribute ", name(i), " into itself: it overlaps the target, ", name(k));
+    if (field != other || !same_points)
+      fail("cannot redistribute into both ", name(i), " and ", name(k), ": they overlap");
+  });
+}
+
+std::uint64_t FieldSet::signature() const {
+  std::uint64_t print = fingerprint(common_ghosts_, op_.combine, op_.axis.value_or(-1));
+  for (const auto& [centring, element, components] : items_) {
+    print = fingerprint(print, centring, element.number, element.scalar_bytes, element.components,
+                        components);
+  }
+  return print;
+}
+
+DenseLayout FieldSet::layout() const {
+  const Patch* const first = first_held(sources_);
+  if (first == nullptr) return {};
+  return {first->layout().order,
+          std::ranges::any_of(sources_, [](const Patch& patch) { return patch.layout().planar; })};
+}
+
+}  // namespace haloark::detail

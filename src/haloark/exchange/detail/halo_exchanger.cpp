@@ -1,0 +1,185 @@
+#include "haloark/exchange/detail/halo_exchanger.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "haloark/core/detail/fail.hpp"
+
+namespace haloark::detail {
+namespace {
+
+/// Enough for the sets of fields that one time step exchanges.
+constexpr std::size_t kept_plans = 32;
+
+BlockSet block_of_rows(std::int64_t rows) {
+  const Box3 all{{}, {rows, 1, 1}};
+  return {{.dimensions = 1, .cells = all.hi}, {all}, Widths{}};
+}
+
+HaloExchanger::PatternMaker always(CommPattern pattern) {
+  return [pattern = std::move(pattern)](const Centring& /*centring*/, std::optional<int> /*axis*/) {
+    return pattern;
+  };
+}
+
+std::vector<Message> empty_messages(const std::set<int>& ranks) {
+  std::vector<Message> messages;
+  messages.reserve(ranks.size());
+  for (const int rank : ranks) messages.push_back({rank});
+  return messages;
+}
+
+}  // namespace
+
+HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from,
+                             std::optional<BlockSet> to, PatternMaker make_pattern,
+                             const TransportOptions& options)
+    : exec_(exec),
+      from_(std::move(from)),
+      to_(std::move(to)),
+      make_pattern_(std::move(make_pattern)),
+      exchange_(std::make_shared<NeighborExchange>(exec.executor(), parent, Protocol::checked,
+                                                   mutual_peers(), options)) {}
+
+HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, CommPattern pattern,
+                             std::int64_t rows, const TransportOptions& options)
+    : HaloExchanger(exec, parent, block_of_rows(rows), std::nullopt, always(std::move(pattern)),
+                    options) {}
+
+HaloExchanger::~HaloExchanger() {
+  if (exec_.executor().runtime_alive())
+    exec_.executor().fence();  // an unpack may be reading a buffer
+  if (abandoned_) progress_until_done([exchange = exchange_] { return exchange->is_over(); });
+}
+
+void HaloExchanger::start(const ExchangeOp& op, std::span<const Field> fields,
+                          std::span<const Field> targets) {
+  const Executor& executor = exec_.executor();
+  check_running(executor);
+  if (in_flight_) fail("this object already has an exchange in flight: finish that first");
+  // An abandoned exchange still has the buffers. The peers come to it before they come to this one.
+  if (std::exchange(abandoned_, false))
+    failure_of([&] { exchange_->advance(executor, Wait::yes); });
+  if (exchange_->is_out_of_step())
+    fail("the ranks disagreed about an earlier exchange, so this object cannot be used again");
+
+  const Region region(executor, op.label);
+  try {  // all that can fail on this rank alone: checks, planning and allocations
+    if (to_) {
+      field_set_.locate(executor, op, from_, fields, *to_, targets);
+    } else {
+      field_set_.locate(executor, op, from_, fields);
+    }
+    ExchangePlan& plan = plan_for(fields, targets);
+    plan.record_own_copies(executor);
+    fields_.assign(fields.begin(), fields.end());
+    fields_.insert(fields_.end(), targets.begin(), targets.end());
+    exchange_->prepare(executor, plan.sends(), plan.receives(), plan.header());
+    plan.pack(executor, exchange_->outgoing());
+  } catch (const std::exception& error) {
+    fields_.clear();
+    send_error(op, fields.empty() ? targets : fields, error.what());
+    throw;
+  }
+  exchange_->start(executor);
+  plans_.front().copy_own(executor);
+  in_flight_ = true;
+}
+
+bool HaloExchanger::advance(Wait wait) {
+  const Executor& executor = exec_.executor();
+  in_flight_ = false;  // stays so if anything throws
+  check_running(executor);
+  const Region region(executor, field_set_.op().label);
+  in_flight_ = !exchange_->advance(executor, wait);
+  if (in_flight_) return false;
+  plans_.front().unpack(executor, exchange_->incoming(), exchange_->incoming_layouts());
+  fields_.clear();
+  return true;
+}
+
+bool HaloExchanger::abandon() {
+  check_running(exec_.executor());
+  exec_.executor().fence();  // the caller may free the fields next
+  fields_.clear();
+  in_flight_ = false;
+  abandoned_ = true;
+  return true;
+}
+
+void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fields,
+                               std::string_view cause) {
+  std::set<int> to;
+  std::set<int> from;
+  for (const Field& field : fields) {
+    const CommPattern pattern = make_pattern_(field.options().centring, op.axis);
+    for (const CommPattern::Part& part : pattern.sends) to.insert(part.peer);
+    for (const CommPattern::Part& part : pattern.receives) from.insert(part.peer);
+  }
+  if (op.combine != Combine::assign) std::swap(to, from);
+  exchange_->send_error(exec_.executor(), empty_messages(to), empty_messages(from), cause);
+}
+
+void HaloExchanger::replace_pattern(CommPattern pattern, std::int64_t rows) {
+  plans_.clear();
+  patterns_.clear();
+  device_lists_.clear();
+  from_ = block_of_rows(rows);
+  make_pattern_ = always(std::move(pattern));
+}
+
+ExchangePlan& HaloExchanger::plan_for(std::span<const Field> fields,
+                                      std::span<const Field> targets) {
+  const auto known = std::ranges::find(plans_, field_set_, &ExchangePlan::fields);
+  if (known != plans_.end()) {
+    plans_.splice(plans_.begin(), plans_, known);
+    return plans_.front();
+  }
+  field_set_.check_apart(fields, targets);
+  if (plans_.size() == kept_plans) {
+    exec_.executor().fence();  // a kernel may be reading the oldest one's table
+    plans_.pop_back();
+  }
+  std::vector<const CommPattern*> patterns;
+  for (const FieldSet::Item& item : field_set_.items())
+    patterns.push_back(&pattern_for(field_set_.op(), item.centring));
+  return plans_.emplace_front(field_set_, std::move(patterns));
+}
+
+const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centring& centring) {
+  const bool back = op.combine != Combine::assign;
+  const PatternKey key(back, op.axis, centring.nodal[0], centring.nodal[1], centring.nodal[2]);
+  if (const auto known = patterns_.find(key); known != patterns_.end()) return known->second;
+  CommPattern pattern = make_pattern_(centring, op.axis);
+  if (back) pattern = reversed(std::move(pattern));
+  if (!exec_.executor().is_host() && !pattern.lists.empty()) upload_lists(pattern);
+  return patterns_.emplace(key, std::move(pattern)).first->second;
+}
+
+/// Copies the pattern's index lists to the device in one upload, and points its selections there.
+void HaloExchanger::upload_lists(CommPattern& pattern) {
+  const Executor& executor = exec_.executor();
+  std::size_t bytes = 0;
+  pattern.for_each_list([&](const IndexList& list) { bytes += list.count * list.stride; });
+  pinned_lists_.make_room(executor, executor.staging_memory(), bytes, bytes / 2);
+  std::byte* const on_device =
+      device_lists_.emplace_back(executor, executor.memory(), bytes).data();
+  pattern.for_each_list([&](IndexList& list) {
+    const std::span on_host(std::exchange(list.entries, on_device + pinned_lists_.size()),
+                            list.count * list.stride);
+    std::ranges::copy(on_host, pinned_lists_.advance(Direction::pack, on_host.size()));
+  });
+  executor.upload(on_device, pinned_lists_.data(), bytes);
+  executor.fence();  // the next pattern uses the same pinned bytes
+}
+
+std::vector<int> HaloExchanger::mutual_peers() const {
+  const CommPattern usual = make_pattern_(Centring::cell(), std::nullopt);
+  std::vector<int> both;
+  std::ranges::set_intersection(peers_of(usual.sends), peers_of(usual.receives),
+                                std::back_inserter(both));
+  return both;
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "haloark/comm/detail/neighbor_exchange.hpp"
+#include "haloark/device/execution.hpp"
+#include "haloark/exchange/detail/exchange_plan.hpp"
+
+namespace haloark::detail {
+
+/// Runs the exchanges of halos, redistribution and ghost particles: it checks the fields, finds or
+/// makes their ExchangePlan, packs, exchanges and unpacks.
+class HaloExchanger final : public Operation<void> {
+ public:
+  /// Makes the pattern of a fill, for fields of that centring, along one axis or all. It calls no
+  /// MPI.
+  using PatternMaker = std::function<CommPattern(const Centring&, std::optional<int> axis)>;
+
+  /// Collective, among ranks that have met. Without `to`, the fields are their own targets.
+  HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from, std::optional<BlockSet> to,
+                PatternMaker make_pattern, const TransportOptions& options);
+  /// The same for a pattern of rows, in Views that have that many.
+  HaloExchanger(const Execution& exec, MPI_Comm parent, CommPattern pattern, std::int64_t rows,
+                const TransportOptions& options);
+  ~HaloExchanger() override;
+
+  /// Takes another pattern of rows. The caller has fenced, since a kernel may read the old lists.
+  void replace_pattern(CommPattern pattern, std::int64_t rows);
+
+  void start(const ExchangeOp& op, std::span<const Field> fields,
+             std::span<const Field> targets = {});
+  bool advance(Wait wait) override;
+  void result() const override {}
+  bool abandon() override;
+
+  /// Takes the place of `start` and `advance`, and tells the neighbours that this rank has failed.
+  void send_error(const ExchangeOp& op, std::span<const Field> fields, std::string_view cause);
+
+  const TransportChoice& transport() const { return exchange_->config().choice; }
+
+ private:
+  /// Whether it is reversed, its axis, and whether each axis is nodal.
+  using PatternKey = std::tuple<bool, std::optional<int>, bool, bool, bool>;
+
+  std::vector<int> mutual_peers() const;
+  const CommPattern& pattern_for(const ExchangeOp& op, const Centring& centring);
+  void upload_lists(CommPattern& pattern);
+  ExchangePlan& plan_for(std::span<const Field> fields, std::span<const Field> targets);
+
+  Execution exec_;
+  BlockSet from_;
+  std::optional<BlockSet> to_;
+  PatternMaker make_pattern_;
+  std::shared_ptr<NeighborExchange> exchange_;  // an abandoned one outlives this object
+
+  std::map<PatternKey, CommPattern> patterns_;
+  std::vector<Buffer> device_lists_;  // the patterns' index lists
+  ArchiveCore pinned_lists_;
+  std::list<ExchangePlan> plans_;  // most recently used first, so the first is the one in flight
+
+  FieldSet field_set_;
+  std::vector<Field> fields_;  // kept alive while in flight
+  bool in_flight_ = false;
+  bool abandoned_ = false;  // its messages may still be on their way
+};
+
+}  // namespace haloark::detail

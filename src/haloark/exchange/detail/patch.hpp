@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "haloark/archive/detail/selection.hpp"
+#include "haloark/exchange/field.hpp"
+#include "haloark/plan/detail/grid.hpp"
+
+namespace haloark::detail {
+
+/// One block of a field, whatever its description: an array whose axes are x, y, z and component.
+struct Patch {
+  static constexpr int component_axis = 3;
+
+  StridedArray array;
+  Index3 origin{};  // the global index of element 0
+  Box3 box{};       // the points that take part
+
+  bool empty() const { return array.data == nullptr; }
+  std::int64_t components() const { return array.extents[component_axis]; }
+  StridedArray select(const Selection& selection) const { return selection.of(array, origin); }
+
+  /// The dense layout that follows the memory most closely.
+  DenseLayout layout() const;
+
+  friend bool operator==(const Patch&, const Patch&) = default;
+};
+
+/// What a rank's fields must hold.
+struct BlockSet {
+  Grid grid;
+  std::vector<Box3> blocks;
+  /// Without these, a plain View may have any number of ghosts, as many below as above.
+  std::optional<Widths> ghosts{};
+  /// The widths of the Halos on this grid, which may speak against those inferred ghosts.
+  std::function<std::vector<Widths>()> halos{};
+  /// Whether every rank holds cells, so that all infer ghosts and messages can compare them.
+  bool on_every_rank = false;
+};
+
+/// Along an axis, the ghosts were given, or this rank holds nothing of the field.
+inline constexpr Index3 not_inferred = Index3::filled(-1);
+
+/// Ends the refusal of a View whose ghosts are in doubt.
+inline constexpr const char* how_to_state_ghosts =
+    ". If it was made for another decomposition, redistribute it. Otherwise say where its cells "
+    "are, with field(name, halo, view) or the option first_owned";
+
+/// Appends a patch for each block, empty if the block is. Throws if the field does not fit.
+/// Gives the ghost layers that it has inferred.
+Index3 append_patches(const Field& field, const BlockSet& set, const Executor& executor,
+                      bool for_writing, std::vector<Patch>& patches);
+
+}  // namespace haloark::detail

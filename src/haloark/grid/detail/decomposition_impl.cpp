@@ -1,0 +1,110 @@
+#include "haloark/grid/detail/decomposition_impl.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "haloark/comm/detail/collectives.hpp"
+#include "haloark/core/detail/checksum.hpp"
+#include "haloark/core/detail/fail.hpp"
+#include "haloark/exchange/detail/patch.hpp"
+#include "haloark/plan/detail/listed_partition.hpp"
+#include "haloark/plan/detail/uniform_partition.hpp"
+
+namespace haloark::detail {
+namespace {
+
+std::uint64_t agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_grid) {
+  const std::uint64_t print = fingerprint(0, grid.dimensions, grid.cells, grid.periodic, rank_grid);
+  comm.agree({}, print, "the grid's size, its periodicity or how it is cut");
+  return print;
+}
+
+}  // namespace
+
+// Once the ranks have agreed on the arguments, all find the same errors in them.
+
+DecompositionHandle DecompositionImpl::uniform(MPI_Comm comm, const Grid& grid,
+                                               const Index3& rank_grid) {
+  auto decomposition = std::make_shared<DecompositionImpl>(comm);
+  decomposition->signature_ = agree_on(decomposition->comm_, grid, rank_grid);
+  decomposition->adopt(
+      std::make_unique<UniformPartition>(grid, decomposition->comm_.size(), rank_grid));
+  return decomposition;
+}
+
+DecompositionHandle DecompositionImpl::cartesian(MPI_Comm comm, int dimensions,
+                                                 const Index3& cells) {
+  check_usable(comm);
+  int topology = MPI_UNDEFINED;
+  check_mpi(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
+  if (topology != MPI_CART) fail("the communicator does not come from MPI_Cart_create");
+  int axes = 0;
+  check_mpi(MPI_Cartdim_get(comm, &axes), "MPI_Cartdim_get");
+  if (axes != dimensions)
+    fail("the communicator has ", axes, " dimensions and the grid has ", dimensions);
+
+  std::array ranks{1, 1, 1};
+  std::array<int, 3> periods{};
+  std::array<int, 3> coordinates{};
+  check_mpi(MPI_Cart_get(comm, axes, ranks.data(), periods.data(), coordinates.data()),
+            "MPI_Cart_get");
+  return uniform(comm, {dimensions, cells, {periods[0] != 0, periods[1] != 0, periods[2] != 0}},
+                 {ranks[0], ranks[1], ranks[2]});
+}
+
+DecompositionHandle DecompositionImpl::from_boxes(MPI_Comm comm, const Grid& grid,
+                                                  const std::vector<Box3>& boxes) {
+  auto decomposition = std::make_shared<DecompositionImpl>(comm);
+  const Communicator& ranks = decomposition->comm_;
+  const std::uint64_t print = agree_on(ranks, grid, Index3::filled(-1));
+  std::vector<Block> own;
+  own.reserve(boxes.size());
+  for (const Box3& box : boxes) own.push_back({ranks.rank(), static_cast<int>(own.size()), box});
+
+  std::vector<Block> all = gather_everywhere(ranks, own);
+  decomposition->signature_ = checksum(std::as_bytes(std::span(all)), print);
+  auto partition = std::make_unique<ListedPartition>(grid, std::move(all));
+  ranks.run_collectively([&] { partition->check_apart(ranks.rank()); }, Met::yes);
+  partition->check_complete();
+  decomposition->adopt(std::move(partition));
+  return decomposition;
+}
+
+void DecompositionImpl::adopt(std::unique_ptr<const Partition> partition) {
+  partition_ = std::move(partition);
+  blocks_ = partition_->boxes_of(comm_.rank());
+}
+
+std::vector<Box3> DecompositionImpl::blocks_of(int rank) const {
+  if (rank < 0 || rank >= comm_.size())
+    fail("there is no rank ", rank, " in a communicator of ", comm_.size());
+  return partition_->boxes_of(rank);
+}
+
+Box3 DecompositionImpl::block(int number) const {
+  if (number == 0 && blocks_.empty()) return {};
+  if (number < 0 || number >= std::ssize(blocks_)) {
+    fail("there is no block ", number, " on rank ", comm_.rank(), ", which has ", blocks_.size());
+  }
+  return blocks_[number];
+}
+
+BlockSet DecompositionImpl::block_set(const std::optional<Widths>& ghosts) const {
+  return {grid(), blocks_, ghosts, [this] {
+            const std::scoped_lock lock(mutex_);
+            return halos_;
+          }};
+}
+
+void DecompositionImpl::note_halo(const Widths& widths) const {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(halos_, widths) == 0) halos_.push_back(widths);
+}
+
+Box3 DecompositionImpl::only_block() const {
+  if (blocks_.size() > 1)
+    fail("rank ", comm_.rank(), " has ", blocks_.size(), " blocks: say which");
+  return block(0);
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,19 @@
+#include "haloark/io/detail/data_provider.hpp"
+
+#include <numeric>
+
+#include "haloark/comm/detail/sums.hpp"
+
+namespace haloark::detail {
+
+std::vector<std::int64_t> writer_starts(const Communicator& comm, const DataProvider& provider,
+                                        std::size_t record) {
+  std::vector<std::int64_t> starts(provider.catalogue.writers + 1);
+  for (const DataProvider::Part& part : provider.parts[record])
+    starts[part.writer + 1] += part.tile.box.size();
+  reduce(comm, starts, MPI_SUM);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,66 @@
+// These are not inline, so that programs which save nothing compile quickly.
+#include "haloark/io/record.hpp"
+
+#include <typeinfo>
+
+#include "haloark/core/detail/checksum.hpp"
+
+namespace haloark {
+namespace detail {
+namespace {
+
+/// A struct has the address of its first member, so the types are told apart.
+std::vector<Variable> variables_of(const ValueRecord& record, const std::string& name) {
+  const ValueHandle& value = *record.value;
+  if (value.address() == nullptr) return {};
+  // Hashing an object would take a whole write, so one variable may have only one name.
+  const std::uint64_t contents = value.is_object() ? checksum(name) : checksum(value.bytes());
+  return {{value.address(), contents, typeid(value).hash_code()}};
+}
+
+template <class WithField>
+std::vector<Variable> variables_of(const WithField& record, const std::string& /*name*/) {
+  if (record.field.views().size() != 1) return {};
+  const ViewHandle& view = *record.field.views().front();
+  return {{view.variable(), reinterpret_cast<std::uintptr_t>(view.describe().data)}};
+}
+
+std::vector<Variable> variables_of(const RangeRecord& record, const std::string& /*name*/) {
+  std::vector variables{record.count.variable};
+  variables.front().contents = record.count.get();
+  for (const NamedAttribute& named : record.attributes)
+    variables.push_back(named.attribute.variable());
+  return variables;
+}
+
+}  // namespace
+}  // namespace detail
+
+Record::Record(std::string name, detail::RecordContent content)
+    : name_(std::move(name)),
+      content_(std::move(content)),
+      variables_(std::visit(
+          [this](const auto& record) { return detail::variables_of(record, name_); }, content_)) {}
+
+Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data) {
+  return {std::move(name), detail::FieldRecord{std::move(grid), data}};
+}
+
+Record particles(std::string name, detail::Count count, std::vector<NamedAttribute> attributes,
+                 const Portion& portion) {
+  return {std::move(name), detail::RangeRecord{RecordKind::particles, std::move(count),
+                                               std::move(attributes), portion}};
+}
+
+Record particles(std::string name, detail::GridArgument grid, detail::Count count,
+                 std::vector<NamedAttribute> attributes, const Portion& portion) {
+  return {std::move(name), detail::RangeRecord{RecordKind::particles, std::move(count),
+                                               std::move(attributes), portion, std::move(grid)}};
+}
+
+Record array(std::string name, detail::Count count, const Attribute& view, const Portion& portion) {
+  return {std::move(name),
+          detail::RangeRecord{RecordKind::array, std::move(count), {{"", view}}, portion}};
+}
+
+}  // namespace haloark

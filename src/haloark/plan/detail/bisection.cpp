@@ -1,0 +1,126 @@
+#include "haloark/plan/detail/bisection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+
+#include "haloark/core/detail/fail.hpp"
+
+namespace haloark::detail {
+namespace {
+
+/// A box that some ranks are yet to share.
+struct Subdomain {
+  Box3 box;
+  std::int64_t ranks = 1;
+};
+
+struct Cut {
+  double imbalance = std::numeric_limits<double>::infinity();
+  int axis = 0;
+  std::int64_t width = 0;  // of the lower side
+  std::int64_t lower_ranks = 0;
+};
+
+/// How many blocks of the least width fit in a box. An axis that is narrower stays whole.
+std::int64_t capacity(const Box3& box, std::int64_t least_width) {
+  std::int64_t blocks = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    blocks *= std::max<std::int64_t>(box.extent(axis) / least_width, 1);
+  return blocks;
+}
+
+/// `planes` has the weight of each plane across the axis.
+Cut best_cut_along(int axis, const Subdomain& part, std::span<const double> planes,
+                   std::int64_t least_width) {
+  const std::int64_t extent = part.box.extent(axis);
+  const double weight = std::accumulate(planes.begin(), planes.end(), 0.0);
+  const std::int64_t across =
+      capacity(part.box, least_width) / std::max<std::int64_t>(extent / least_width, 1);
+  Cut best;
+  double below = 0;
+  for (std::int64_t width = 1; width <= extent - least_width; ++width) {
+    below += planes[width - 1];
+    // Each side must have room for its ranks.
+    const std::int64_t fewest =
+        std::max<std::int64_t>(part.ranks - (extent - width) / least_width * across, 1);
+    const std::int64_t most = std::min(width / least_width * across, part.ranks - 1);
+    if (fewest > most) continue;
+    const double share =
+        weight > 0 ? below / weight : static_cast<double>(width) / static_cast<double>(extent);
+    for (const std::int64_t half : {part.ranks / 2, (part.ranks + 1) / 2}) {
+      const std::int64_t lower = std::clamp(half, fewest, most);
+      const double fair = static_cast<double>(lower) / static_cast<double>(part.ranks);
+      const double imbalance = std::max(share / fair, (1 - share) / (1 - fair));
+      if (imbalance < best.imbalance) best = {imbalance, axis, width, lower};
+    }
+  }
+  return best;
+}
+
+/// Cuts across the longest axis, for the least surface, unless another balances clearly better.
+Cut best_cut(const Subdomain& part, std::span<const double> planes, std::int64_t least_width) {
+  constexpr double tolerance = 1.02;
+  std::array<Cut, 3> cuts;
+  for (int axis = 0; axis < 3; ++axis) {
+    cuts[axis] = best_cut_along(axis, part, planes.first(part.box.extent(axis)), least_width);
+    planes = planes.subspan(part.box.extent(axis));
+  }
+  const double good_enough = tolerance * std::ranges::min(cuts, {}, &Cut::imbalance).imbalance;
+  return std::ranges::max(cuts, {}, [&](const Cut& cut) {
+    return cut.imbalance <= good_enough ? part.box.extent(cut.axis) : 0;
+  });
+}
+
+}  // namespace
+
+std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
+                         std::span<const WeightedCell> cells, const SumOverRanks& sum_over_ranks) {
+  std::vector<Subdomain> parts{{{{}, grid.cells}, ranks}};
+  if (least_width < 1 || capacity(parts[0].box, least_width) < ranks) {
+    fail("a grid of ", shape_text(grid.cells, grid.dimensions), " cannot give each of ", ranks,
+         " ranks a block of the least width ", least_width);
+  }
+  if (std::ranges::max(grid.cells) > max_bisected_cells)
+    fail("a grid to balance may have at most 2^24 cells along an axis");
+
+  std::vector<std::size_t> part_of(cells.size());
+  while (std::ssize(parts) < ranks) {
+    std::vector<std::size_t> starts{0};
+    for (const auto& [box, count] : parts)
+      starts.push_back(starts.back() + dot(box.hi - box.lo, {1, 1, 1}));
+    std::vector<double> planes(starts.back());
+    for (std::size_t i = 0; const auto& [cell, weight] : cells) {
+      const Box3& box = parts[part_of[i]].box;
+      std::size_t start = starts[part_of[i++]];
+      for (int axis = 0; axis < 3; start += box.extent(axis++))
+        planes[start + cell[axis] - box.lo[axis]] += weight;
+    }
+    sum_over_ranks(planes);
+
+    std::vector<Subdomain> halves;
+    std::vector<std::size_t> first_half;
+    for (std::size_t i = 0; Subdomain upper : parts) {
+      first_half.push_back(halves.size());
+      const auto own_planes = std::span(planes).subspan(starts[i++]);
+      if (upper.ranks > 1) {
+        const Cut cut = best_cut(upper, own_planes, least_width);
+        Subdomain& lower = halves.emplace_back(Subdomain{upper.box, cut.lower_ranks});
+        upper.box.lo[cut.axis] = lower.box.hi[cut.axis] = upper.box.lo[cut.axis] + cut.width;
+        upper.ranks -= cut.lower_ranks;
+      }
+      halves.push_back(upper);
+    }
+    parts = std::move(halves);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t first = first_half[part_of[i]];
+      part_of[i] = parts[first].box.contains(cells[i].cell) ? first : first + 1;
+    }
+  }
+  std::vector<Box3> boxes(ranks);
+  std::ranges::transform(parts, boxes.begin(), &Subdomain::box);
+  return boxes;
+}
+
+}  // namespace haloark::detail

@@ -1,0 +1,154 @@
+#include "haloark/plan/detail/comm_pattern.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+namespace haloark::detail {
+namespace {
+
+/// Visits each target with its term, in the order in which they are added: the rank's own first,
+/// and then by rising peer.
+template <class Visit>
+void for_each_contribution(const CommPattern& pattern, const Visit& visit) {
+  for (const auto& [from, to] : pattern.copies) visit(to, CommPattern::Term{.part = from});
+  for (int i = 0; const CommPattern::Part& part : pattern.receives)
+    visit(part, CommPattern::Term{i++, part});
+}
+
+/// A box of a target, and the term that is added to it.
+using Contribution = std::pair<Box3, CommPattern::Term>;
+
+/// A box, and the contributions that reach into it.
+using Covered = std::pair<Box3, std::vector<const Contribution*>>;
+
+/// The two sides of a plane along which some contribution ends. Cutting the first axes first keeps
+/// a host View's rows long.
+std::optional<std::pair<Box3, Box3>> halves(const Covered& covered) {
+  const auto& [region, contributions] = covered;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Contribution* contribution : contributions) {
+      const Box3& box = contribution->first;
+      for (const std::int64_t plane : {box.lo[axis], box.hi[axis]}) {
+        if (plane <= region.lo[axis] || plane >= region.hi[axis]) continue;
+        std::pair sides{region, region};
+        sides.first.hi[axis] = sides.second.lo[axis] = plane;
+        return sides;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+CommPattern::Sum sum_over(int block, const Covered& covered) {
+  const auto& [region, contributions] = covered;
+  CommPattern::Sum sum{{block, region}, {}};
+  sum.terms.reserve(contributions.size());
+  for (const Contribution* contribution : contributions) {
+    Selection& source = sum.terms.emplace_back(contribution->second).part.selection;
+    source = shifted(region, source.box().lo - contribution->first.lo);
+  }
+  return sum;
+}
+
+/// Cuts each block until every contribution covers a region wholly or not at all.
+void plan_box_sums(CommPattern& pattern) {
+  std::vector<Contribution> contributions;
+  contributions.reserve(pattern.copies.size() + pattern.receives.size());  // so that pointers last
+  std::map<int, Covered> blocks;
+  for_each_contribution(
+      pattern, [&](const CommPattern::Part& target, const CommPattern::Term& term) {
+        const Contribution& added = contributions.emplace_back(target.selection.box(), term);
+        auto& [region, within] = blocks[target.block];
+        region = within.empty() ? added.first : hull(region, added.first);
+        within.push_back(&added);
+      });
+  for (const auto& [block, whole] : blocks) {
+    for (std::vector<Covered> waiting{whole}; !waiting.empty();) {
+      const Covered covered = std::move(waiting.back());
+      waiting.pop_back();
+      const auto sides = halves(covered);
+      if (!sides) {
+        if (!covered.second.empty()) pattern.sums.push_back(sum_over(block, covered));
+        continue;
+      }
+      for (const Box3& side : {sides->second, sides->first}) {
+        std::ranges::copy_if(covered.second,
+                             std::back_inserter(waiting.emplace_back(Covered{side, {}}).second),
+                             [&](auto* one) { return !intersection(one->first, side).empty(); });
+      }
+    }
+  }
+}
+
+std::int64_t row_at(const Selection& rows, std::int64_t k) {
+  return rows.list() != nullptr ? static_cast<std::int64_t>((*rows.list())[k])
+                                : rows.box<1>().lo[0] + k;
+}
+
+/// Groups the rows by which parts contribute to them.
+void plan_row_sums(CommPattern& pattern) {
+  struct Addend {
+    std::int64_t target;
+    int received;
+    std::int64_t source;
+  };
+  std::vector<Addend> addends;
+  for_each_contribution(pattern,
+                        [&](const CommPattern::Part& target, const CommPattern::Term& term) {
+                          const bool own = term.received == CommPattern::Term::own;
+                          for (std::int64_t k = 0, count = target.selection.size(); k < count; ++k)
+                            addends.push_back({row_at(target.selection, k), term.received,
+                                               own ? row_at(term.part.selection, k) : k});
+                        });
+  std::ranges::stable_sort(addends, {}, &Addend::target);
+
+  std::map<std::vector<int>, std::vector<const Addend*>> first_addends;
+  std::vector<int> sources;
+  for (std::size_t first = 0; first < addends.size(); first += sources.size()) {
+    sources.clear();
+    for (std::size_t i = first; i < addends.size() && addends[i].target == addends[first].target;
+         ++i)
+      sources.push_back(addends[i].received);
+    first_addends[sources].push_back(&addends[first]);
+  }
+
+  for (const auto& group : first_addends) {
+    const auto listed = [&](std::size_t term, std::int64_t Addend::* row) -> CommPattern::Part {
+      std::vector<std::int64_t> rows;
+      rows.reserve(group.second.size());
+      for (const Addend* const first : group.second) rows.push_back(first[term].*row);
+      return {0, pattern.keep(std::move(rows))};
+    };
+    CommPattern::Sum sum{listed(0, &Addend::target), {}};
+    for (std::size_t i = 0; i < group.first.size(); ++i)
+      sum.terms.push_back({group.first[i], listed(i, &Addend::source)});
+    pattern.sums.push_back(std::move(sum));
+  }
+}
+
+}  // namespace
+
+IndexList CommPattern::keep(std::vector<std::int64_t> rows) {
+  const auto& kept =
+      *lists.emplace_back(std::make_shared<const std::vector<std::int64_t>>(std::move(rows)));
+  return IndexList::of(kept.data(), std::ssize(kept));
+}
+
+CommPattern reversed(CommPattern pattern) {
+  std::swap(pattern.sends, pattern.receives);
+  for (CommPattern::Copy& copy : pattern.copies) std::swap(copy.from, copy.to);
+  pattern.lists.empty() ? plan_box_sums(pattern) : plan_row_sums(pattern);
+  return pattern;
+}
+
+std::vector<int> peers_of(const std::vector<CommPattern::Part>& parts) {
+  std::vector<int> peers;
+  for (const CommPattern::Part& part : parts) {
+    if (peers.empty() || peers.back() != part.peer) peers.push_back(part.peer);
+  }
+  return peers;
+}
+
+}  // namespace haloark::detail

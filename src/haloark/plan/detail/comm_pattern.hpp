@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "haloark/archive/detail/selection.hpp"
+
+namespace haloark::detail {
+
+/// What one rank sends, receives and copies in an exchange, whatever the fields.
+struct CommPattern {
+  /// Some elements of one of this rank's blocks. A box has global indices, and ghosts across a
+  /// periodic side keep their unwrapped ones.
+  struct Part {
+    int block = 0;
+    Selection selection;
+    int peer = 0;  // for a send or a receive
+  };
+
+  struct Copy {
+    Part from;
+    Part to;
+  };
+
+  /// Some of a part that was received, or of one of this rank's blocks. A list then names rows of
+  /// what was received.
+  struct Term {
+    static constexpr int own = -1;
+
+    int received = own;  // an index into `receives`
+    Part part;
+  };
+
+  /// Points that all take the same terms, in this order.
+  struct Sum {
+    Part target;
+    std::vector<Term> terms;
+  };
+
+  /// Keeps a list of rows, in host memory, for as long as this pattern or a copy of it lasts.
+  IndexList keep(std::vector<std::int64_t> rows);
+
+  /// Calls `visit` with the index list of every selection that has one. It may change them.
+  template <class Visit>
+  void for_each_list(const Visit& visit) {
+    const auto visit_part = [&](Part& part) {
+      if (IndexList* const list = part.selection.list()) visit(*list);
+    };
+    for (Part& part : sends) visit_part(part);
+    for (Part& part : receives) visit_part(part);
+    for (Copy& copy : copies) {
+      visit_part(copy.from);
+      visit_part(copy.to);
+    }
+    for (Sum& sum : sums) {
+      visit_part(sum.target);
+      for (Term& term : sum.terms) visit_part(term.part);
+    }
+  }
+
+  // By rising peer. Both ends of a message list its parts in the same order.
+  std::vector<Part> sends;
+  std::vector<Part> receives;
+  std::vector<Copy> copies;  // where the rank is its own neighbour
+
+  /// Only in a reversed pattern, whose `receives` and `copies` overlap: the same moves, gathered by
+  /// disjoint targets. So one kernel adds them, in a fixed order and without atomics.
+  std::vector<Sum> sums;
+
+  std::vector<std::shared_ptr<const std::vector<std::int64_t>>> lists;
+};
+
+/// The pattern that carries the same parts back to their owners, with its sums.
+CommPattern reversed(CommPattern pattern);
+
+/// The peers of these parts, each once.
+std::vector<int> peers_of(const std::vector<CommPattern::Part>& parts);
+
+}  // namespace haloark::detail

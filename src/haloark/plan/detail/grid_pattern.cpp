@@ -1,0 +1,168 @@
+// A pattern is made by intersecting the points that blocks want with those that blocks own,
+// periodic images included. Unlike a table of 26 directions, that holds for any widths and any
+// boxes.
+#include "haloark/plan/detail/grid_pattern.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "haloark/core/detail/fail.hpp"
+
+namespace haloark::detail {
+namespace {
+
+Box3 with_range(Box3 box, int axis, std::int64_t lo, std::int64_t hi) {
+  box.lo[axis] = lo;
+  box.hi[axis] = hi;
+  return box;
+}
+
+class Planner {
+ public:
+  /// With `in_place`, both partitions are of the same fields, so a block needs nothing of itself.
+  Planner(const Partition& from, const Partition& to, const GhostRegion& region, bool in_place)
+      : from_(from), to_(to), grid_(to.grid()), region_(region), in_place_(in_place) {
+    reach_ = {region.widths.lower, region.widths.upper + grid_.extra_points(region.centring)};
+  }
+
+  CommPattern plan(int rank) {
+    for_each_image(to_, rank, [&](const Block& target, const Index3& shift) {
+      for (const Block& source : from_.overlapping(shifted(grown(target.box, reach_), -shift))) {
+        link(rank, source, target, shift);
+      }
+    });
+    for_each_image(from_, rank, [&](const Block& source, const Index3& shift) {
+      const Box3 within_reach = grown(shifted(source.box, shift), {reach_.upper, reach_.lower});
+      for (const Block& target : to_.overlapping(within_reach)) {
+        if (target.rank != rank) link(rank, source, target, shift);
+      }
+    });
+    pattern_.sends = by_peer(sends_);
+    pattern_.receives = by_peer(receives_);
+    return std::move(pattern_);
+  }
+
+ private:
+  /// A part, after its key: the peer, and the numbers of the target and the source block.
+  using Link = std::pair<std::tuple<int, int, int>, CommPattern::Part>;
+
+  template <class Visit>
+  void for_each_image(const Partition& partition, int rank, const Visit& visit) const {
+    for (int number = 0; const Box3& box : partition.boxes_of(rank)) {
+      const Block block{rank, number++, box};
+      if (box.empty()) continue;
+      for_each_index(images_within(grid_, reach_),
+                     [&](const Index3& image) { visit(block, image * grid_.cells); });
+    }
+  }
+
+  void link(int rank, const Block& source, const Block& target, const Index3& shift) {
+    const bool same_block = source.rank == target.rank && source.number == target.number;
+    if (in_place_ && same_block && shift == Index3{}) return;
+    const Box3 offered = shifted(grid_.owned_points(source.box, region_.centring), shift);
+    for_each_wanted(target.box, [&](const Box3& wanted) {
+      const Box3 common = intersection(wanted, offered);
+      if (common.empty()) return;
+      const Box3 box = across_earlier_ghosts(common, target.box);
+      const CommPattern::Part to{target.number, box, source.rank};
+      const CommPattern::Part from{source.number, shifted(box, -shift), target.rank};
+      if (source.rank == target.rank) {
+        pattern_.copies.push_back({from, to});
+      } else if (source.rank == rank) {
+        sends_.emplace_back(std::tuple(target.rank, target.number, source.number), from);
+      } else {
+        receives_.emplace_back(std::tuple(source.rank, target.number, source.number), to);
+      }
+    });
+  }
+
+  /// Visits disjoint boxes that cover what a block wants, and perhaps what it owns.
+  template <class Visit>
+  void for_each_wanted(const Box3& block, const Visit& visit) const {
+    const Box3 all = grown(block, reach_);
+    if (const auto axis = region_.axis) {
+      visit(with_range(grid_.owned_points(block, region_.centring), *axis, all.lo[*axis],
+                       all.hi[*axis]));
+    } else if (region_.stencil == Stencil::full) {
+      visit(all);
+    } else {
+      const Box3 held = grid_.held_points(block, region_.centring);
+      visit(held);
+      for (int normal = 0; normal < 3; ++normal) {
+        visit(with_range(held, normal, all.lo[normal], held.lo[normal]));
+        visit(with_range(held, normal, held.hi[normal], all.hi[normal]));
+      }
+    }
+  }
+
+  /// Widens a box wherever it touches the block's side on an earlier axis. The source holds those
+  /// points too, since they are within the ghosts' reach of points that it owns.
+  Box3 across_earlier_ghosts(Box3 box, const Box3& block) const {
+    const Box3 all = grown(block, reach_);
+    for (int axis = 0; axis < region_.axis.value_or(0); ++axis) {
+      if (box.lo[axis] == block.lo[axis]) box.lo[axis] = all.lo[axis];
+      if (box.hi[axis] >= block.hi[axis]) box.hi[axis] = all.hi[axis];
+    }
+    return box;
+  }
+
+  /// Both ends have found the links of any two blocks in the same order.
+  static std::vector<CommPattern::Part> by_peer(const std::vector<Link>& links) {
+    std::vector<const Link*> order;
+    order.reserve(links.size());
+    for (const Link& link : links) order.push_back(&link);
+    std::ranges::stable_sort(order, {}, &Link::first);
+    std::vector<CommPattern::Part> parts;
+    parts.reserve(links.size());
+    for (const Link* const link : order) parts.push_back(link->second);
+    return parts;
+  }
+
+  const Partition& from_;
+  const Partition& to_;
+  const Grid& grid_;
+  GhostRegion region_;
+  bool in_place_;
+  Widths reach_;
+  std::vector<Link> sends_;
+  std::vector<Link> receives_;
+  CommPattern pattern_;
+};
+
+}  // namespace
+
+Box3 images_within(const Grid& grid, const Widths& reach) {
+  Box3 images{{}, {1, 1, 1}};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!grid.periodic[axis]) continue;
+    const std::int64_t cells = grid.cells[axis];
+    images.lo[axis] -= (reach.lower[axis] + cells - 1) / cells;
+    images.hi[axis] += (reach.upper[axis] + cells - 1) / cells;
+  }
+  return images;
+}
+
+void check_widths(const Grid& grid, const Widths& widths) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const std::int64_t width : {widths.lower[axis], widths.upper[axis]}) {
+      if (width >= 0 && width <= max_ghost_width) continue;
+      fail("a ghost width must be from 0 to ", max_ghost_width, ", not ", width);
+    }
+  }
+  const std::int64_t images = images_within(grid, widths).size();
+  if (images > max_periodic_images) {
+    fail("these ghosts reach ", images, " periodic images of the ",
+         shape_text(grid.cells, grid.dimensions), " grid; the limit is ", max_periodic_images);
+  }
+}
+
+CommPattern fill_pattern(const Partition& partition, int rank, const GhostRegion& region) {
+  return Planner(partition, partition, region, true).plan(rank);
+}
+
+CommPattern redistribution_pattern(const Partition& from, const Partition& to, int rank,
+                                   const Centring& centring) {
+  return Planner(from, to, {.widths = {}, .centring = centring}, false).plan(rank);
+}
+
+}  // namespace haloark::detail
