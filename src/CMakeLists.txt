@@ -60,7 +60,6 @@ add_library(haloark_objects OBJECT
   haloark/exchange/detail/ghost_widths.cpp
   haloark/exchange/detail/halo_exchanger.cpp
   haloark/exchange/detail/patch.cpp
-  haloark/grid/detail/basic_halo.cpp
   haloark/grid/detail/decomposition_impl.cpp
   haloark/grid/detail/halo.cpp
   haloark/grid/detail/index_halo.cpp
@@ -70,7 +69,6 @@ add_library(haloark_objects OBJECT
   haloark/particles/detail/geometry.cpp
   haloark/particles/detail/ghost_particles.cpp
   haloark/particles/detail/host_search.cpp
-  haloark/particles/detail/migration.cpp
   haloark/particles/detail/migrator.cpp
   haloark/particles/detail/neighbourhood.cpp
   haloark/particles/detail/particle_layout.cpp
@@ -94,7 +92,6 @@ add_library(haloark_objects OBJECT
   haloark/io/detail/temporary_name.cpp
   haloark/io/detail/tile.cpp
   haloark/io/detail/tile_stager.cpp
-  haloark/checkpoint/detail/background_saver.cpp
   haloark/checkpoint/detail/background_writer.cpp
   haloark/checkpoint/detail/catalogue_json.cpp
   haloark/checkpoint/detail/checkpoint_reader.cpp

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "haloark/checkpoint/background_saver.hpp"
 #include "haloark/comm/detail/sums.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
@@ -82,3 +83,32 @@ bool BackgroundWriter::advance(Wait wait) {
 }
 
 }  // namespace haloark::detail
+
+namespace haloark {
+namespace detail {
+
+BasicSaver::BasicSaver(MPI_Comm comm) : background_(std::make_shared<BackgroundWriter>(comm)) {}
+
+BackgroundWriter& BasicSaver::background() const {
+  check_usable(MPI_COMM_WORLD);
+  return *background_;
+}
+
+bool BasicSaver::test() { return background().advance(Wait::no); }
+
+void BasicSaver::finish() { background().advance(Wait::yes); }
+
+}  // namespace detail
+
+BackgroundSaver::BackgroundSaver(MPI_Comm comm, Checkpoint format)
+    : BasicSaver(comm), format_(std::move(format)) {}
+
+void BackgroundSaver::save_list(const Execution& exec, const std::filesystem::path& path,
+                                const detail::Records& records) {
+  finish();
+  detail::save_with(exec, background().comm(), records, [&](detail::DataProvider& provider) {
+    background().start(path, format_, provider, {});
+  });
+}
+
+}  // namespace haloark
