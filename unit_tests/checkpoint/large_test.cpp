@@ -91,9 +91,9 @@ TEST(Large, OtherFormatsStreamBeyondTwoGibibytes) {
   };
   const auto as_field = [](Numbers& numbers) {
     std::vector<haloark::Box<1>> own(rank() == 0 ? 1 : 0, {{0}, {9 << 25}});
-    const auto grid =
+    auto grid =
         haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {9 << 25}, haloark::bounded, own);
-    return haloark::field("property0", grid,
+    return haloark::field("property0", std::move(grid),
                           haloark::Field::per_block(std::vector(own.size(), numbers.array)));
   };
   expect_to_stream(haloark::Raw{.collective = true, .type = "uint64"}, "raw.bin", as_field);
