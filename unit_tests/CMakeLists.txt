@@ -62,6 +62,7 @@ test_objects(mpi_objects
   particles/migration_cost_test.cpp
   particles/migration_test.cpp
   particles/rank_migration_test.cpp
+  checkpoint/background_test.cpp
   checkpoint/checkpoint_test.cpp
   checkpoint/driven_test.cpp
   checkpoint/failure_test.cpp
@@ -69,6 +70,7 @@ test_objects(mpi_objects
   checkpoint/lists_test.cpp
   checkpoint/objects_test.cpp
   checkpoint/series_test.cpp
+  checkpoint/values_test.cpp
   formats/cluster_test.cpp
   model/solver_test.cpp
   formats/openfpm_test.cpp
