@@ -48,7 +48,8 @@ class Balance final : public Workload {
   explicit Balance(const Setup& setup)
       : cubes_(setup.comm, Cubes::side),
         grid_(decomposition_of(cubes_)),
-        x_("position", cloud_size) {
+        size_(cloud_size(setup)),
+        x_("position", size_) {
     contenders = {{"haloark", [this] { balance(); }}};
   }
 
@@ -66,27 +67,26 @@ class Balance final : public Workload {
 
  private:
   void place(bool squeezed) {
-    Kokkos::parallel_for("bench::place", cloud_size,
-                         Place{x_, cubes_.rank, cubes_.ranks, squeezed});
+    Kokkos::parallel_for("bench::place", size_, Place{x_, cubes_.rank, cubes_.ranks, squeezed});
     Kokkos::fence();
     balanced_.reset();
   }
 
   void balance() {
-    balanced_ = haloark::balance(exec_, grid_, domain_of(cubes_), cloud_size, x_);
+    balanced_ = haloark::balance(exec_, grid_, domain_of(cubes_), size_, x_);
     exec_.fence();
   }
 
   /// Whether each rank's new block has its share, to within less than a plane of cells.
   bool is_even(bool squeezed) const {
     if (!balanced_) return false;
-    const int all = cloud_size * cubes_.ranks;
+    const int all = size_ * cubes_.ranks;
     int total = 0;
     for (int rank = 0; rank < cubes_.ranks; ++rank) {
       int count = 0;
       const CountInBox kernel{balanced_->blocks_of(rank).at(0), cubes_.ranks, squeezed};
       Kokkos::parallel_reduce("bench::count", all, kernel, count);
-      if (std::abs(count - cloud_size) > cloud_size / 100) return false;
+      if (std::abs(count - size_) > size_ / 100) return false;
       total += count;
     }
     return total == all;
@@ -95,6 +95,7 @@ class Balance final : public Workload {
   Exec exec_;
   Cubes cubes_;
   haloark::Decomposition<3> grid_;
+  int size_;
   Kokkos::View<Vec3*> x_;
   std::optional<haloark::Decomposition<3>> balanced_;
 };

@@ -6,8 +6,9 @@
 
 namespace bench {
 
-inline constexpr int cloud_size = 1'000'000;  // on each rank
-inline constexpr int cloud_capacity = cloud_size + cloud_size / 5;
+/// On each rank.
+inline int cloud_size(const Setup& setup) { return setup.scale * 1'000'000; }
+inline int capacity_for(int size) { return size + size / 5; }
 
 inline haloark::Decomposition<3> decomposition_of(const Cubes& cubes) {
   return haloark::Decomposition<3>::from_boxes(cubes.comm, cubes.cells(), haloark::periodic,
@@ -22,13 +23,34 @@ KOKKOS_INLINE_FUNCTION Vec3 start_of(std::int64_t id, int ranks) {
   return {fraction(id, 0), fraction(id, 1), fraction(id, 2) + static_cast<double>(id % ranks)};
 }
 
-inline void start_cloud(const Particles& particles, const Cubes& cubes) {
+/// How far the terraces lift what is at a position.
+struct Terraces {
+  explicit Terraces(const Cubes& cubes)
+      : per_side(cubes.terraced ? Cubes::side / cubes.block : 1), ranks(cubes.ranks) {}
+
+  KOKKOS_INLINE_FUNCTION double lift(const Vec3& at) const {
+    const int steps = (static_cast<int>(at[0] * per_side) + static_cast<int>(at[1] * per_side)) / 2;
+    return static_cast<double>(steps) / per_side;
+  }
+  KOKKOS_INLINE_FUNCTION Vec3 start(std::int64_t id) const {
+    const Vec3 at = start_of(id, ranks);
+    return {at[0], at[1], wrapped(at[2] + lift(at), ranks)};
+  }
+  KOKKOS_INLINE_FUNCTION int owner(const Vec3& at) const {
+    return static_cast<int>(wrapped(at[2] - lift(at), ranks));
+  }
+
+  int per_side;
+  int ranks;
+};
+
+inline void start_cloud(const Particles& particles, int size, const Cubes& cubes) {
   const int rank = cubes.rank;
-  const int ranks = cubes.ranks;
+  const Terraces terraces(cubes);
   Kokkos::parallel_for(
-      "bench::start", cloud_size, KOKKOS_LAMBDA(int i) {
-        particles.set(i, i * ranks + rank);
-        particles.x(i) = start_of(i * ranks + rank, ranks);
+      "bench::start", size, KOKKOS_LAMBDA(int i) {
+        particles.set(i, i * terraces.ranks + rank);
+        particles.x(i) = terraces.start(i * terraces.ranks + rank);
       });
   Kokkos::fence();
 }

@@ -12,12 +12,17 @@
 namespace bench {
 
 /// A periodic grid in which each rank owns a cube of 64^3 cells, cut into blocks. The cubes have
-/// side 1 and are stacked along z.
+/// side 1 and are stacked along z. If they are terraced, each column of blocks is lifted along z,
+/// so that no rank's cells form a box.
 struct Cubes {
   static constexpr int side = 64;
 
-  Cubes(MPI_Comm ranks_comm, int block_side)
-      : comm(ranks_comm), rank(rank_in(comm)), ranks(ranks_in(comm)), block(block_side) {}
+  Cubes(MPI_Comm ranks_comm, int block_side, bool in_terraces = false)
+      : comm(ranks_comm),
+        rank(rank_in(comm)),
+        ranks(ranks_in(comm)),
+        block(block_side),
+        terraced(in_terraces) {}
 
   haloark::Index<3> cells() const { return {side, side, side * ranks}; }
 
@@ -27,7 +32,9 @@ struct Cubes {
     for (int z = owner * side; z < (owner + 1) * side; z += block) {
       for (int y = 0; y < side; y += block) {
         for (int x = 0; x < side; x += block) {
-          blocks.push_back({{x, y, z}, {x + block, y + block, z + block}});
+          const int lifted =
+              (z + (terraced ? (x / block + y / block) / 2 * block : 0)) % (side * ranks);
+          blocks.push_back({{x, y, lifted}, {x + block, y + block, lifted + block}});
         }
       }
     }
@@ -38,6 +45,7 @@ struct Cubes {
   int rank;
   int ranks;
   int block;
+  bool terraced;
 };
 
 /// A field with an array for each of this rank's blocks, and what is to be done with it. An array

@@ -19,9 +19,10 @@ KOKKOS_INLINE_FUNCTION std::uint64_t image_hash(std::int64_t id, double x, doubl
 
 struct HashGhosts {
   Particles particles;
+  int size;
 
   KOKKOS_INLINE_FUNCTION void operator()(int ghost, std::uint64_t& sum) const {
-    const int i = cloud_size + ghost;
+    const int i = size + ghost;
     sum += image_hash(particles.id(i), particles.x(i)[0], particles.x(i)[1], particles.x(i)[2]);
   }
 };
@@ -81,18 +82,20 @@ class GhostCloud : public Workload {
  protected:
   GhostCloud(const Setup& setup, int block)
       : cubes(setup.comm, block),
-        particles(cloud_capacity),
+        size(cloud_size(setup)),
+        particles(capacity_for(size)),
         ghosts(exec, decomposition_of(cubes), domain_of(cubes), cutoff) {
-    start_cloud(particles, cubes);
+    start_cloud(particles, size, cubes);
   }
 
   void create() {
-    count = static_cast<int>(ghosts.create(cloud_size, particles.x, particles.id).ghosts);
+    count = static_cast<int>(ghosts.create(size, particles.x, particles.id).ghosts);
     exec.fence();
   }
 
   Exec exec;
   Cubes cubes;
+  int size;
   Particles particles;
   haloark::GhostParticles<3> ghosts;
   int count = 0;
@@ -109,8 +112,8 @@ class GhostCreation final : public GhostCloud {
   bool is_right() override {
     std::uint64_t found = 0;
     std::uint64_t expected = 0;
-    Kokkos::parallel_reduce("bench::ghosts", count, HashGhosts{particles}, found);
-    Kokkos::parallel_reduce("bench::images", cloud_size * cubes.ranks,
+    Kokkos::parallel_reduce("bench::ghosts", count, HashGhosts{particles, size}, found);
+    Kokkos::parallel_reduce("bench::images", size * cubes.ranks,
                             HashImages{cubes.rank, cubes.ranks}, expected);
     return found == expected;
   }
@@ -132,12 +135,12 @@ class GhostSum final : public GhostCloud {
 
   void reset() override {
     prepare();
-    Kokkos::parallel_for("bench::momenta", cloud_size + count, SetMomenta{particles});
+    Kokkos::parallel_for("bench::momenta", size + count, SetMomenta{particles});
     Kokkos::fence();
   }
 
   bool is_right() override {
-    return passes_census(cubes.comm, particles.id, cloud_size, cloud_size * cubes.ranks,
+    return passes_census(cubes.comm, particles.id, size, size * cubes.ranks,
                          HasSummed{particles, cubes.ranks});
   }
 
@@ -152,9 +155,10 @@ class GhostSum final : public GhostCloud {
 
 void add_ghost_particle_cases(std::vector<Case>& cases) {
   for (const int block : {64, 16, 4}) {
-    cases.push_back({"create_b" + std::to_string(block), 2, [=](const Setup& setup) {
-                       return std::make_unique<GhostCreation>(setup, block);
-                     }});
+    cases.push_back(
+        {"create_b" + std::to_string(block), 2,
+         [=](const Setup& setup) { return std::make_unique<GhostCreation>(setup, block); },
+         /*runs_alone=*/true});
   }
   for (const bool is_first : {true, false}) {
     cases.push_back({is_first ? "ghosts_first" : "ghosts_later", 2, [=](const Setup& setup) {

@@ -160,7 +160,7 @@ void measure(MPI_Comm comm, const std::string& name, Workload& workload, const O
 
 Outcome run_case(MPI_Comm comm, const Case& chosen, const Options& options) {
   const FailureReport report(comm);
-  const Setup setup{comm, options.contenders};
+  const Setup setup{comm, options.contenders, options.scale};
   // It outlives the handler, since its destructor may wait for ranks that have not failed.
   std::unique_ptr<Workload> workload;
   try {

@@ -23,6 +23,7 @@ struct Contender {
 struct Setup {
   MPI_Comm comm;
   std::vector<std::string> contenders;
+  int scale = 1;  ///< of the number of particles
 
   bool wants(const std::string& name) const { return std::ranges::count(contenders, name) > 0; }
 };

@@ -208,7 +208,7 @@ class Migrate final : public Workload {
 void add_migration_cases(std::vector<Case>& cases) {
   const auto add = [&](const char* name, int size, unsigned percent) {
     cases.push_back({name, 2, [=](const Setup& setup) {
-                       return std::make_unique<Migrate>(setup, size, percent);
+                       return std::make_unique<Migrate>(setup, setup.scale * size, percent);
                      }});
   };
   add("mig_1e6_00", 1'000'000, 0);

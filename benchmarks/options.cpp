@@ -21,6 +21,11 @@ std::optional<Options> parse_options(int argc, char** argv,
       ->delimiter(',')
       ->check(CLI::IsMember(contenders));
   app.add_flag("--quick", options.quick, "Take fewer samples");
+  app.add_option(
+         "--scale", options.scale,
+         "Multiply the number of particles in each case that migrates, balances or has ghosts")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10));
   CLI::Option* const check = app.add_flag("--check", options.check_only,
                                           "Check every contender's result, and time nothing");
   check->excludes(csv);

@@ -13,6 +13,7 @@ struct Options {
   bool check_only = false;
   bool quick = false;
   bool callgrind = false;
+  int scale = 1;
   std::filesystem::path folder = ".";
   std::regex filter{""};
   std::vector<std::string> contenders;

@@ -7,31 +7,32 @@
 namespace bench {
 
 inline constexpr int scatter_ranks = 27;
-inline constexpr int scatter_size = 200'000;  // on each rank
 
-KOKKOS_INLINE_FUNCTION int destination_of(std::int64_t id, int peers) {
-  return static_cast<int>((id / scatter_size + 1 + scramble(id) % peers) % scatter_ranks);
+KOKKOS_INLINE_FUNCTION int destination_of(std::int64_t id, int size, int peers) {
+  return static_cast<int>((id / size + 1 + scramble(id) % peers) % scatter_ranks);
 }
 
 struct Address {
   Kokkos::View<std::int64_t*> id;
   Kokkos::View<int*> destinations;
   int rank;
+  int size;
   int peers;
 
   KOKKOS_INLINE_FUNCTION void operator()(int i) const {
-    id(i) = rank * scatter_size + i;
-    destinations(i) = destination_of(id(i), peers);
+    id(i) = rank * size + i;
+    destinations(i) = destination_of(id(i), size, peers);
   }
 };
 
 struct HasArrived {
   Kokkos::View<std::int64_t*> id;
   int rank;
+  int size;
   int peers;
 
   KOKKOS_INLINE_FUNCTION bool operator()(int i) const {
-    return destination_of(id(i), peers) == rank;
+    return destination_of(id(i), size, peers) == rank;
   }
 };
 
@@ -39,9 +40,10 @@ class Scatter final : public Workload {
  public:
   Scatter(const Setup& setup, int peers)
       : comm_(setup.comm),
+        size_(setup.scale * 200'000),
         peers_(peers),
-        id_("id", scatter_size + scatter_size / 5),
-        destinations_("destinations", scatter_size),
+        id_("id", size_ + size_ / 5),
+        destinations_("destinations", size_),
         migration_(exec_, comm_) {
     contenders = {{"haloark", [this] { migrate(); }}};
   }
@@ -52,15 +54,15 @@ class Scatter final : public Workload {
   void reset() override { prepare(); }
 
   void prepare() override {
-    Kokkos::parallel_for("bench::address", scatter_size,
-                         Address{id_, destinations_, rank_in(comm_), peers_});
+    Kokkos::parallel_for("bench::address", size_,
+                         Address{id_, destinations_, rank_in(comm_), size_, peers_});
     Kokkos::fence();
-    count_ = scatter_size;
+    count_ = size_;
   }
 
   bool is_right() override {
-    return passes_census(comm_, id_, count_, scatter_size * scatter_ranks,
-                         HasArrived{id_, rank_in(comm_), peers_});
+    return passes_census(comm_, id_, count_, size_ * scatter_ranks,
+                         HasArrived{id_, rank_in(comm_), size_, peers_});
   }
 
  private:
@@ -72,6 +74,7 @@ class Scatter final : public Workload {
   ProcessorTime processor_time_;
   Exec exec_;
   MPI_Comm comm_;
+  int size_;  // on each rank
   int peers_;
   int count_ = 0;
   Kokkos::View<std::int64_t*> id_;

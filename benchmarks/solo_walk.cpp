@@ -38,10 +38,10 @@ struct IsAtStart {
 
 class SoloWalk final : public Workload {
  public:
-  static constexpr int size = 10'000'000;
   static constexpr unsigned percent = 10;
 
-  explicit SoloWalk(const Setup& setup) : cubes_(setup.comm, Cubes::side), particles_(size) {
+  explicit SoloWalk(const Setup& setup)
+      : cubes_(setup.comm, Cubes::side), size_(setup.scale * 10'000'000), particles_(size_) {
     contenders = {{"floor", [this] { read(); }}, {"haloark", [this] { with_migration(); }}};
     if (!setup.wants("haloark")) return;
     migration_ =
@@ -52,8 +52,8 @@ class SoloWalk final : public Workload {
 
   void reset() override {
     const Particles particles = particles_;
-    Kokkos::parallel_for("bench::start", int{size}, KOKKOS_LAMBDA(int i) { particles.set(i, i); });
-    count_ = size;
+    Kokkos::parallel_for("bench::start", size_, KOKKOS_LAMBDA(int i) { particles.set(i, i); });
+    count_ = size_;
     round_ = 0;
     sum_ = 0;
     is_wrapped_ = true;
@@ -74,9 +74,9 @@ class SoloWalk final : public Workload {
 
   bool is_right() override {
     if (is_wrapped_)
-      return passes_census(cubes_.comm, particles_.id, count_, size, IsAtStart{particles_});
+      return passes_census(cubes_.comm, particles_.id, count_, size_, IsAtStart{particles_});
     std::uint64_t sum = 0;
-    for (int id = 0; id < size; ++id) {
+    for (int id = 0; id < size_; ++id) {
       sum += bits_of(fraction(id, 0) + (is_chosen(id, 1, percent) ? 1 : 0)) +
              bits_of(fraction(id, 1)) + bits_of(fraction(id, 2));
     }
@@ -99,6 +99,7 @@ class SoloWalk final : public Workload {
 
   Exec exec_;
   Cubes cubes_;
+  int size_;
   Particles particles_;
   std::unique_ptr<haloark::Migration<3>> migration_;
   int count_ = 0;

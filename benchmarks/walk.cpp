@@ -38,25 +38,26 @@ struct HasWalked {
   Particles particles;
   RandomStep step;
   int rank;
-  int ranks;
+  Terraces terraces;
 
   KOKKOS_INLINE_FUNCTION bool operator()(int i) const {
     const std::int64_t id = particles.id(i);
-    const Vec3 end = step.from(start_of(id, ranks), id);
-    const Vec3 at{wrapped(end[0], 1), wrapped(end[1], 1), wrapped(end[2], ranks)};
-    return particles.x(i) == at && static_cast<int>(at[2]) == rank &&
+    const Vec3 end = step.from(terraces.start(id), id);
+    const Vec3 at{wrapped(end[0], 1), wrapped(end[1], 1), wrapped(end[2], terraces.ranks)};
+    return particles.x(i) == at && terraces.owner(at) == rank &&
            particles.p(i) == Particles::vector_of(id, 3) && particles.q(i) == fraction(id, 6);
   }
 };
 
 class Walk final : public Workload {
  public:
-  Walk(const Setup& setup, int block, double step)
-      : cubes_(setup.comm, block),
+  Walk(const Setup& setup, int block, double step, bool terraced)
+      : cubes_(setup.comm, block, terraced),
+        size_(cloud_size(setup)),
         reach_(static_cast<std::uint64_t>(step * 4294967296.0)),
         peer_(peer_walk(setup, cubes_, step)),
-        ours_{Particles(setup.wants("haloark") ? cloud_capacity : 0)},
-        theirs_{Particles(peer_ ? cloud_capacity : 0)} {
+        ours_{Particles(setup.wants("haloark") ? capacity_for(size_) : 0)},
+        theirs_{Particles(peer_ ? capacity_for(size_) : 0)} {
     if (peer_) contenders.push_back({"amrex", [this] { with_peer(); }});
     if (!setup.wants("haloark")) return;
     migration_ =
@@ -70,7 +71,7 @@ class Walk final : public Workload {
     if (migration_) restart(ours_);
     if (peer_) {
       restart(theirs_);
-      peer_->copy_from(their_arrays(), cloud_size);
+      peer_->copy_from(their_arrays(), size_);
     }
     prepare();
   }
@@ -89,9 +90,8 @@ class Walk final : public Workload {
     const bool judges_peer = theirs_.migrated || !migration_;
     if (judges_peer) fetch_theirs();
     const Walkers& walkers = judges_peer ? theirs_ : ours_;
-    return passes_census(cubes_.comm, walkers.particles.id, walkers.count,
-                         cloud_size * cubes_.ranks,
-                         HasWalked{walkers.particles, {1, reach_}, cubes_.rank, cubes_.ranks});
+    return passes_census(cubes_.comm, walkers.particles.id, walkers.count, size_ * cubes_.ranks,
+                         HasWalked{walkers.particles, {1, reach_}, cubes_.rank, Terraces(cubes_)});
   }
 
  private:
@@ -104,8 +104,8 @@ class Walk final : public Workload {
   };
 
   void restart(Walkers& walkers) const {
-    start_cloud(walkers.particles, cubes_);
-    walkers = {walkers.particles, cloud_size, 0, true};
+    start_cloud(walkers.particles, size_, cubes_);
+    walkers = {walkers.particles, size_, 0, true};
   }
 
   void push(Walkers& walkers) const {
@@ -121,7 +121,7 @@ class Walk final : public Workload {
             views.q.data(), views.id.data()};
   }
 
-  void fetch_theirs() { theirs_.count = peer_->copy_to(their_arrays(), cloud_capacity); }
+  void fetch_theirs() { theirs_.count = peer_->copy_to(their_arrays(), capacity_for(size_)); }
 
   void with_peer() {
     peer_->migrate();
@@ -138,6 +138,7 @@ class Walk final : public Workload {
 
   Exec exec_;
   Cubes cubes_;
+  int size_;
   std::uint64_t reach_;
   std::unique_ptr<PeerWalk> peer_;
   std::unique_ptr<haloark::Migration<3>> migration_;
@@ -147,14 +148,15 @@ class Walk final : public Workload {
 
 void add_walk_cases(std::vector<Case>& cases) {
   for (const int block : {64, 16, 4}) {
-    const auto add = [&](const char* speed, double step) {
+    const auto add = [&](const char* speed, double step, bool terraced = false) {
       cases.push_back(
           {"walk_b" + std::to_string(block) + speed, 2,
-           [=](const Setup& setup) { return std::make_unique<Walk>(setup, block, step); },
+           [=](const Setup& setup) { return std::make_unique<Walk>(setup, block, step, terraced); },
            /*runs_alone=*/true});
     };
     add("_slow", 0.004);
     add("_fast", 0.04);
+    if (block < Cubes::side) add("_terraced", 0.004, true);
   }
 }
 

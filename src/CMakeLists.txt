@@ -18,6 +18,7 @@ add_library(haloark_objects OBJECT
   haloark/archive/detail/archive_state.cpp
   haloark/archive/detail/basic_archive.cpp
   haloark/archive/detail/copy_batch.cpp
+  haloark/archive/detail/device_copy.cpp
   haloark/archive/detail/frame_reader.cpp
   haloark/archive/detail/host_kernels.cpp
   haloark/archive/detail/index_checker.cpp
@@ -28,7 +29,7 @@ add_library(haloark_objects OBJECT
   haloark/archive/detail/type_names.cpp
   haloark/archive/detail/view_growth.cpp
   haloark/archive/detail/whole_views.cpp
-  haloark/plan/detail/backfill.cpp
+  haloark/plan/detail/bins.cpp
   haloark/plan/detail/bisection.cpp
   haloark/plan/detail/comm_pattern.cpp
   haloark/plan/detail/grid.cpp
@@ -65,13 +66,16 @@ add_library(haloark_objects OBJECT
   haloark/grid/detail/index_halo.cpp
   haloark/grid/detail/redistribution.cpp
   haloark/particles/detail/balance.cpp
-  haloark/particles/detail/classifier.cpp
   haloark/particles/detail/geometry.cpp
   haloark/particles/detail/ghost_particles.cpp
   haloark/particles/detail/host_search.cpp
+  haloark/particles/detail/load.cpp
   haloark/particles/detail/migrator.cpp
   haloark/particles/detail/neighbourhood.cpp
   haloark/particles/detail/particle_layout.cpp
+  haloark/particles/detail/particle_lists.cpp
+  haloark/particles/detail/peer_slots.cpp
+  haloark/particles/detail/search_tables.cpp
   haloark/particles/detail/send_lists.cpp
   haloark/particles/detail/species.cpp
   haloark/io/detail/atomic_file.cpp

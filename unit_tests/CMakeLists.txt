@@ -24,13 +24,16 @@ test_objects(local_objects
   core/overlap_test.cpp
   core/vector_test.cpp
   plan/bisection_test.cpp
+  plan/bins_test.cpp
   plan/partition_test.cpp
   plan/backfill_test.cpp
   plan/pattern_test.cpp
   archive/cursor_test.cpp
+  archive/device_copy_test.cpp
   archive/objects_test.cpp
   archive/packing_test.cpp
   archive/refusal_test.cpp
+  particles/lists_test.cpp
   checkpoint/format_test.cpp)
 find_package(cereal QUIET)
 if(cereal_FOUND)
@@ -58,9 +61,11 @@ test_objects(mpi_objects
   grid/shared_elements_test.cpp
   particles/balance_test.cpp
   particles/boundary_test.cpp
+  particles/bus_cost_test.cpp
   particles/ghost_particles_test.cpp
   particles/migration_cost_test.cpp
   particles/migration_test.cpp
+  particles/owners_test.cpp
   particles/rank_migration_test.cpp
   checkpoint/background_test.cpp
   checkpoint/checkpoint_test.cpp
@@ -88,7 +93,7 @@ test_objects(simulated_platform support/simulated_platform.cpp)
 # x86 forgives a misaligned word, and a GPU does not.
 target_compile_options(simulated_platform PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 test_program(local_simulated support/harness_test.cpp LINK local_objects simulated_platform haloark_objects)
-test_program(mpi_simulated device/runtime_test.cpp
+test_program(mpi_simulated device/host_and_device_test.cpp device/runtime_test.cpp support/simulated_host.cpp
              LINK mpi_objects simulated_platform haloark_objects haloark_format_objects)
 
 test_objects(kokkos_platform support/kokkos_platform.cpp)
@@ -145,7 +150,7 @@ else()
   # Asking for a transport keeps the bytes out of shared memory.
   test_run(kokkos.direct mpi_kokkos ${usual} RANKS 2 5 ENVIRONMENT HALOARK_TRANSPORT=direct)
   test_run(kokkos.tcp mpi_kokkos ${usual} RANKS 3 ENVIRONMENT HALOARK_TRANSPORT=direct ${over_tcp})
-  test_run(kokkos.many mpi_kokkos --gtest_filter=HaloProperty.* RANKS 27)
+  test_run(kokkos.many mpi_kokkos --gtest_filter=HaloProperty.*:RankMigration.* RANKS 27)
 endif()
 test_run(kokkos.large mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large)
 test_run(kokkos.large.staged mpi_kokkos --gtest_filter=Large.* RANKS 2 LABEL large

@@ -35,6 +35,18 @@ TEST_F(Background, ReturnsBeforeAnythingIsWrittenAndTheViewsMayChange) {
   EXPECT_EQ(swarm.numbers(), uneven_swarm().numbers());
 }
 
+TEST_F(Background, CopiesAllItsPiecesToPinnedMemoryWithOneFence) {
+  haloark::BackgroundSaver saver(MPI_COMM_WORLD, {.piece_bytes = 100});
+  Swarm swarm(100 * rank(), 100, scattered);
+  const Costs costs = platform().measure([&] { saver.save(exec(), path, electrons(swarm)); });
+  EXPECT_LE(costs.fences, 1);
+  EXPECT_EQ(costs.pageable_copies, 0);
+  saver.finish();
+  Swarm loaded;
+  load(electrons(loaded));
+  EXPECT_EQ(loaded.numbers(), swarm.numbers());
+}
+
 TEST_F(Background, WorksWhereMpiAllowsOneThread) {
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);

@@ -183,7 +183,7 @@ TEST(Labels, EveryKernelAndRegionIsNamedForProfilers) {
   for (const std::string& label : costs.labels)
     EXPECT_TRUE(label.starts_with("haloark::")) << label;
   for (const char* const name :
-       {"fill", "accumulate", "add", "migrate", "search", "wrap", "save", "load"}) {
+       {"fill", "accumulate", "add", "migrate", "search", "bucket", "save", "load"}) {
     EXPECT_TRUE(costs.labels.contains(std::string("haloark::") + name)) << name;
   }
   EXPECT_EQ(costs.global_fences, 0);

@@ -109,8 +109,7 @@ TEST(Transport, StagedAndSplitMessagesGiveTheSameBits) {
   EXPECT_EQ(run({best, 7}), expected);
 }
 
-TEST(Transport, ALargeStagedMessageLeavesInPartsWhileTheRestIsCopied) {
-  constexpr std::size_t bytes = 13 << 20;
+void expect_staged_parts(std::size_t bytes, int parts) {
   Archive outgoing;
   outgoing.resize(exec(), bytes);
   platform().write(outgoing.data(), noise(bytes, rank()));
@@ -119,11 +118,29 @@ TEST(Transport, ALargeStagedMessageLeavesInPartsWhileTheRestIsCopied) {
   const Costs costs = platform().measure([&] {
     sending = outgoing.start_send(exec(), MPI_COMM_WORLD, next_rank(), 0, {Transport::staged});
   });
-  EXPECT_EQ(shim().sends - sends, 1 + 4);
-  EXPECT_TRUE(on_host() || costs.fences == 4) << costs.fences;
+  EXPECT_EQ(shim().sends - sends, 1 + parts);
+  EXPECT_TRUE(on_host() || costs.fences == parts) << costs.fences;
   Archive incoming;
   incoming.receive(exec(), MPI_COMM_WORLD, previous_rank(), 0, {Transport::staged});
   EXPECT_TRUE(contents(incoming) == noise(bytes, previous_rank()));
+}
+
+TEST(Transport, FromAMegabyteOnAStagedMessageLeavesInPartsWhileTheRestIsCopied) {
+  expect_staged_parts((1 << 20) - 1, 1);
+  expect_staged_parts(1 << 20, 4);
+  expect_staged_parts(17 << 20, 5);
+}
+
+TEST(Transport, AStagedExchangeOfAMegabyteOverlapsItsCopiesToo) {
+  NEEDS_RANKS(2);
+  const auto grid = haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {2 * ranks(), 70'000},
+                                                       {true, false}, {0, 1});
+  Halo halo(exec(), grid, 1, {.transport = {Transport::staged}});
+  const NumberedField<double, 2> field(grid, halo.ghosted());
+  const Costs costs = platform().measure([&] { halo.fill(field.array); });
+  EXPECT_TRUE(field.is_filled());
+  EXPECT_TRUE(costs.downloads != 1 && costs.uploads != 1)
+      << costs.downloads << ' ' << costs.uploads;
 }
 
 }  // namespace

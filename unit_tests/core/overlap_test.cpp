@@ -49,4 +49,39 @@ TEST(Overlap, AgreesWithListingEveryByte) {
   EXPECT_GT(shared, 100);
 }
 
+TEST(Overlap, ManySpansMissNoPair) {
+  std::vector<std::byte> memory(512);
+  support::check_property(50, [&] {
+    std::vector<StridedArray> arrays(60);
+    haloark::detail::Spans spans;
+    for (std::size_t i = 0; i < arrays.size(); ++i)
+      spans.add(arrays[i] = draw_array(memory.data()), i);
+    int missed = 0;
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      for (std::size_t k = 0; k < i; ++k) missed += overlap(arrays[i], arrays[k]) ? 1 : 0;
+    }
+    spans.for_each_pair(
+        [&](std::size_t i) { return arrays[i]; },
+        [&](std::size_t i, std::size_t k) { missed -= overlap(arrays[i], arrays[k]) ? 1 : 0; });
+    return missed == 0;
+  });
+}
+
+TEST(Overlap, TheInterleavedBlocksOfOneViewMakeNoPair) {
+  constexpr std::int64_t blocks = 1000;
+  std::vector<std::byte> memory(blocks * 64);
+  const auto block = [&](std::size_t i) {
+    return StridedArray{.data = &memory[i],
+                        .extents = {4, 4, 4, 1, 1},
+                        .strides = {blocks, 4 * blocks, 16 * blocks},
+                        .element = {},
+                        .rank = 3};
+  };
+  haloark::detail::Spans spans;
+  for (std::size_t i = 0; i < blocks; ++i) spans.add(block(i), i);
+  int pairs = 0;
+  spans.for_each_pair(block, [&](std::size_t /*i*/, std::size_t /*k*/) { ++pairs; });
+  EXPECT_EQ(pairs, 0);
+}
+
 }  // namespace

@@ -50,6 +50,26 @@ TEST(Balance, FollowsAFieldOfWeightsWhichThenFollowsIt) {
   EXPECT_LT(imbalance(MPI_COMM_WORLD, std::accumulate(values.begin(), values.end(), 0.0)), 1.1);
 }
 
+TEST(Balance, WeighsManyBlocksAtAnyScale) {
+  NEEDS_RANKS(2);
+  const FirstRanks two(2);
+  if (!two) return;
+  // The ranks have every second block of two cells, and cells 0 to 4 weigh as much as all the
+  // others.
+  for (const double unit : {1.0, 1e-320, 1e300}) {
+    std::vector<haloark::Box<1>> blocks;
+    std::vector<Array<double>> weights;
+    for (std::int64_t first = 2 * rank(); first < 20; first += 4) {
+      blocks.push_back({{first}, {first + 2}});
+      weights.push_back(
+          array_of<double>("weights", {unit * (first < 5 ? 3 : 1), unit * (first < 4 ? 3 : 1)}));
+    }
+    const auto grid = Decomposition<1>::from_boxes(two.comm(), {20}, haloark::bounded, blocks);
+    EXPECT_EQ(balance(exec(), grid, haloark::Field::per_block(weights)).blocks_of(0).at(0).hi[0], 5)
+        << unit;
+  }
+}
+
 TEST(Balance, CountsAParticleOnAnEdgeWhereAMigrationPutsIt) {
   NEEDS_RANKS(2);
   const FirstRanks two(2);

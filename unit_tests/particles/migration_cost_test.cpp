@@ -37,14 +37,14 @@ class MigrationCost : public testing::Test {
   };
 };
 
-TEST_F(MigrationCost, ASteadyOneTakesFourLaunchesHoweverManyAttributes) {
+TEST_F(MigrationCost, ASteadyOneTakesAFewLaunchesHoweverManyAttributes) {
   push();
   migrate();
   push();
   const int sends = shim().sends;
   const Costs costs = platform().measure(migrate);
-  EXPECT_LE(costs.launches, 4);
-  EXPECT_LE(costs.fences, 3);
+  EXPECT_LE(costs.launches, on_host() ? 4 : 7);  // and one more if holes remain
+  EXPECT_LE(costs.fences, 2);
   EXPECT_EQ(costs.allocations + costs.global_fences, 0);
   EXPECT_EQ(shim().sends - sends, ranks() > 1 ? 2 : 0);
   push();

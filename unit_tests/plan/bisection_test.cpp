@@ -12,7 +12,18 @@ namespace {
 using namespace support;
 using namespace haloark::detail;
 
-void alone(std::span<double> /*sums*/) {}
+struct WeightedCell {
+  Index3 cell;
+  double weight = 0;
+};
+
+WeighPlanes weighing(const std::vector<WeightedCell>& cells) {
+  return [&cells](std::span<const BisectionNode> tree, std::span<double> planes) {
+    for (const auto& [cell, weight] : cells)
+      add_to_planes(tree.data(), cell, weight,
+                    [&](std::int64_t plane, double amount) { planes[plane] += amount; });
+  };
+}
 
 TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
   check_property(1000, [] {
@@ -29,7 +40,7 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
     }
     std::vector<Block> blocks;
     bool wide = true;
-    for (const Box3& box : bisect(grid, ranks, width, cells, alone)) {
+    for (const Box3& box : bisect(grid, ranks, width, weighing(cells))) {
       blocks.push_back({static_cast<int>(blocks.size()), 0, box});
       for (int axis = 0; axis < 3; ++axis)
         wide &= box.extent(axis) >= std::min(width, grid.cells[axis]);
@@ -44,7 +55,7 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
 TEST(Bisection, CutsWhereTheWeightIsShared) {
   const std::vector<WeightedCell> cells{
       {{0, 0, 0}, 4}, {{1, 0, 0}, 3}, {{2, 0, 0}, 1}, {{9, 0, 0}, 4}};
-  const std::vector<Box3> boxes = bisect({1, {10, 1, 1}}, 3, 1, cells, alone);
+  const std::vector<Box3> boxes = bisect({1, {10, 1, 1}}, 3, 1, weighing(cells));
   EXPECT_EQ(boxes.at(0).hi[0], 1);
   EXPECT_EQ(boxes.at(1).hi[0], 3);
 }

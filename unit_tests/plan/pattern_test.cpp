@@ -121,7 +121,7 @@ World summed(const std::vector<CommPattern>& patterns, const World& before) {
   World after = before;
   std::set<Key> written;
   for (int rank = 0; const CommPattern& pattern : patterns) {
-    for (const auto& [target, terms] : pattern.sums) {
+    for (const auto& [target, terms, sources] : pattern.sums) {
       const std::vector<Key> targets = keys_in(rank, target);
       for (const Key& one : targets) EXPECT_TRUE(written.insert(one).second);
       for (const auto& [received, part] : terms) {

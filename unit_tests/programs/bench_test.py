@@ -25,6 +25,15 @@ class Bench(Test):
         particles = ["walk_b16_slow", "create_b64", "ghosts_first", "ghosts_later", "balance_1e6"]
         self.assert_right([*particles, "blocks_fill_b32", "blocks_acc_b16", "regrid_b32"], ranks=2)
 
+    def test_the_cases_with_many_blocks_are_right(self):
+        cases = ["walk_b4_terraced", "create_b4", "many_plan_4096", "many_save_64", "many_load_64"]
+        self.assert_right(cases, ranks=2)
+
+    def test_a_case_can_be_scaled(self):
+        result = self.succeed(BENCH, "--check", "--filter", "mig_1e4", "--scale", 10, ranks=2)
+        self.assertEqual(result.stdout, "mig_1e4_10: all results are right\n")
+        self.assert_refused(run(BENCH, "--scale", 0, ranks=1), "--scale")
+
     def test_the_cases_on_one_rank_are_right(self):
         solo = ["pack_odd", "objects", "solo_copy_32", "solo_add_32", "solo_walk_1e7"]
         self.assert_right([*solo, "walk_b64_slow", "blocks_fill_b64", "blocks_acc_b32"], ranks=1)

@@ -33,6 +33,12 @@ void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/,
   costs.allocated_bytes += bytes;
 }
 
+void on_copy(Kokkos::Tools::SpaceHandle to, const char* /*to_label*/, const void* /*target*/,
+             Kokkos::Tools::SpaceHandle /*from*/, const char* /*from_label*/,
+             const void* /*source*/, std::uint64_t bytes) {
+  (std::string_view(to.name) == "Host" ? costs.downloaded_bytes : costs.uploaded_bytes) += bytes;
+}
+
 void on_region(const char* label) { costs.labels.insert(label); }
 
 Exec new_instance() {
@@ -71,6 +77,7 @@ class KokkosPlatform final : public Platform {
     tools::set_begin_parallel_reduce_callback(on_launch);
     tools::set_begin_fence_callback(on_fence);
     tools::set_allocate_data_callback(on_allocation);
+    tools::set_begin_deep_copy_callback(on_copy);
     tools::set_push_region_callback(on_region);
     work();
     tools::set_callbacks(before);

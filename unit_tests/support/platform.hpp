@@ -22,12 +22,12 @@ struct Costs {
   int allocations = 0;
   std::size_t allocated_bytes = 0;
   std::set<std::string> labels;  // of kernels and regions
+  std::size_t uploaded_bytes = 0;
+  std::size_t downloaded_bytes = 0;
 
   // Only the simulated device counts these.
   int uploads = 0;
   int downloads = 0;
-  std::size_t uploaded_bytes = 0;
-  std::size_t downloaded_bytes = 0;
   std::size_t pinned_bytes_written = 0;  // by kernels: all of each page that one writes to
   int pageable_copies = 0;  // uploads from, and downloads to, memory that is not pinned
   std::set<int> gpus;       // on which memory was allocated

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "haloark/archive/detail/copy_launches.hpp"
-#include "haloark/particles/detail/search_launches.hpp"
+#include "haloark/particles/detail/particle_launches.hpp"
 #include "support/guarded_memory.hpp"
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
@@ -76,6 +76,7 @@ struct SimulatedRuntime {
   Stream* stream;
 
   static bool runtime_alive() { return true; }
+  static void at_runtime_end(const std::function<void()>& /*work*/) {}
   static const char* name() { return "Simulated"; }
   static bool reaches(Place place) { return place != Place::host; }
   static const Memory& memory();
@@ -83,7 +84,7 @@ struct SimulatedRuntime {
   int gpu_index() const { return stream->gpu(); }
 
   static std::int64_t most_threads() { return runtime().most_threads; }
-  static std::int64_t longest_scan() { return runtime().most_threads; }
+
   static int last_error() { return runtime().last_error; }
   static const char* take_error() {
     runtime().last_error = 0;
@@ -94,15 +95,6 @@ struct SimulatedRuntime {
   void for_each(Label label, std::int64_t count, const Kernel& kernel) const {
     launch<Kernel>(label, count, [=] {
       for (const std::int64_t i : shuffled(count)) kernel(i);
-    });
-  }
-
-  template <class Kernel>
-  void for_each(Label label, const Index3& n, const Kernel& kernel) const {
-    launch<Kernel>(label, n[0] * n[1] * n[2], [=] {
-      for (const std::int64_t i : shuffled(n[0] * n[1] * n[2])) {
-        kernel(i % n[0], i / n[0] % n[1], i / n[0] / n[1]);
-      }
     });
   }
 

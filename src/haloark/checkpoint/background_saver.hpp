@@ -41,9 +41,9 @@ class BasicSaver {
 
 }  // namespace detail
 
-/// Saves checkpoints while the run goes on, from one host copy of the data, which it keeps. Its
-/// thread makes no MPI call, so MPI_THREAD_FUNNELED is enough. See detail::BasicSaver for the
-/// contract.
+/// Saves checkpoints while the run goes on, from one copy of the data in pinned host memory, which
+/// it keeps. Its thread makes no MPI call, so MPI_THREAD_FUNNELED is enough. See detail::BasicSaver
+/// for the contract.
 class BackgroundSaver : public detail::BasicSaver {
  public:
   /// \collective

@@ -73,8 +73,9 @@ constexpr Box3 intersection(Box3 a, const Box3& b) {
 }
 
 /// The least box that holds both.
-constexpr Box3 hull(Box3 a, const Box3& b) {
-  for (int axis = 0; axis < 3; ++axis) {
+template <int Dim>
+constexpr Box<Dim> hull(Box<Dim> a, const Box<Dim>& b) {
+  for (int axis = 0; axis < Dim; ++axis) {
     if (b.lo[axis] < a.lo[axis]) a.lo[axis] = b.lo[axis];
     if (b.hi[axis] > a.hi[axis]) a.hi[axis] = b.hi[axis];
   }

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -12,7 +13,6 @@
 #include "haloark/core/pending.hpp"
 #include "haloark/device/execution.hpp"
 #include "haloark/grid/decomposition.hpp"
-#include "haloark/particles/detail/search.hpp"
 #include "haloark/particles/domain.hpp"
 
 namespace haloark {
@@ -24,7 +24,7 @@ struct RemovedParticles;
 }  // namespace detail
 
 /// As a destination, takes the particle out of the simulation.
-inline constexpr int remove_particle = detail::Destination::removed;
+inline constexpr int remove_particle = -1;
 
 /// The settings of a Migration or RankMigration.
 struct MigrationOptions {
@@ -42,13 +42,18 @@ class Arrivals {
   Arrivals() = default;
 
   /// `k` is below MigrationResult::received. They go by source rank, and then by their old index.
-  HALOARK_INLINE std::size_t operator[](std::size_t k) const { return rows_[k]; }
+  HALOARK_INLINE std::size_t operator[](std::size_t k) const {
+    return k < holes_ ? hole_rows_[k] : old_count_ + (k - holes_);
+  }
 
   // For haloark's own use.
-  explicit Arrivals(const detail::Row* rows) : rows_(rows) {}
+  Arrivals(const std::uint32_t* hole_rows, std::size_t holes, std::size_t old_count)
+      : hole_rows_(hole_rows), holes_(holes), old_count_(old_count) {}
 
  private:
-  const detail::Row* rows_ = nullptr;
+  const std::uint32_t* hole_rows_ = nullptr;
+  std::size_t holes_ = 0;
+  std::size_t old_count_ = 0;
 };
 
 /// What a migration did on this rank. `arrivals` and `read_removed` hold until the object's next

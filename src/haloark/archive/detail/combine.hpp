@@ -55,9 +55,17 @@ HALOARK_INLINE void with_any(Number number, int bytes, const Visit& visit) {
   }
 }
 
+/// The term of a listed sum whose source has this row. Copy is a StridedCopy or a DeviceCopy.
+template <class Copy>
+HALOARK_INLINE const Copy& term_with(std::uint64_t row, const Copy* terms, int count) {
+  for (; count > 1; count -= count / 2)
+    terms += terms[count / 2 - 1].row_limit <= row ? count / 2 : 0;
+  return *terms;
+}
+
 /// Calls `visit` with the copy's rule.
-template <class Visit>
-HALOARK_INLINE void with_rule(const StridedCopy& copy, const Visit& visit) {
+template <class Copy, class Visit>
+HALOARK_INLINE void with_rule(const Copy& copy, const Visit& visit) {
   const int bytes = copy.word_bytes;
   if (copy.combine == Combine::minimum) return with_any<Minimum>(copy.number, bytes, visit);
   if (copy.combine == Combine::maximum) return with_any<Maximum>(copy.number, bytes, visit);

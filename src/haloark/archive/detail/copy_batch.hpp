@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "haloark/archive/detail/index_check.hpp"
-#include "haloark/archive/detail/strided_copy.hpp"
+#include "haloark/archive/detail/device_copy.hpp"
+#include "haloark/archive/detail/host_kernels.hpp"
 #include "haloark/device/detail/buffer.hpp"
 #include "haloark/device/detail/executor.hpp"
 
@@ -41,31 +41,31 @@ class CopyBatch {
 
   /// Does ahead of `run` whatever may allocate.
   void prepare(const Executor& executor) {
-    if (!uploaded_ && !executor.is_host()) upload_table(executor);
+    if (!uploaded_ && !copies_.empty() && !executor.is_host()) upload_table(executor);
   }
 
   /// Queues the launch. A table too long for a functor is uploaded, and may fence, whenever it
   /// differs from the last such table.
   void run(const Executor& executor, Label label, const IndexCheck& check = {}) {
     if (copies_.empty()) return;
-    prepare(executor);
-    executor.copy(label, copies_, resident_.as<const StridedCopy>(), check);
+    executor.is_host() ? move_on_host(executor, label, copies_)
+                       : run_on_device(executor, label, check);
   }
 
  private:
   void upload_table(const Executor& executor);
+  void run_on_device(const Executor& executor, Label label, const IndexCheck& check);
 
   std::vector<StridedCopy> copies_;
-  Buffer resident_;
-  Buffer pinned_;  // what `resident_` was copied from
+  std::vector<DeviceCopy> table_;
+  CopyLaunch launch_;
+  MirroredBuffer resident_;
   std::size_t resident_copies_ = 0;
   bool fences_ = true;
   bool uploaded_ = false;
 };
 
 /// Queues a launch of one copy.
-inline void launch(const Executor& executor, Label label, const StridedCopy& copy) {
-  if (copy.bytes() > 0) executor.copy(label, {&copy, 1}, nullptr, {});
-}
+void launch(const Executor& executor, Label label, const StridedCopy& copy);
 
 }  // namespace haloark::detail

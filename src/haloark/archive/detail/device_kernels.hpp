@@ -4,136 +4,225 @@
 #include <cstdint>
 
 #include "haloark/archive/detail/combine.hpp"
-#include "haloark/archive/detail/index_check.hpp"
-#include "haloark/archive/detail/strided_copy.hpp"
-#include "haloark/core/detail/macros.hpp"
+#include "haloark/archive/detail/device_copy.hpp"
+#include "haloark/archive/detail/device_words.hpp"
 
-// On a device, adjacent threads move adjacent words. Every branch here depends on the copy alone,
-// so the threads of a warp never diverge.
+// On a device, adjacent threads move adjacent words. A thread chooses its loop once, by its copy
+// alone, so the threads of a warp do not diverge.
 namespace haloark::detail {
 
-struct alignas(16) WideWord {
-  std::uint64_t halves[2];
+/// A thread's words: `first`, and those a whole number of warps further on that are below `end`.
+struct ThreadWords {
+  std::uint32_t first;
+  std::uint32_t end;
 };
 
-template <class Word>
-HALOARK_INLINE void assign_word(std::byte* to, const std::byte* from) {
-  *reinterpret_cast<Word*>(to) = *reinterpret_cast<const Word*>(from);
+/// A word's place along the first axes of its copy.
+template <int axes>
+struct WordIndex {
+  std::uint32_t word;
+  std::uint32_t quotients[axes];
+
+  HALOARK_INLINE WordIndex(const DeviceCopy& copy, std::uint32_t number)
+      : word(number), quotients{} {
+    HALOARK_UNROLL
+    for (int axis = 0; axis < axes; ++axis) quotients[axis] = copy.divisors[axis].divide(word);
+  }
+
+  HALOARK_INLINE std::size_t offset(const std::uint32_t* steps, std::size_t word_bytes) const {
+    std::uint32_t words = word;
+    HALOARK_UNROLL
+    for (int axis = 0; axis < axes; ++axis) words += quotients[axis] * steps[axis];
+    return words * word_bytes;
+  }
+
+  HALOARK_INLINE std::uint32_t row(const DeviceCopy& copy) const {
+    return quotients[0] - quotients[1] * copy.rows;
+  }
+};
+
+HALOARK_INLINE std::uint64_t entry_of(const DeviceCopy& copy, const std::byte* list,
+                                      std::int64_t row) {
+  return list_entry(list + row * copy.list_stride, copy.wide_lists);
 }
 
-struct CombineScalar {
+/// A word that has been read, and is yet to be written.
+template <class T>
+struct WordInFlight {
+  T value;
   std::byte* to;
-  const std::byte* from;
+  bool is_listed_rightly;
+};
+
+template <class T, DeviceCopy::Kind kind>
+HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t word) {
+  using Kind = DeviceCopy::Kind;
+  const std::size_t offset = word * sizeof(T);
+  if constexpr (kind == Kind::contiguous) {
+    return {load_word<T>(copy.from + offset), copy.to + offset, true};
+  } else if constexpr (kind == Kind::shifted) {
+    const auto shift =
+        static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(copy.from) % sizeof(T));
+    const std::byte* const low = copy.from - shift + offset;
+    return {shifted_word(load_word<T>(low), load_word<T>(low + sizeof(T)), shift), copy.to + offset,
+            true};
+  } else {
+    constexpr bool general = kind == Kind::general;
+    const WordIndex<general || kind == Kind::strided ? max_rank : 2> index(copy, word);
+    std::byte* to = copy.to + index.offset(copy.to_steps, sizeof(T));
+    const std::byte* from = copy.from + index.offset(copy.from_steps, sizeof(T));
+    bool is_right = true;
+    if (kind == Kind::scatter || (general && copy.to_list != nullptr)) {
+      const std::uint64_t row = entry_of(copy, copy.to_list, index.row(copy));
+      is_right = row < copy.row_limit;
+      to += (is_right ? row : 0) * copy.to_row_bytes;
+    }
+    if (kind == Kind::gather || (general && copy.from_list != nullptr)) {
+      const std::uint64_t row = entry_of(copy, copy.from_list, index.row(copy));
+      is_right = is_right && row < copy.row_limit;
+      from += (is_right ? row : 0) * copy.from_row_bytes;
+    }
+    return {general ? load_unaligned<T>(from) : load_word<T>(from), to, is_right};
+  }
+}
+
+/// Reads several words before it writes any, so that their loads are in flight together. Past its
+/// end it reads the last word again, which needs no branch.
+template <class T, DeviceCopy::Kind kind>
+HALOARK_INLINE void assign_words(const DeviceCopy& shared_copy, ThreadWords own) {
+  constexpr bool general = kind == DeviceCopy::Kind::general;
+  constexpr std::uint32_t together = general || kind == DeviceCopy::Kind::shifted ? 2 : 4;
+  const DeviceCopy copy = shared_copy;  // no store can alias this one
+  HALOARK_NO_UNROLL
+  for (std::uint32_t word = own.first; word < own.end; word += together * warp_threads) {
+    WordInFlight<T> read[together];
+    HALOARK_UNROLL
+    for (std::uint32_t k = 0; k < together; ++k)
+      read[k] = read_word<T, kind>(copy, lesser(word + k * warp_threads, own.end - 1));
+    HALOARK_UNROLL
+    for (std::uint32_t k = 0; k < together; ++k) {
+      if (word + k * warp_threads >= own.end || !read[k].is_listed_rightly) continue;
+      general ? store_unaligned(read[k].to, read[k].value) : store_word(read[k].to, read[k].value);
+    }
+  }
+}
+
+template <DeviceCopy::Kind kind>
+HALOARK_INLINE void assign_any_words(const DeviceCopy& copy, ThreadWords own) {
+  if (copy.word_bytes == 8) return assign_words<Word<8>, kind>(copy, own);
+  if (copy.word_bytes == 16) return assign_words<Word<16>, kind>(copy, own);
+  if (copy.word_bytes == 4) return assign_words<Word<4>, kind>(copy, own);
+  copy.word_bytes == 2 ? assign_words<std::uint16_t, kind>(copy, own)
+                       : assign_words<std::uint8_t, kind>(copy, own);
+}
+
+template <DeviceCopy::Kind kind>
+HALOARK_INLINE void assign_contiguous(const DeviceCopy& copy, ThreadWords own) {
+  if (own.first < copy.head) *(copy.to - 1 - own.first) = *(copy.from - 1 - own.first);
+  if (own.first < copy.tail) {
+    const std::size_t offset = std::size_t{16} * copy.words + own.first;
+    copy.to[offset] = copy.from[offset];
+  }
+  assign_words<Word<16>, kind>(copy, own);
+}
+
+/// Adds all the terms of each word. In a listed sum, the thread at a row's first entry takes its
+/// others too.
+struct SumWords {
+  const DeviceCopy* terms;
+  int count;
+  ThreadWords own;
 
   template <class Rule>
   HALOARK_INLINE void operator()(Rule /*rule*/) const {
     using Scalar = typename Rule::Scalar;
-    Scalar& result = *reinterpret_cast<Scalar*>(to);
-    result = Rule::of(result, *reinterpret_cast<const Scalar*>(from));
-  }
-};
-
-HALOARK_INLINE void combine_word(const StridedCopy& copy, std::byte* to, const std::byte* from) {
-  if (copy.combine != Combine::assign) return with_rule(copy, CombineScalar{to, from});
-  switch (copy.word_bytes) {
-    case 16: return assign_word<WideWord>(to, from);
-    case 8: return assign_word<std::uint64_t>(to, from);
-    case 4: return assign_word<std::uint32_t>(to, from);
-    case 2: return assign_word<std::uint16_t>(to, from);
-    default: return assign_word<std::uint8_t>(to, from);
-  }
-}
-
-/// Moves one word of one run. `line` counts through all the axes beyond the first. A launch's
-/// copies share the user's list, so only the first looks for repeats in it.
-HALOARK_INLINE void move_word(const StridedCopy& copy, std::int64_t word, std::int64_t row,
-                              std::int64_t line, const IndexCheck& check, bool is_first) {
-  std::uint64_t to_row = row;
-  std::uint64_t from_row = row;
-  if (copy.has_list()) {
-    if (copy.to_list != nullptr)
-      to_row = list_entry(copy.to_list + row * copy.list_stride, copy.wide_lists);
-    if (copy.from_list != nullptr)
-      from_row = list_entry(copy.from_list + row * copy.list_stride, copy.wide_lists);
-    const std::uint64_t entry = copy.to_list != nullptr ? to_row : from_row;
-    if (check.fault != nullptr) {
-      if (entry >= copy.row_limit) {
-        *check.fault = {entry, true, false};
-        return;
-      }
-      if (is_first && word == 0 && line == 0 && check.repeats(entry))
-        *check.fault = {entry, true, true};
+    const DeviceCopy& copy = *terms;
+    HALOARK_NO_UNROLL
+    for (std::uint32_t word = own.first; word < own.end; word += warp_threads) {
+      const WordIndex<max_rank> index(copy, word);
+      std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(Scalar));
+      copy.to_list == nullptr ? add_terms<Rule>(to, index) : add_rows<Rule>(to, index);
     }
   }
-  std::byte* to = copy.to + word * copy.word_bytes + to_row * copy.to_strides[0];
-  const std::byte* from = copy.from + word * copy.word_bytes + from_row * copy.from_strides[0];
-  for (int axis = 1; axis < max_rank; ++axis) {
-    const std::int64_t beyond = axis + 1 < copy.axes ? line / copy.extents[axis] : 0;
-    const std::int64_t step = line - beyond * copy.extents[axis];
-    to += step * copy.to_strides[axis];
-    from += step * copy.from_strides[axis];
-    line = beyond;
+
+  template <class Rule, class Scalar = typename Rule::Scalar>
+  HALOARK_INLINE void add_terms(std::byte* to, const WordIndex<max_rank>& index) const {
+    auto sum = load_word<Scalar>(to);
+    HALOARK_NO_UNROLL
+    for (int i = 0; i < count; ++i)
+      sum = Rule::of(
+          sum, load_word<Scalar>(terms[i].from + index.offset(terms[i].from_steps, sizeof sum)));
+    store_word(to, sum);
   }
-  combine_word(copy, to, from);
-}
 
-/// One View or box, as an MDRange over (word, row, line).
-struct CopyOne {
-  StridedCopy copy;
-  IndexCheck check;
-
-  HALOARK_INLINE void operator()(std::int64_t word, std::int64_t row, std::int64_t line) const {
-    move_word(copy, word, row, line, check, true);
+  template <class Rule, class Scalar = typename Rule::Scalar>
+  HALOARK_INLINE void add_rows(std::byte* to, const WordIndex<max_rank>& index) const {
+    const DeviceCopy& copy = *terms;
+    std::int64_t k = index.row(copy);
+    const std::uint64_t row = entry_of(copy, copy.to_list, k);
+    if ((k > 0 || copy.has_earlier_entries) && entry_of(copy, copy.to_list, k - 1) == row) return;
+    to += row * copy.to_row_bytes;
+    auto sum = load_word<Scalar>(to);
+    HALOARK_NO_UNROLL
+    for (; k < copy.entries && entry_of(copy, copy.to_list, k) == row; ++k) {
+      const std::uint64_t source = entry_of(copy, copy.from_list, k);
+      const DeviceCopy& term = term_with(source, terms, count);
+      sum = Rule::of(sum, load_word<Scalar>(term.from + source * term.from_row_bytes +
+                                            index.offset(term.from_steps, sizeof sum)));
+    }
+    store_word(to, sum);
   }
 };
 
-// In a flat launch a copy takes whole warps, of the widest size that any GPU has.
-// Each thread moves several words, to spread the cost of finding its copy.
-inline constexpr std::int64_t warp_threads = 64;
-inline constexpr std::int64_t words_per_thread = 4;
-
-inline std::int64_t flat_threads(const StridedCopy& copy) {
-  constexpr std::int64_t warp_words = warp_threads * words_per_thread;
-  return (copy.bytes() / copy.word_bytes + warp_words - 1) / warp_words * warp_threads;
+HALOARK_INLINE void check_entries(const DeviceCopy& copy, ThreadWords own,
+                                  const IndexCheck& check) {
+  HALOARK_NO_UNROLL
+  for (std::uint32_t k = own.first; k < own.end; k += warp_threads) {
+    const std::uint64_t entry = entry_of(copy, copy.to_list, k);
+    const bool is_outside = entry >= copy.row_limit;
+    if (is_outside || check.repeats(entry)) *check.fault = {entry, true, !is_outside};
+  }
 }
-
-/// Up to this many copies travel inside the functor, and need no table on the device.
-inline constexpr int max_inline_copies = 8;
 
 struct InlineTable {
-  StridedCopy copies[max_inline_copies];
-  HALOARK_INLINE const StridedCopy& operator[](int i) const { return copies[i]; }
+  DeviceCopy copies[max_inline_copies];
+  HALOARK_INLINE const DeviceCopy& operator[](std::uint32_t i) const { return copies[i]; }
 };
 
-/// Many Views or boxes in one flat launch. Table is an InlineTable or a pointer to device memory.
+/// Runs a CopyLaunch. Table is an InlineTable or a pointer to device memory.
 template <class Table>
-struct CopyMany {
+struct CopyWords {
   Table table;
-  int count;
+  std::uint32_t warp_words;
+  std::uint32_t stretch_shift;
   IndexCheck check;
   std::int64_t first = 0;  // of the threads that this launch runs
 
   HALOARK_INLINE void operator()(std::int64_t index) const {
-    const std::int64_t thread = first + index;
-    int last = 0;
-    for (int span = count; span > 1; span -= span / 2) {
-      if (table[last + span / 2].first_thread <= thread) last += span / 2;
-    }
-    const StridedCopy& copy = table[last];
+    const auto thread = static_cast<std::uint64_t>(first + index);
+    const auto warp = static_cast<std::uint32_t>(thread / warp_threads);
+    const DeviceCopy& stretch = table[warp >> stretch_shift];
+    std::uint32_t last = stretch.first_candidate;
+    HALOARK_NO_UNROLL
+    for (std::uint32_t span = stretch.candidates; span > 1; span -= span / 2)
+      last += table[last + span / 2].first_warp <= warp ? span / 2 : 0;
 
-    const std::int64_t own = thread - copy.first_thread;
-    const std::int64_t lane = own % warp_threads;
-    const std::int64_t run_words = copy.run_bytes / copy.word_bytes;
-    const std::int64_t words = run_words * copy.runs();
-    for (std::int64_t turn = 0; turn < words_per_thread; ++turn) {
-      const std::int64_t word = (own - lane) * words_per_thread + turn * warp_threads + lane;
-      if (word >= words) return;
-      const std::int64_t run = copy.axes > 0 ? word / run_words : 0;
-      const std::int64_t line = copy.axes > 1 ? run / copy.extents[0] : 0;
-      for (int term = last - copy.earlier_terms; term <= last; ++term) {
-        move_word(table[term], word - run * run_words, run - line * copy.extents[0], line, check,
-                  term == 0);
-      }
+    const DeviceCopy& copy = table[last];
+    const std::uint32_t start = (warp - copy.first_warp) * warp_words;
+    const ThreadWords own{start + static_cast<std::uint32_t>(thread % warp_threads),
+                          lesser(start + warp_words, copy.words)};
+    using Kind = DeviceCopy::Kind;
+    switch (copy.kind) {
+      case Kind::contiguous: return assign_contiguous<Kind::contiguous>(copy, own);
+      case Kind::shifted: return assign_contiguous<Kind::shifted>(copy, own);
+      case Kind::strided: return assign_any_words<Kind::strided>(copy, own);
+      case Kind::gather: return assign_any_words<Kind::gather>(copy, own);
+      case Kind::scatter: return assign_any_words<Kind::scatter>(copy, own);
+      case Kind::general: return assign_any_words<Kind::general>(copy, own);
+      case Kind::sum:
+        return with_rule(copy,
+                         SumWords{&table[last - copy.earlier_terms], copy.earlier_terms + 1, own});
+      case Kind::index_check: return check_entries(copy, own, check);
     }
   }
 };

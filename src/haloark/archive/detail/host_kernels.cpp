@@ -148,7 +148,7 @@ void assign(const StridedCopy& copy) {
 template <class Rule, std::int64_t Count>
 void combine_runs(const StridedCopy& copy) {
   using Run = CombineRun<Rule, Count>;
-  if (copy.has_list()) return sweep_listed<Run, std::uint64_t, std::uint64_t>(copy);
+
   Count > 0 && copy.extents[0] == 2 ? sweep_pairs<Run>(copy) : sweep<Run>(copy);
 }
 
@@ -171,58 +171,82 @@ void move(const StridedCopy& copy) {
   with_rule(copy, [&]<class Rule>(Rule /*rule*/) { combine<Rule>(copy); });
 }
 
-/// Keeps `count` steps along one axis, from `first` on.
-StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_t count) {
-  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list) {
-    if (axis == 0 && list != nullptr) {
-      list += first * copy.list_stride;
-    } else {
-      data += first * stride;
-    }
+/// Adds the entries of a listed sum from `first` to `end`, in order, at one step along the last two
+/// axes.
+template <class Run, class Entry>
+void add_rows(std::span<const StridedCopy> terms, std::int64_t first, std::int64_t end,
+              const Index3& step) {
+  constexpr std::int64_t ahead = 32;
+  const StridedCopy copy = terms.front();
+  const auto offset = [step](const auto& strides) {
+    return step[0] * strides[2] + step[1] * strides[3];
   };
-  skip(copy.to, copy.to_strides[axis], copy.to_list);
-  skip(copy.from, copy.from_strides[axis], copy.from_list);
-  if (axis == 0) copy.later_entries += copy.extents[0] - first - count;
-  copy.extents[axis] = count;
-  return copy;
+  const Rows<Entry> to_row{copy.to_list, copy.list_stride, copy.to_strides[0]};
+  const Rows<Entry> source_of{copy.from_list, copy.list_stride, 1};
+  for (std::int64_t k = first; k < end; ++k) {
+    to_row.template prefetch<1, 0>(copy.to, std::min(k + ahead, end - 1));
+    const std::int64_t source = source_of(k);
+    const StridedCopy& term = term_with(source, terms.data(), static_cast<int>(terms.size()));
+    std::byte* const to = copy.to + to_row(k) + offset(copy.to_strides);
+    const std::byte* const from =
+        term.from + source * term.from_strides[0] + offset(term.from_strides);
+    for (std::int64_t i = 0; i < copy.extents[1]; ++i)
+      Run::run(to + i * copy.to_strides[1], from + i * term.from_strides[1], copy.run_bytes);
+  }
+}
+
+/// A share takes all the entries of a row, or none.
+void add_rows(std::span<const StridedCopy> terms, int share, int shares) {
+  const StridedCopy& copy = terms.front();
+  const IndexList rows{copy.to_list, copy.list_stride, copy.extents[0], copy.wide_lists};
+  const auto start = [&](int number) {
+    std::int64_t k = share_start(rows.count, shares, number);
+    while (k > 0 && k < rows.count && rows[k] == rows[k - 1]) ++k;
+    return k;
+  };
+  with_rule(copy, [&]<class Rule>(Rule /*rule*/) {
+    using Run = CombineRun<Rule, 0>;
+    const auto add = rows.wide ? add_rows<Run, std::uint64_t> : add_rows<Run, std::uint32_t>;
+    for_each_index({{}, {copy.extents[2], copy.extents[3], 1}},
+                   [&](const Index3& step) { add(terms, start(share), start(share + 1), step); });
+  });
 }
 
 /// Cuts the outermost axis that has enough steps for every share, or else the runs.
-StridedCopy share_of(StridedCopy copy, int share, int shares) {
+StridedCopy share_of(const StridedCopy& copy, int share, int shares) {
   int axis = copy.axes - 1;
   while (axis > 0 && copy.extents[axis] < std::int64_t{4} * shares) --axis;
-  const std::int64_t words = copy.run_bytes / copy.word_bytes;
-  const bool cut_runs =
-      axis < 0 || (axis == 0 && copy.extents[0] < std::min<std::int64_t>(shares, words));
-
-  const std::int64_t total = cut_runs ? words : copy.extents[axis];
+  if (axis == 0 && copy.extents[0] < std::min<std::int64_t>(shares, steps_along(copy, run_axis)))
+    axis = run_axis;
+  const std::int64_t total = steps_along(copy, axis);
   const std::int64_t first = share_start(total, shares, share);
-  const std::int64_t count = share_start(total, shares, share + 1) - first;
-  if (!cut_runs) return narrowed(copy, axis, first, count);
-  copy.to += first * copy.word_bytes;
-  copy.from += first * copy.word_bytes;
-  copy.run_bytes = count * copy.word_bytes;
-  return copy;
+  return narrowed(copy, axis, first, share_start(total, shares, share + 1) - first);
 }
 
-/// How many of the first copies move the same rows, as the attributes of some particles do.
+constexpr std::int64_t tile_rows = 256;
+
+/// How many of the first copies move the attributes of the same particles: as many listed rows, or
+/// rows that lie side by side.
 std::size_t same_rows(std::span<const StridedCopy> copies) {
   const StridedCopy& first = copies.front();
-  const auto other = std::ranges::find_if(copies, [&](const StridedCopy& copy) {
-    return copy.to_list != first.to_list || copy.from_list != first.from_list ||
-           copy.extents[0] != first.extents[0];
+  if (!first.has_list() && (first.extents[0] <= tile_rows || first.combine != Combine::assign))
+    return 1;
+  const auto other = std::ranges::find_if(copies.subspan(1), [&](const StridedCopy& copy) {
+    const auto gap =
+        reinterpret_cast<std::uintptr_t>(copy.from) - reinterpret_cast<std::uintptr_t>(first.from);
+    return copy.extents[0] != first.extents[0] || copy.has_list() != first.has_list() ||
+           (!copy.has_list() && gap >= static_cast<std::uintptr_t>(first.from_strides[0]));
   });
   return other - copies.begin();
 }
 
 /// A tile of rows goes through all the copies while its list and its packed rows are in cache.
 void move_in_tiles(std::span<const StridedCopy> copies, int share, int shares) {
-  constexpr std::int64_t tile = 256;
   const std::int64_t end = share_start(copies.front().extents[0], shares, share + 1);
   for (auto first = share_start(copies.front().extents[0], shares, share); first < end;
-       first += tile) {
+       first += tile_rows) {
     for (const StridedCopy& copy : copies)
-      move(narrowed(copy, 0, first, std::min(tile, end - first)));
+      move(narrowed(copy, 0, first, std::min(tile_rows, end - first)));
   }
 }
 
@@ -232,8 +256,10 @@ void move_on_host(std::span<const StridedCopy> copies, int share, int shares) {
   while (!copies.empty()) {
     const StridedCopy& copy = copies.front();
     std::size_t done = 1;
-    if (copy.has_list()) {
-      done = same_rows(copies);
+    if (copy.has_list() && copy.combine != Combine::assign) {
+      done = first_terms(copies).size();
+      add_rows(copies.first(done), share, shares);
+    } else if (done = same_rows(copies); done > 1 || copy.has_list()) {
       move_in_tiles(copies.first(done), share, shares);
     } else if (shares == 1) {
       move(copy);
@@ -244,11 +270,12 @@ void move_on_host(std::span<const StridedCopy> copies, int share, int shares) {
   }
 }
 
-int worthwhile_shares(std::span<const StridedCopy> copies) {
+void move_on_host(const Executor& executor, Label label, std::span<const StridedCopy> copies) {
   constexpr std::int64_t least_share_bytes = 16 << 10;
   std::int64_t bytes = 0;
   for (const StridedCopy& copy : copies) bytes += copy.bytes();
-  return static_cast<int>(std::clamp<std::int64_t>(bytes / least_share_bytes, 1, 1 << 16));
+  const int shares = executor.shares(bytes / least_share_bytes);
+  executor.for_each_share(label, shares, [&](int share) { move_on_host(copies, share, shares); });
 }
 
 }  // namespace haloark::detail

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-#include "haloark/core/detail/macros.hpp"
+#include "haloark/device/detail/atomics.hpp"
 
 namespace haloark::detail {
 
-/// Where a kernel reports a bad entry of a index list. It skips one that is out of range.
+/// Where a kernel reports a bad entry of an index list. It skips one that is out of range.
 struct IndexFault {
   std::uint64_t entry = 0;
   bool raised = false;
@@ -22,12 +22,7 @@ struct IndexCheck {
 
   /// Marks the row, and says whether this scatter has done so before.
   HALOARK_INLINE bool repeats(std::uint64_t row) const {
-    if (row >= rows) return false;
-#ifdef __CUDA_ARCH__
-    return atomicExch(marks + row, scatter) == scatter;
-#else
-    return __atomic_exchange_n(marks + row, scatter, __ATOMIC_RELAXED) == scatter;
-#endif
+    return row < rows && atomic_exchange(marks[row], scatter) == scatter;
   }
 };
 

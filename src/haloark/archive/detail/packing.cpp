@@ -49,7 +49,8 @@ void check_targets_apart(Spans& spans, std::span<const Attribute> views,
     const StridedArray array = views[i].view().describe();
     return selection.list() != nullptr ? array : selection.of(array);
   };
-  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+  const auto whole = [&](std::size_t i) { return views[i].view().describe(); };
+  spans.for_each_pair(whole, [&](std::size_t i, std::size_t k) {
     if (!overlap(target(i), target(k))) return;
     fail("cannot deserialize into ", views[i].view().name(), " and ", views[k].view().name(),
          " in one call: they overlap");

@@ -75,6 +75,30 @@ StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Co
   return copy;
 }
 
+StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_t count) {
+  if (axis == run_axis) {
+    copy.to += first * copy.word_bytes;
+    copy.from += first * copy.word_bytes;
+    copy.run_bytes = count * copy.word_bytes;
+    return copy;
+  }
+  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list) {
+    if (axis == 0 && list != nullptr) {
+      list += first * copy.list_stride;
+    } else {
+      data += first * stride;
+    }
+  };
+  skip(copy.to, copy.to_strides[axis], copy.to_list);
+  skip(copy.from, copy.from_strides[axis], copy.from_list);
+  if (axis == 0) {
+    copy.earlier_entries += first;
+    copy.later_entries += copy.extents[0] - first - count;
+  }
+  copy.extents[axis] = count;
+  return copy;
+}
+
 std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& b) {
   constexpr std::int64_t short_run = 32;
   const bool alike = a.run_bytes == b.run_bytes && a.word_bytes == b.word_bytes &&

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "haloark/archive/detail/selection.hpp"
-#include "haloark/core/detail/macros.hpp"
 #include "haloark/core/detail/strided_array.hpp"
 
 namespace haloark::detail {
@@ -15,7 +15,14 @@ enum class Combine : std::uint8_t { assign, add, minimum, maximum };
 
 /// The unit of all data movement: runs of contiguous bytes, laid out along up to four axes.
 /// Axis 0 is the innermost, and the one that index lists apply to.
+///
+/// The terms of a sum are adjacent copies with one target and one shape. One thread adds all the
+/// terms of a word, in order. The terms of a listed sum share two lists too. The first has the
+/// target's rows, each as often as it takes a value, and equal ones together. The second numbers
+/// the rows of all the terms' sources in turn, and each term has those below its `row_limit`.
 struct StridedCopy {
+  static constexpr std::uint64_t no_limit = ~std::uint64_t{0};
+
   std::byte* to = nullptr;
   const std::byte* from = nullptr;
   std::int64_t run_bytes = 0;
@@ -26,26 +33,38 @@ struct StridedCopy {
   const std::byte* to_list = nullptr;
   const std::byte* from_list = nullptr;
   std::int64_t list_stride = 0;
-  std::uint64_t row_limit = 0;     // the entries of a user's list must be below it
-  std::int64_t later_entries = 0;  // after this copy's own; a host prefetches by them
-  std::int64_t first_thread = 0;   // in a flat launch on a device
-  /// For a term of a sum: how many copies just before this one have its target and its shape. One
-  /// thread adds all the terms of a word, in order.
+  std::uint64_t row_limit = no_limit;  // the entries of a user's list must be below it
+  std::int64_t earlier_entries = 0;    // that the lists have before this copy's own
+  std::int64_t later_entries = 0;
   std::int32_t earlier_terms = 0;
   std::uint8_t axes = 0;        // those beyond have extent 1
   std::uint8_t word_bytes = 1;  // divides every address, stride and run; a scalar when combining
-  Combine combine = Combine::assign;  // otherwise lists are 64-bit, and on both sides or neither
+  Combine combine = Combine::assign;
   Number number = Number::opaque;
   bool wide_lists = true;
 
-  bool operator==(const StridedCopy&) const = default;
-  HALOARK_INLINE bool has_list() const { return to_list != nullptr || from_list != nullptr; }
+  bool has_list() const { return to_list != nullptr || from_list != nullptr; }
 
-  HALOARK_INLINE std::int64_t runs() const {
-    return extents[0] * extents[1] * extents[2] * extents[3];
-  }
-  HALOARK_INLINE std::int64_t bytes() const { return runs() * run_bytes; }
+  std::int64_t runs() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
+  std::int64_t bytes() const { return runs() * run_bytes; }
 };
+
+/// Stands for the words of a run, in `narrowed`.
+inline constexpr int run_axis = -1;
+
+inline std::int64_t steps_along(const StridedCopy& copy, int axis) {
+  return axis == run_axis ? copy.run_bytes / copy.word_bytes : copy.extents[axis];
+}
+
+/// Keeps `count` steps along one axis, from `first` on.
+StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_t count);
+
+/// The first copy, and the further terms of its sum if it has any.
+inline std::span<const StridedCopy> first_terms(std::span<const StridedCopy> copies) {
+  std::size_t count = 1;
+  while (count < copies.size() && copies[count].earlier_terms > 0) ++count;
+  return copies.first(count);
+}
 
 /// A way through arrays of one shape: cheapest axis first, merging those that continue each other.
 class Traversal {
@@ -83,7 +102,6 @@ inline StridedCopy byte_copy(std::byte* to, const std::byte* from, std::int64_t 
   return {.to = to,
           .from = from,
           .run_bytes = bytes,
-
           .word_bytes = static_cast<std::uint8_t>(word_dividing(bits))};
 }
 

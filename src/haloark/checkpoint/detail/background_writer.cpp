@@ -37,26 +37,36 @@ int BackgroundWriter::at_finalize(MPI_Comm /*self*/, int /*key*/, void* backgrou
   return MPI_SUCCESS;
 }
 
-void BackgroundWriter::make_room(std::size_t bytes) {
-  if (bytes <= room_) return;
-  copy_.reset();
-  room_ = 0;
-  // Counts of particles drift. Pages that are never touched cost nothing.
-  const std::size_t generous = bytes + bytes / 8;
-  copy_.reset(new (std::nothrow) std::byte[generous]);
-  if (!copy_) fail("cannot allocate ", generous, " bytes for the copy of a background save");
-  room_ = generous;
+void BackgroundWriter::make_room(const Executor& executor, std::size_t bytes) {
+  if (!self_) {
+    self_ = std::make_shared<BackgroundWriter*>(this);
+    // Pinned memory may end with the runtime. The save is still committed when the ranks next meet.
+    executor.at_runtime_end([weak = std::weak_ptr(self_)] {
+      const auto self = weak.lock();
+      if (!self) return;
+      if (auto& save = (*self)->save_) save->written.wait();
+      (*self)->copy_ = {};
+    });
+  }
+  const Memory& pinned = executor.staging_memory();
+  if (bytes <= copy_.size() && copy_memory_ == &pinned) return;
+  copy_ = {};
+  // Counts of particles drift.
+  if (const auto cause = failure_of([&] { copy_ = Buffer(executor, pinned, bytes + bytes / 8); }))
+    fail("there is no room for the copy of a background save: ", *cause);
+  copy_memory_ = &pinned;
 }
 
-void BackgroundWriter::start(const std::filesystem::path& path, const Checkpoint& format,
-                             DataProvider& provider, std::function<void()> committed) {
+void BackgroundWriter::start(const Executor& executor, const std::filesystem::path& path,
+                             const Checkpoint& format, DataProvider& provider,
+                             std::function<void()> committed) {
   Save save{std::make_unique<CheckpointWriter>(comm_, path, format, provider),
             std::move(committed)};
   CheckpointWriter& writer = *save.writer;
   ArchiveCore copy;
   comm_.run_collectively([&] {
-    make_room(writer.bytes());
-    copy = {Direction::pack, copy_.get(), room_};
+    make_room(executor, writer.bytes());
+    copy = {Direction::pack, copy_.data(), copy_.size()};
     writer.copy_aside(provider, copy);
   });
   comm_.run_collectively([&] {
@@ -107,7 +117,7 @@ void BackgroundSaver::save_list(const Execution& exec, const std::filesystem::pa
                                 const detail::Records& records) {
   finish();
   detail::save_with(exec, background().comm(), records, [&](detail::DataProvider& provider) {
-    background().start(path, format_, provider, {});
+    background().start(exec.executor(), path, format_, provider, {});
   });
 }
 

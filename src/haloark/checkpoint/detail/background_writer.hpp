@@ -13,8 +13,8 @@
 
 namespace haloark::detail {
 
-/// Writes one checkpoint at a time from a host copy, in a thread that makes no MPI call. The ranks
-/// agree and commit when the caller next asks. Every call is collective.
+/// Writes one checkpoint at a time from a pinned copy, in a thread that makes no MPI call. The
+/// ranks agree and commit when the caller next asks. Every call is collective.
 class BackgroundWriter {
  public:
   explicit BackgroundWriter(MPI_Comm comm);
@@ -25,8 +25,8 @@ class BackgroundWriter {
   const Communicator& comm() const { return comm_; }
 
   /// Nothing may be in flight. `committed` is called once the file is durable.
-  void start(const std::filesystem::path& path, const Checkpoint& format, DataProvider& provider,
-             std::function<void()> committed);
+  void start(const Executor& executor, const std::filesystem::path& path, const Checkpoint& format,
+             DataProvider& provider, std::function<void()> committed);
 
   /// True if nothing is in flight any more, which also holds after it throws.
   bool advance(Wait wait);
@@ -39,14 +39,14 @@ class BackgroundWriter {
   };
 
   static int at_finalize(MPI_Comm self, int key, void* background, void* state);
-  void make_room(std::size_t bytes);
+  void make_room(const Executor& executor, std::size_t bytes);
 
   Communicator comm_;
   int exceptions_at_start_ = std::uncaught_exceptions();
   int finalize_key_ = MPI_KEYVAL_INVALID;
-  // Plain memory, since the thread may outlive Kokkos.
-  std::unique_ptr<std::byte[]> copy_;
-  std::size_t room_ = 0;
+  Buffer copy_;
+  const Memory* copy_memory_ = nullptr;
+  std::shared_ptr<BackgroundWriter*> self_;  // for the runtime's end, if that comes first
   std::optional<Save> save_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "haloark/checkpoint/checkpoint.hpp"
 #include "haloark/checkpoint/detail/format.hpp"
+#include "haloark/core/detail/box_tree.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
 #include "haloark/io/detail/file.hpp"
@@ -44,9 +45,11 @@ class CheckpointReader final : public FileReader {
   bool reads_any_box() const override { return false; }
 
   void read(std::size_t record, std::span<const Box3> wanted, const TileSink& sink) override {
+    const BoxTree<3> tree(wanted.size(), [&](std::size_t i) { return wanted[i]; });
     for (const StoredPiece& piece : pieces_of(record)) {
-      const auto overlaps = [&](const Box3& box) { return !intersection(box, piece.box).empty(); };
-      if (std::ranges::any_of(wanted, overlaps)) read(piece, sink);
+      bool is_wanted = false;
+      tree.for_each_meeting(piece.box, [&](std::size_t /*box*/) { is_wanted = true; });
+      if (is_wanted) read(piece, sink);
     }
   }
 

@@ -78,10 +78,10 @@ void CheckpointWriter::write(DataProvider& provider) {
 }
 
 void CheckpointWriter::copy_aside(DataProvider& provider, ArchiveCore& copy) const {
-  for (const StoredPiece& piece : directory_.pieces) {
-    provider.fetch(piece.record, piece.tile(), DataProvider::all_components,
-                   copy.advance(Direction::pack, piece.bytes));
-  }
+  std::vector<DataProvider::RecordTile> tiles;
+  tiles.reserve(directory_.pieces.size());
+  for (const StoredPiece& piece : directory_.pieces) tiles.push_back({piece.record, piece.tile()});
+  provider.fetch_all(tiles, copy);
 }
 
 void CheckpointWriter::write_and_sync(ArchiveCore copy) {

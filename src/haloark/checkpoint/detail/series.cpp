@@ -73,7 +73,8 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
     comm.run_collectively([&] {
       if (comm.rank() == 0) folder_->prepare(step);
     });
-    if (options_.background) return background().start(file, options_.format, provider, conclude);
+    if (options_.background)
+      return background().start(exec.executor(), file, options_.format, provider, conclude);
     write_file(comm, file, options_.format, provider);
     conclude();
   });

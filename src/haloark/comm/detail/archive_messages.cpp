@@ -81,7 +81,7 @@ class ArchiveMessage {
   /// Makes room to send the Archive's first bytes to `peer`, or to receive them from it.
   void prepare(std::vector<Message> Backend::* direction, const Address& peer,
                const Header& header) {
-    backend_->configure(peer.comm, peer.tag, header.part_bytes);
+    backend_->configure(peer.comm, peer.tag, {.part_bytes = header.part_bytes});
     backend_->sends.clear();
     backend_->receives.clear();
     (*backend_.*direction)
@@ -271,7 +271,8 @@ class Send final : public Operation<void>,
   Send(std::shared_ptr<ArchiveState> archive, const Execution& exec, const Address& to,
        const TransportOptions& options)
       : ArchiveMessage(std::move(archive), exec, to, options),
-        header_{.bytes = archive_->core.size(), .part_bytes = config_.part_bytes} {
+        header_{.bytes = archive_->core.size(),
+                .part_bytes = config_.part_bytes_of(archive_->core.size())} {
     const Executor& executor = exec.executor();
     archive_->check_readable();
     if (archive_->indices.has_used_kernels()) {

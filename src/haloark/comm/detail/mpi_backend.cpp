@@ -63,10 +63,10 @@ int discard_message(MPI_Comm comm, int source, int tag) {
   return status.MPI_TAG;
 }
 
-void MpiBackend::configure(MPI_Comm comm, std::optional<int> tag, std::size_t part_bytes) {
+void MpiBackend::configure(MPI_Comm comm, std::optional<int> tag, const TransportConfig& config) {
   comm_ = comm;
   tag_ = tag;
-  part_bytes_ = part_bytes;
+  config_ = config;
 }
 
 std::size_t MpiBackend::padding() const {
@@ -107,7 +107,8 @@ std::span<std::byte> MpiBackend::lay_out(const Executor& executor, std::span<Mes
   };
   std::size_t total = 0;
   for (const Message& message : messages) total += room(message);
-  buffer.make_room(executor, executor.memory(), total, tag_ ? total / 2 : 0);
+  const std::size_t drift = buffer.size() > 0 ? total / 4 : 0;  // as that of ghost particles
+  buffer.make_room(executor, executor.memory(), total, tag_ ? total / 2 : drift);
   ArchiveCore all(Direction::pack, buffer.data(), total);
   for (Message& message : messages) message.data = all.advance(Direction::pack, room(message));
   return {buffer.data(), buffer.size()};
@@ -119,12 +120,13 @@ void MpiBackend::split(std::span<Message> messages, const std::byte* start, bool
   for (Message& message : messages) {
     const std::size_t room = message.bytes + padding();
     const std::size_t used = room - (sending ? message.header.layout * layout_step : 0);
-    for (std::size_t done = 0; done < room; done += part_bytes_) {
+    const std::size_t part_bytes = config_.part_bytes_of(room);
+    for (std::size_t done = 0; done < room; done += part_bytes) {
       const std::size_t first = std::min(done, used);
       parts.push_back({.message = &message,
                        .offset = static_cast<std::size_t>(message.data - start) + first,
-                       .bytes = std::min(used - first, part_bytes_),
-                       .last = room - done <= part_bytes_});
+                       .bytes = std::min(used - first, part_bytes),
+                       .last = room - done <= part_bytes});
     }
   }
 }

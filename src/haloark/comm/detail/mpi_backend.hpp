@@ -20,7 +20,8 @@ namespace haloark::detail {
 class MpiBackend : public Backend {
  public:
   /// With a tag, the protocol is the agreed one. Without, it needs all of the communicator's tags.
-  void configure(MPI_Comm comm, std::optional<int> tag, std::size_t part_bytes);
+  /// Both ends must cut messages by the same `config`.
+  void configure(MPI_Comm comm, std::optional<int> tag, const TransportConfig& config);
 
   bool accepts(const Message& /*message*/, const Message* /*reply*/) const override { return true; }
   /// A lone message that has its `data` already stays there.
@@ -63,7 +64,7 @@ class MpiBackend : public Backend {
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   std::optional<int> tag_;
-  std::size_t part_bytes_ = 0;
+  TransportConfig config_;
   Buffer outbox_;
   Buffer inbox_;
   std::size_t sent_ = 0;  // parts that are done

@@ -29,7 +29,7 @@ class SharedMemoryBackend final : public Backend {
                       std::size_t part_bytes)
       : checked_(protocol == Protocol::checked) {
     for (auto& [rank, segment] : segments) peers_.emplace(rank, Peer{std::move(segment)});
-    flags_.configure(comm, tag_for(protocol), part_bytes);
+    flags_.configure(comm, tag_for(protocol), {.part_bytes = part_bytes});
   }
 
   bool accepts(const Message& message, const Message* reply) const override {

@@ -20,7 +20,7 @@ class StagedMpiBackend final : public MpiBackend {
     if (queued_ == send_parts_.size()) return;
     const std::size_t offset = send_parts_[queued_].offset;
     std::size_t bytes = 0;
-    for (; queued_ < send_parts_.size() && bytes < staged_part_bytes; ++queued_)
+    for (; queued_ < send_parts_.size() && bytes < batch_bytes(send_parts_); ++queued_)
       bytes = send_parts_[queued_].offset + send_parts_[queued_].bytes - offset;
     executor.download(pinned_sends_.data() + offset, send_bytes_.data() + offset, bytes);
   }
@@ -39,10 +39,15 @@ class StagedMpiBackend final : public MpiBackend {
   }
 
  private:
+  static std::size_t batch_bytes(const std::vector<Part>& parts) {
+    return staged_part_bytes(parts.back().offset + parts.back().bytes);
+  }
+
   // Small parts from many peers share one upload.
   void on_arrival(const Executor& executor, const Part& part) override {
     const std::size_t end = part.offset + part.bytes;
-    if (end - uploaded_bytes_ < staged_part_bytes && &part != &receive_parts_.back()) return;
+    if (end - uploaded_bytes_ < batch_bytes(receive_parts_) && &part != &receive_parts_.back())
+      return;
     executor.upload(receive_bytes_.data() + uploaded_bytes_,
                     pinned_receives_.data() + uploaded_bytes_, end - uploaded_bytes_);
     uploaded_bytes_ = end;
@@ -60,7 +65,7 @@ std::unique_ptr<MpiBackend> make_mpi_backend(MPI_Comm comm, std::optional<int> t
                                              const TransportConfig& config) {
   std::unique_ptr<MpiBackend> backend =
       config.staged() ? std::make_unique<StagedMpiBackend>() : std::make_unique<MpiBackend>();
-  backend->configure(comm, tag, config.part_bytes);
+  backend->configure(comm, tag, config);
   return backend;
 }
 

@@ -45,10 +45,8 @@ TransportConfig choose_transport(const Memory& memory, const TransportOptions& o
   }
   const bool automatic =
       options.mode == Transport::automatic && mode_from_environment() == Transport::automatic;
-  TransportConfig config{choose(memory, options.mode), options.max_message_bytes,
-                         options.warn_after_seconds, automatic};
-  if (config.staged()) config.part_bytes = std::min(config.part_bytes, staged_part_bytes);
-  return config;
+  return {choose(memory, options.mode), options.max_message_bytes, options.warn_after_seconds,
+          automatic};
 }
 
 TransportConfig agree_on_transport(const Communicator& comm, const Memory& memory,

@@ -6,3 +6,12 @@
 #else
 #define HALOARK_INLINE inline
 #endif
+
+// A GPU keeps a small array in registers only if each loop over it is unrolled.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define HALOARK_UNROLL _Pragma("unroll")
+#define HALOARK_NO_UNROLL _Pragma("unroll 1")
+#else
+#define HALOARK_UNROLL
+#define HALOARK_NO_UNROLL
+#endif

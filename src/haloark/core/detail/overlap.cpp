@@ -4,6 +4,9 @@
 
 #include <array>
 #include <numeric>
+#include <tuple>
+
+#include "haloark/core/detail/box_tree.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -57,7 +60,47 @@ class StrideSum {
   std::array<Term, 2 * max_view_rank + 2> terms_{};
 };
 
+/// The remainders that an array's addresses leave, counted from `base`; all of them if they wrap
+/// around.
+std::pair<std::int64_t, std::int64_t> remainders(const StridedArray& array, std::uintptr_t base,
+                                                 std::int64_t modulus) {
+  const auto first =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(array.data) - base) % modulus;
+  std::int64_t end = first + array.element.bytes();
+  for (int axis = 0; axis < array.rank; ++axis)
+    end += (array.extents[axis] - 1) * (array.strides[axis] % modulus);
+  return end <= modulus ? std::pair(first, end) : std::pair(std::int64_t{0}, modulus);
+}
+
 }  // namespace
+
+// Arrays that share a byte also share its remainder by any stride. For parts of one View, those
+// remainders tell the indices apart.
+void Spans::for_each_pair_among(std::span<const Span> spans,
+                                const std::function<StridedArray(std::size_t)>& array_of,
+                                const std::function<void(std::size_t, std::size_t)>& visit) {
+  constexpr int axes = max_view_rank + 1;
+  const std::uintptr_t base = spans.front().begin;
+  const auto strides = array_of(spans.front().number).strides;
+  std::vector<Box<axes>> boxes;
+  Index<axes> units = Index<axes>::filled(1);
+  for (const Span& span : spans) {
+    const StridedArray array = array_of(span.number);
+    Box<axes>& box = boxes.emplace_back();
+    for (int axis = 0; axis < max_view_rank; ++axis)
+      std::tie(box.lo[axis], box.hi[axis]) =
+          remainders(array, base, std::max<std::int64_t>(strides[axis], 1));
+    box.lo[max_view_rank] = static_cast<std::int64_t>(span.begin - base);
+    box.hi[max_view_rank] = static_cast<std::int64_t>(span.end - base);
+    for (int axis = 0; axis < axes; ++axis) units[axis] = std::max(units[axis], box.extent(axis));
+  }
+  const BoxTree<axes> tree(boxes.size(), [&](std::size_t i) { return boxes[i]; }, units);
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    tree.for_each_meeting(boxes[i], [&](std::size_t k) {
+      if (spans[i].number < spans[k].number) visit(spans[i].number, spans[k].number);
+    });
+  }
+}
 
 bool overlap(const StridedArray& a, const StridedArray& b) {
   const std::int64_t span_a = span_of(a);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "haloark/core/detail/strided_array.hpp"
@@ -34,14 +36,24 @@ class Spans {
       spans_.push_back({begin, begin + span, number});
   }
 
-  /// Gives `visit` the numbers of each two whose spans meet, the lower first.
-  template <class Visit>
-  void for_each_pair(const Visit& visit) {
+  /// Gives `visit` the numbers of each two that may share a byte, the lower first. `array_of` gives
+  /// the array that was added under a number.
+  template <class ArrayOf, class Visit>
+  void for_each_pair(const ArrayOf& array_of, const Visit& visit) {
+    constexpr std::ptrdiff_t few = 32;
     std::sort(spans_.begin(), spans_.end(),
               [](const Span& a, const Span& b) { return a.begin < b.begin; });
-    for (auto one = spans_.begin(); one != spans_.end(); ++one) {
-      for (auto other = one + 1; other != spans_.end() && other->begin < one->end; ++other)
-        visit(std::min(one->number, other->number), std::max(one->number, other->number));
+    for (auto first = spans_.begin(), end = first; first != spans_.end(); first = end) {
+      for (std::uintptr_t reach = first->end; end != spans_.end() && end->begin < reach; ++end)
+        reach = std::max(reach, end->end);
+      if (end - first > few) {
+        for_each_pair_among({first, end}, array_of, visit);
+        continue;
+      }
+      for (auto one = first; one != end; ++one) {
+        for (auto other = one + 1; other != end && other->begin < one->end; ++other)
+          visit(std::min(one->number, other->number), std::max(one->number, other->number));
+      }
     }
   }
 
@@ -51,6 +63,11 @@ class Spans {
     std::uintptr_t end;
     std::size_t number;
   };
+
+  /// For many spans that meet, as those of the blocks of one View may.
+  static void for_each_pair_among(std::span<const Span> spans,
+                                  const std::function<StridedArray(std::size_t)>& array_of,
+                                  const std::function<void(std::size_t, std::size_t)>& visit);
 
   std::vector<Span> spans_;
 };

@@ -28,6 +28,19 @@ bool Buffer::make_room(const Executor& executor, const Memory& memory, std::size
   return true;
 }
 
+void MirroredBuffer::make_room(const Executor& executor, std::size_t bytes, std::size_t spare) {
+  pinned_.make_room(executor, executor.staging_memory(), bytes, spare);
+  if (!executor.is_host()) resident_.make_room(executor, executor.memory(), pinned_.size());
+}
+
+void MirroredBuffer::to_device(const Executor& executor, std::size_t bytes) const {
+  if (!executor.is_host() && bytes > 0) executor.upload(resident_.data(), pinned_.data(), bytes);
+}
+
+void MirroredBuffer::to_host(const Executor& executor, std::size_t bytes) const {
+  if (!executor.is_host() && bytes > 0) executor.download(pinned_.data(), resident_.data(), bytes);
+}
+
 Buffer buffer_holding(const Executor& executor, std::span<const std::byte> bytes) {
   Buffer buffer(executor, executor.memory(), bytes.size());
   if (executor.is_host() || bytes.empty()) {

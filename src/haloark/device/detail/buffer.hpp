@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -52,6 +53,40 @@ class Buffer {
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
   int gpu_index_ = 0;
+};
+
+/// Bytes that both the host and kernels work on. For a device they are there twice, once pinned.
+/// Copies between the two are queued, and the host leaves its side alone until a fence.
+class MirroredBuffer {
+ public:
+  /// As Buffer::make_room.
+  void make_room(const Executor& executor, std::size_t bytes, std::size_t spare = 0);
+
+  template <class T>
+  T* on_host() const {
+    return pinned_.as<T>();
+  }
+  template <class T>
+  T* on_device() const {
+    return (resident_.data() != nullptr ? resident_ : pinned_).as<T>();
+  }
+
+  /// Copies the first bytes.
+  void to_device(const Executor& executor, std::size_t bytes) const;
+  void to_host(const Executor& executor, std::size_t bytes) const;
+
+  /// Makes room for the entries, sends them to the device, and gives their address there.
+  template <class T>
+  T* assign(const Executor& executor, std::span<const T> entries) {
+    make_room(executor, entries.size_bytes(), pinned_.size() / 2);
+    std::uninitialized_copy(entries.begin(), entries.end(), on_host<T>());
+    to_device(executor, entries.size_bytes());
+    return on_device<T>();
+  }
+
+ private:
+  Buffer pinned_;
+  Buffer resident_;
 };
 
 /// A copy of host bytes in device memory, finished on return.

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <functional>
 
 #include "haloark/core/detail/strided_array.hpp"
 #include "haloark/device/detail/label.hpp"
@@ -15,9 +16,11 @@ class Execution;
 namespace detail {
 
 // The layers above define the jobs and their kernels.
-struct IndexCheck;
-struct StridedCopy;
+struct CopyLaunch;
 struct ParticleSearch;
+struct Bucketing;
+struct Backfill;
+struct LoadSum;
 
 /// Host work is cut into at most this many shares, one for each thread.
 inline constexpr int max_host_shares = 256;
@@ -49,6 +52,8 @@ class Executor {
   virtual ~Executor() = default;
   virtual Executor* copy_into(void* storage) const = 0;
   virtual bool runtime_alive() const = 0;
+  /// Has `work` called once, just before the runtime ends.
+  virtual void at_runtime_end(std::function<void()> work) const = 0;
 
   virtual const char* name() const = 0;
   /// Host work is done when its launch returns, and its memory can be read directly.
@@ -62,14 +67,24 @@ class Executor {
   /// Whether the runtime waits for queued work before it frees memory.
   virtual bool release_waits() const = 0;
 
-  /// Runs the copies in one kernel. Their targets are disjoint, but for a sum's terms. `resident`
-  /// has the same copies in device memory, if they are too many for a kernel's arguments.
-  virtual void copy(Label label, std::span<const StridedCopy> copies, const StridedCopy* resident,
-                    const IndexCheck& check) const = 0;
-  /// Gives the number of host threads, each of which has made a list of its own.
-  virtual int search(const ParticleSearch& job) const = 0;
-  /// Wraps the positions of the first `count` particles that the search has listed.
-  virtual void wrap(const ParticleSearch& job, std::int64_t count) const = 0;
+  /// Into how many shares a host cuts work that could keep `worthwhile` threads busy.
+  int shares(std::int64_t worthwhile) const {
+    // Asking for the number of threads is not free, so small work does not.
+    if (worthwhile <= 1) return 1;
+    return static_cast<int>(std::min<std::int64_t>({worthwhile, host_threads(), max_host_shares}));
+  }
+  /// A host's kernel: calls `work` with the number of each share.
+  template <class Work>
+  void for_each_share(Label label, int shares, const Work& work) const {
+    run_shares(label, shares, std::cref(work));
+  }
+
+  /// A device's kernels.
+  virtual void launch(const CopyLaunch& job) const = 0;
+  virtual void launch(const ParticleSearch& job) const = 0;
+  virtual void launch(const Bucketing& job) const = 0;
+  virtual void launch(const Backfill& job) const = 0;
+  virtual void launch(const LoadSum& job) const = 0;
 
   virtual void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const = 0;
   virtual void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const = 0;
@@ -77,6 +92,10 @@ class Executor {
 
   virtual void enter_region(Label label) const = 0;
   virtual void leave_region() const = 0;
+
+ protected:
+  virtual int host_threads() const = 0;
+  virtual void run_shares(Label label, int shares, const std::function<void(int)>& work) const = 0;
 };
 
 /// Names a stretch of work for profilers.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "haloark/core/detail/arithmetic.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/device/detail/executor_on.hpp"
 
@@ -22,23 +23,42 @@ void ExecutorOn<Runtime>::checked(Label label, const Queue& queue) const {
 /// Takes several launches where one would pass the runtime's limit.
 template <class Runtime>
 template <class Kernel>
-void ExecutorOn<Runtime>::for_each(Label label, std::int64_t threads, Kernel kernel) const {
-  const std::int64_t most = runtime_.most_threads();
-  for (; kernel.first < threads; kernel.first += most) {
-    checked(label,
-            [&] { runtime_.for_each(label, std::min(most, threads - kernel.first), kernel); });
+void ExecutorOn<Runtime>::for_each([[maybe_unused]] Label label,
+                                   [[maybe_unused]] std::int64_t threads,
+                                   [[maybe_unused]] Kernel kernel) const {
+  if constexpr (!Runtime::is_host) {
+    const std::int64_t most = runtime_.most_threads();
+    for (; kernel.first < threads; kernel.first += most) {
+      checked(label,
+              [&] { runtime_.for_each(label, std::min(most, threads - kernel.first), kernel); });
+    }
+  }
+}
+
+/// Each element of the scan takes `width` of the kernel's `items`: more than it asks for where one
+/// launch would pass the runtime's limit.
+template <class Runtime>
+template <class Kernel>
+void ExecutorOn<Runtime>::scan([[maybe_unused]] Label label, [[maybe_unused]] Kernel kernel) const {
+  if constexpr (!Runtime::is_host) {
+    kernel.width *= divide_up(divide_up(kernel.items, kernel.width), runtime_.most_threads());
+    checked(label, [&] { runtime_.scan(label, divide_up(kernel.items, kernel.width), kernel); });
   }
 }
 
 template <class Runtime>
-int ExecutorOn<Runtime>::host_shares([[maybe_unused]] std::int64_t worthwhile) const {
+int ExecutorOn<Runtime>::host_threads() const {
   if constexpr (Runtime::is_host) {
-    // Asking for the number of threads is not free, so small work does not.
-    if (worthwhile > 1)
-      return static_cast<int>(
-          std::min<std::int64_t>({worthwhile, runtime_.threads(), max_host_shares}));
+    return runtime_.threads();
+  } else {
+    return 1;
   }
-  return 1;
+}
+
+template <class Runtime>
+void ExecutorOn<Runtime>::run_shares([[maybe_unused]] Label label, [[maybe_unused]] int shares,
+                                     [[maybe_unused]] const std::function<void(int)>& work) const {
+  if constexpr (Runtime::is_host) runtime_.for_each_share(label, shares, work);
 }
 
 template <class Runtime>

@@ -41,6 +41,14 @@ ExchangePlan::ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patt
   });
 }
 
+void ExchangePlan::take_tables_of(ExchangePlan& old) {
+  for (Recording ExchangePlan::* const recording :
+       {&ExchangePlan::pack_, &ExchangePlan::own_, &ExchangePlan::unpack_}) {
+    this->*recording = std::move(old.*recording);
+    (this->*recording).begin(Direction::pack, {});
+  }
+}
+
 std::vector<Message> ExchangePlan::messages(
     std::vector<CommPattern::Part> CommPattern::* parts) const {
   std::map<int, std::size_t> bytes_by_rank;
@@ -133,9 +141,8 @@ void ExchangePlan::record_sum(Recording& recording, std::size_t item, const Comm
     const Selection& selection = term.part.selection;
     if (term.received == CommPattern::Term::own)
       return fields_.source(item, term.part.block).select(selection);
-    return selection.of(received[term.received], selection.list() != nullptr
-                                                     ? Index3{}
-                                                     : receives[term.received].selection.box().lo);
+    if (sum.sources) return received[term.received];
+    return selection.of(received[term.received], receives[term.received].selection.box().lo);
   };
   const StridedArray to = fields_.target(item, sum.target.block).select(sum.target.selection);
   const IndexList* const to_list = sum.target.selection.list();
@@ -143,10 +150,16 @@ void ExchangePlan::record_sum(Recording& recording, std::size_t item, const Comm
   // One thread adds all the terms of a word, so their copies need one shape.
   Traversal traversal(to, source_of(sum.terms.front()), to_list != nullptr);
   for (const CommPattern::Term& term : sum.terms) traversal.admit(source_of(term));
+  std::int64_t source_rows = 0;
   for (std::int32_t earlier = 0; const CommPattern::Term& term : sum.terms) {
     StridedCopy copy = traversal.copy(to, source_of(term), fields_.op().combine, to_list,
-                                      term.part.selection.list());
+                                      sum.sources ? &*sum.sources : nullptr);
     copy.earlier_terms = earlier++;
+    if (sum.sources) {
+      copy.from -= source_rows * copy.from_strides[0];
+      source_rows += term.part.selection.size();
+      copy.row_limit = source_rows;
+    }
     recording.add(copy, term.received == CommPattern::Term::own
                             ? Recording::no_archive
                             : message_of(receives_, receives[term.received]));

@@ -18,6 +18,9 @@ class ExchangePlan {
   /// `patterns` has one for each item, and they must outlive the plan.
   ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patterns);
 
+  /// Takes over the device memory of a plan that no kernel uses any more.
+  void take_tables_of(ExchangePlan& old);
+
   const FieldSet& fields() const { return fields_; }
   const MessageHeader& header() const { return header_; }
   std::span<const Message> sends() const { return sends_; }

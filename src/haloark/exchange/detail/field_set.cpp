@@ -109,11 +109,12 @@ void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field
     return field->views()[std::min(block, field->views().size() - 1)]->name();
   };
 
+  const auto array_of = [&](std::size_t i) { return patch_at(i).select(patch_at(i).box); };
   Spans spans;
   for (std::size_t i = 0; i < first_target + targets_.size(); ++i) {
-    if (const Patch& one = patch_at(i); !one.empty()) spans.add(one.select(one.box), i);
+    if (!patch_at(i).empty()) spans.add(array_of(i), i);
   }
-  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+  spans.for_each_pair(array_of, [&](std::size_t i, std::size_t k) {
     if (!in_place_ && k < first_target) return;  // both are only read
     const Patch& a = patch_at(i);
     const Patch& b = patch_at(k);

@@ -122,7 +122,8 @@ void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fiel
 }
 
 void HaloExchanger::replace_pattern(CommPattern pattern, std::int64_t rows) {
-  plans_.clear();
+  outdated_.splice(outdated_.begin(), plans_);
+  while (outdated_.size() > kept_plans) outdated_.pop_back();
   patterns_.clear();
   device_lists_.clear();
   from_ = block_of_rows(rows);
@@ -144,7 +145,15 @@ ExchangePlan& HaloExchanger::plan_for(std::span<const Field> fields,
   std::vector<const CommPattern*> patterns;
   for (const FieldSet::Item& item : field_set_.items())
     patterns.push_back(&pattern_for(field_set_.op(), item.centring));
-  return plans_.emplace_front(field_set_, std::move(patterns));
+  ExchangePlan& plan = plans_.emplace_front(field_set_, std::move(patterns));
+  const auto alike = std::ranges::find_if(outdated_, [&](const ExchangePlan& old) {
+    return old.header().signature == plan.header().signature;
+  });
+  if (alike != outdated_.end()) {
+    plan.take_tables_of(*alike);
+    outdated_.erase(alike);
+  }
+  return plan;
 }
 
 const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centring& centring) {
@@ -159,19 +168,15 @@ const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centri
 
 /// Copies the pattern's index lists to the device in one upload, and points its selections there.
 void HaloExchanger::upload_lists(CommPattern& pattern) {
-  const Executor& executor = exec_.executor();
-  std::size_t bytes = 0;
-  pattern.for_each_list([&](const IndexList& list) { bytes += list.count * list.stride; });
-  pinned_lists_.make_room(executor, executor.staging_memory(), bytes, bytes / 2);
-  std::byte* const on_device =
-      device_lists_.emplace_back(executor, executor.memory(), bytes).data();
-  pattern.for_each_list([&](IndexList& list) {
-    const std::span on_host(std::exchange(list.entries, on_device + pinned_lists_.size()),
-                            list.count * list.stride);
-    std::ranges::copy(on_host, pinned_lists_.advance(Direction::pack, on_host.size()));
+  std::vector<std::byte> bytes;
+  pattern.for_each_list([&](const IndexList& list) {
+    bytes.insert(bytes.end(), list.entries, list.entries + list.count * list.stride);
   });
-  executor.upload(on_device, pinned_lists_.data(), bytes);
-  executor.fence();  // the next pattern uses the same pinned bytes
+  const std::byte* next =
+      device_lists_.emplace_back(buffer_holding(exec_.executor(), bytes)).data();
+  pattern.for_each_list([&](IndexList& list) {
+    list.entries = std::exchange(next, next + list.count * list.stride);
+  });
 }
 
 std::vector<int> HaloExchanger::mutual_peers() const {

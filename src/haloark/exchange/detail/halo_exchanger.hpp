@@ -64,8 +64,9 @@ class HaloExchanger final : public Operation<void> {
 
   std::map<PatternKey, CommPattern> patterns_;
   std::vector<Buffer> device_lists_;  // the patterns' index lists
-  ArchiveCore pinned_lists_;
-  std::list<ExchangePlan> plans_;  // most recently used first, so the first is the one in flight
+  std::list<ExchangePlan> plans_;     // most recently used first, so the first is the one in flight
+
+  std::list<ExchangePlan> outdated_;  // of earlier patterns, kept for their memory
 
   FieldSet field_set_;
   std::vector<Field> fields_;  // kept alive while in flight

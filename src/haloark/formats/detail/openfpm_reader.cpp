@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "haloark/comm/detail/collectives.hpp"
+#include "haloark/core/detail/box_tree.hpp"
 #include "haloark/formats/detail/container.hpp"
 #include "haloark/formats/detail/openfpm_block.hpp"
 #include "haloark/formats/openfpm.hpp"
@@ -29,6 +30,7 @@ class OpenFpmReader final : public FileReader {
     });
     arrays_ = gather_everywhere(comm, own);
     has_particles() ? list_particles() : list_fields(format.dimension);
+    tree_ = {arrays_.size(), [this](std::size_t i) { return arrays_[i].own; }};
   }
 
   std::string stored_name(const Entry& wanted) const override { return wanted.attribute_name(); }
@@ -48,11 +50,12 @@ class OpenFpmReader final : public FileReader {
     const std::int64_t stride = is_position ? element.bytes() : struct_.bytes;
     const std::int64_t member =
         is_position ? 0 : struct_.offsets[record - (has_particles() ? 1 : 0)];
-    for (StructArray array : arrays_) {
-      if (has_particles() && !is_position) array.offset += array.own.size() * position_.bytes() + 8;
-      for (const Box3& box : wanted) {
+    for (const Box3& box : wanted) {
+      tree_.for_each_meeting(box, [&](std::size_t i) {
+        StructArray array = arrays_[i];
+        if (has_particles() && !is_position)
+          array.offset += array.own.size() * position_.bytes() + 8;
         const Box3 common = intersection(box, array.own);
-        if (common.empty()) continue;
         // Whole rows of one plane lie together, ghosts and all.
         Box3 rows = common;
         if (rows.extent(1) > 1)
@@ -63,7 +66,7 @@ class OpenFpmReader final : public FileReader {
           deliver(array, slab, {intersection(slab.box, common), first_fastest}, element, member,
                   stride, sink);
         });
-      }
+      });
     }
   }
 
@@ -223,6 +226,7 @@ class OpenFpmReader final : public FileReader {
   ElementType position_;
   std::vector<ElementType> properties_;
   StructLayout struct_{std::vector<ElementType>()};
+  BoxTree<3> tree_;                  // of the arrays
   std::vector<StructArray> arrays_;  // the patches, or each block's positions
   std::vector<std::byte> structs_;   // the last that were read, for their other members
   std::int64_t structs_offset_ = -1;

@@ -31,6 +31,7 @@ class DecompositionImpl {
 
   const Communicator& comm() const { return comm_; }
   const Partition& partition() const { return *partition_; }
+  const std::shared_ptr<const Partition>& shared_partition() const { return partition_; }
   const Grid& grid() const { return partition_->grid(); }
 
   /// Equal on all ranks, and different for different decompositions.
@@ -51,7 +52,7 @@ class DecompositionImpl {
   void adopt(std::unique_ptr<const Partition> partition);
 
   Communicator comm_;
-  std::unique_ptr<const Partition> partition_;
+  std::shared_ptr<const Partition> partition_;
   std::vector<Box3> blocks_;
   std::uint64_t signature_ = 0;
   mutable std::mutex mutex_;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "haloark/archive/detail/archive_core.hpp"
 #include "haloark/comm/detail/communicator.hpp"
 #include "haloark/io/detail/entry.hpp"
 
@@ -30,6 +31,13 @@ class DataProvider {
   /// otherwise last until the next call.
   virtual std::span<const std::byte> fetch(std::size_t record, const Tile& tile,
                                            std::int64_t component, std::byte* into) = 0;
+
+  struct RecordTile {
+    std::size_t record = 0;
+    Tile tile;
+  };
+  /// Appends whole tiles to bytes in pinned memory, with one fence at most.
+  virtual void fetch_all(std::span<const RecordTile> tiles, ArchiveCore& pinned);
 
   Catalogue catalogue;
   std::vector<std::vector<Part>> parts;  // this rank's, by record; none is empty

@@ -226,7 +226,8 @@ class Loader {
         spans.add(written.back().second, written.size() - 1);
       }
     }
-    spans.for_each_pair([&](std::size_t i, std::size_t k) {
+    const auto array_of = [&](std::size_t i) { return written[i].second; };
+    spans.for_each_pair(array_of, [&](std::size_t i, std::size_t k) {
       const auto& [one, a] = written[i];
       const auto& [other, b] = written[k];
       if (one == other || (one->records == other->records && a == b) || !overlap(a, b)) return;

@@ -50,6 +50,13 @@ class RecordProvider final : public DataProvider {
     return stager_.pack(locals_[record], tile, component, into);
   }
 
+  void fetch_all(std::span<const RecordTile> tiles, ArchiveCore& pinned) override {
+    for (const auto& [record, tile] : tiles) stager_.expect(locals_[record], tile);
+    for (const auto& [record, tile] : tiles)
+      stager_.queue(locals_[record], tile, all_components, pinned);
+    stager_.finish();
+  }
+
  private:
   void agree_on_order();
   void complete_field_types();

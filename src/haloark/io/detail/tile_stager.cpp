@@ -1,5 +1,8 @@
 #include "haloark/io/detail/tile_stager.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "haloark/archive/detail/copy_batch.hpp"
 #include "haloark/io/detail/data_provider.hpp"
 
@@ -19,6 +22,21 @@ DenseLayout layout_of(const LocalRecord& local, const Tile& tile) {
 
 }  // namespace
 
+template <class Visit>
+void TileStager::for_each_patch(const LocalRecord& local, const Box3& box,
+                                const Visit& visit) const {
+  const auto visit_patch = [&](std::size_t i) {
+    visit(local.patches[i], intersection(box, local.patches[i].box));
+  };
+  if (local.patches.size() == 1) {
+    if (meet(box, local.patches.front().box)) visit_patch(0);
+    return;
+  }
+  const auto box_of = [&](std::size_t i) { return local.patches[i].box; };
+  trees_.try_emplace(&local, local.patches.size(), box_of)
+      .first->second.for_each_meeting(box, visit_patch);
+}
+
 bool TileStager::host_reads(const LocalRecord& local) const {
   return executor_.is_host() || local.patches.front().array.place == Place::host;
 }
@@ -26,18 +44,18 @@ bool TileStager::host_reads(const LocalRecord& local) const {
 std::byte* TileStager::in_place(const LocalRecord& local, const Tile& tile,
                                 std::int64_t component) const {
   if (!host_reads(local)) return nullptr;
-  std::byte* found = nullptr;
-  for (const Patch& patch : local.patches) {
-    const Box3 common = intersection(tile.box, patch.box);
-    if (common.empty()) continue;
-    if (found != nullptr || common != tile.box) return nullptr;
-    const StridedArray cells =
-        local.selection(common).of(local.component_of(patch, component), patch.origin);
-    if (strided_copy(dense(cells, cells.data, layout_of(local, tile)), cells).axes > 0)
-      return nullptr;
-    found = cells.data;
-  }
-  return found;
+  int count = 0;
+  const Patch* whole = nullptr;
+  for_each_patch(local, tile.box, [&](const Patch& patch, const Box3& common) {
+    ++count;
+    if (common == tile.box) whole = &patch;
+  });
+  if (count != 1 || whole == nullptr) return nullptr;
+  const StridedArray cells =
+      local.selection(tile.box).of(local.component_of(*whole, component), whole->origin);
+  return strided_copy(dense(cells, cells.data, layout_of(local, tile)), cells).axes == 0
+             ? cells.data
+             : nullptr;
 }
 
 // A file's tile may reach beyond a patch, and serve several. So the cursor passes over it once, and
@@ -48,9 +66,7 @@ void TileStager::transfer(Direction direction, ArchiveCore& archive, const Local
   for (int axis = 0; axis < (local.is_field() ? 3 : 1); ++axis)
     shape.extents[axis] = tile.box.extent(axis);
   const StridedArray packed = archive.advance(direction, shape, layout_of(local, tile));
-  for (const Patch& patch : local.patches) {
-    const Box3 common = intersection(tile.box, patch.box);
-    if (common.empty()) continue;
+  for_each_patch(local, tile.box, [&](const Patch& patch, const Box3& common) {
     const Selection selection = local.selection(common);
     StridedArray from = selection.of(local.component_of(patch, component), patch.origin);
     StridedArray to = selection.of(packed, tile.box.lo);
@@ -61,7 +77,7 @@ void TileStager::transfer(Direction direction, ArchiveCore& archive, const Local
     } else {
       copy_on_host(to, from);
     }
-  }
+  });
 }
 
 std::span<const std::byte> TileStager::pack(const LocalRecord& local, const Tile& tile,
@@ -72,16 +88,30 @@ std::span<const std::byte> TileStager::pack(const LocalRecord& local, const Tile
     on_host_.make_room(executor_, executor_.staging_memory(), bytes);
     into = on_host_.data();
   }
-  if (host_reads(local)) {
-    ArchiveCore archive(Direction::pack, into, bytes);
-    transfer(Direction::pack, archive, local, tile, component);
-    return {into, bytes};
-  }
-  on_device_.make_room(executor_, executor_.memory(), bytes);
-  transfer(Direction::pack, on_device_, local, tile, component);
-  executor_.download(into, on_device_.data(), bytes);
-  executor_.fence();  // the host reads the bytes next
+  ArchiveCore archive(Direction::pack, into, bytes);
+  queue(local, tile, component, archive);
+  finish();
   return {into, bytes};
+}
+
+void TileStager::expect(const LocalRecord& local, const Tile& tile) {
+  longest_expected_ =
+      std::max(longest_expected_, bytes_in(local, tile, DataProvider::all_components));
+}
+
+// The instance runs its work in order, so the next tile may be packed into the same bytes.
+void TileStager::queue(const LocalRecord& local, const Tile& tile, std::int64_t component,
+                       ArchiveCore& into) {
+  if (host_reads(local)) return transfer(Direction::pack, into, local, tile, component);
+  const std::size_t bytes = bytes_in(local, tile, component);
+  on_device_.make_room(executor_, executor_.memory(), std::max(bytes, longest_expected_));
+  transfer(Direction::pack, on_device_, local, tile, component);
+  executor_.download(into.advance(Direction::pack, bytes), on_device_.data(), bytes);
+  is_downloading_ = true;
+}
+
+void TileStager::finish() {
+  if (std::exchange(is_downloading_, false)) executor_.fence();  // the host reads the bytes next
 }
 
 std::byte* TileStager::place(const LocalRecord& local, const Tile& tile, std::int64_t component) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 
 #include "haloark/archive/detail/archive_core.hpp"
+#include "haloark/core/detail/box_tree.hpp"
 #include "haloark/io/detail/local_record.hpp"
 
 namespace haloark::detail {
@@ -18,12 +20,21 @@ class TileStager {
   std::span<const std::byte> pack(const LocalRecord& local, const Tile& tile,
                                   std::int64_t component, std::byte* into);
 
+  /// The same in three steps, so that many tiles share one fence: `expect` each, `queue` each, and
+  /// `finish`.
+  void expect(const LocalRecord& local, const Tile& tile);
+  void queue(const LocalRecord& local, const Tile& tile, std::int64_t component, ArchiveCore& into);
+  void finish();
+
   /// Where to put a tile that is read.
   std::byte* place(const LocalRecord& local, const Tile& tile, std::int64_t component);
   /// Gives each patch what it wants of the tile that was placed last.
   void unpack(const LocalRecord& local, const Tile& tile, std::int64_t component);
 
  private:
+  /// Visits each patch that meets the box, with what they have in common.
+  template <class Visit>
+  void for_each_patch(const LocalRecord& local, const Box3& box, const Visit& visit) const;
   bool host_reads(const LocalRecord& local) const;
   /// Where the caller's own memory has the tile's bytes, if it has them so, and only once.
   std::byte* in_place(const LocalRecord& local, const Tile& tile, std::int64_t component) const;
@@ -33,6 +44,10 @@ class TileStager {
   const Executor& executor_;
   ArchiveCore on_host_;
   ArchiveCore on_device_;
+  std::size_t longest_expected_ = 0;
+  bool is_downloading_ = false;
+  /// Of fields' patches, which no longer change once their tiles move.
+  mutable std::map<const LocalRecord*, BoxTree<3>> trees_;
 };
 
 }  // namespace haloark::detail

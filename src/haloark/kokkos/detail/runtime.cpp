@@ -2,7 +2,7 @@
 #include "haloark/kokkos/detail/runtime.hpp"
 
 #include "haloark/archive/detail/copy_launches.hpp"
-#include "haloark/particles/detail/search_launches.hpp"
+#include "haloark/particles/detail/particle_launches.hpp"
 
 namespace haloark::detail {
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstdint>
+#include <functional>
 
-#include "haloark/core/box.hpp"
 #include "haloark/core/error.hpp"
 #include "haloark/device/detail/executor_on.hpp"
 #include "haloark/device/execution.hpp"
@@ -74,6 +73,9 @@ struct KokkosRuntime {
   Exec exec;
 
   static bool runtime_alive() { return Kokkos::is_initialized(); }
+  static void at_runtime_end(const std::function<void()>& work) {
+    Kokkos::push_finalize_hook(work);
+  }
   static const char* name() { return Exec::name(); }
   static bool reaches(Place place) { return place != (is_host ? Place::device : Place::host); }
   static const Memory& memory() { return memory_of<Space>(); }
@@ -91,12 +93,8 @@ struct KokkosRuntime {
     }
   }
 
-  /// SYCL allows 2^31 threads and HIP 2^32, and an MDRange's tiles can pad each of its three axes.
-  static std::int64_t most_threads() { return std::int64_t{1} << 27U; }
-  /// Kokkos' scan for SYCL keeps a partial sum for each element, in scratch that it never frees.
-  static std::int64_t longest_scan() {
-    return gpu_vendor == Gpu::sycl ? std::int64_t{1} << 20U : most_threads();
-  }
+  /// SYCL allows 2^31 threads and HIP 2^32.
+  static std::int64_t most_threads() { return std::int64_t{1} << 30U; }
   static int last_error() { return Vendor::last_error(); }
   static const char* take_error() { return Vendor::take_error(); }
 
@@ -108,29 +106,15 @@ struct KokkosRuntime {
   /// Runs shares on a host. A single share runs in the calling thread, since a Kokkos launch costs
   /// more than packing a hundred particles, and wakes every OpenMP thread. Tools see a kernel
   /// either way.
-  template <class Kernel>
-  void for_each_share(Label label, int shares, const Kernel& kernel) const {
-    if (shares > 1) return for_each(label, shares, kernel);
+  void for_each_share(Label label, int shares, const std::function<void(int)>& kernel) const {
+    if (shares > 1)
+      return for_each(label, shares,
+                      [&kernel](std::int64_t share) { kernel(static_cast<int>(share)); });
     std::uint64_t id = 0;
     Kokkos::Profiling::beginParallelFor(text(label), Kokkos::Tools::Experimental::device_id(exec),
                                         &id);
     kernel(0);
     Kokkos::Profiling::endParallelFor(id);
-  }
-
-  /// The first index varies fastest between threads.
-  template <class Kernel>
-  void for_each(Label label, const Index3& extents, const Kernel& kernel) const {
-    using Policy =
-        Kokkos::MDRangePolicy<Exec, Kokkos::IndexType<std::int64_t>,
-                              Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>>;
-    constexpr std::int64_t block = 256;
-    const std::int64_t words = std::min(extents[0], block);
-    const std::int64_t rows = std::min(extents[1], block / words);
-    const std::int64_t lines = std::min({extents[2], block / (words * rows), std::int64_t{64}});
-    const Policy policy(exec, {0, 0, 0}, {extents[0], extents[1], extents[2]},
-                        {words, rows, lines});
-    Kokkos::parallel_for(text(label), policy, kernel);
   }
 
   template <class Kernel>

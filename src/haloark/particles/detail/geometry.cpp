@@ -11,12 +11,24 @@
 namespace haloark::detail {
 namespace {
 
-constexpr std::uint64_t max_particles = std::numeric_limits<Row>::max();
+constexpr std::uint64_t max_particles = std::numeric_limits<std::uint32_t>::max();
 
 double least_float_from(double x) {
   constexpr double largest = std::numeric_limits<float>::max();
   const auto nearest = static_cast<float>(std::clamp(x, -largest, largest));
   return nearest >= x ? nearest : std::nextafter(nearest, std::numeric_limits<float>::max());
+}
+
+/// A guess and an edge each round a few times, by at most epsilon times the largest number that
+/// they meet.
+void allow_guesses(DomainAxis& axis) {
+  const double scale = static_cast<double>(axis.cells) / (axis.hi - axis.lo);
+  const double largest = std::max({std::abs(axis.lo), std::abs(axis.hi), axis.hi - axis.lo,
+                                   std::numeric_limits<double>::min()});
+  const double doubt = largest * scale * 8 * std::numeric_limits<double>::epsilon();
+  if (doubt > 0.25 || !std::isnormal(scale)) return;
+  axis.cells_per_length = scale;
+  axis.doubt = doubt;
 }
 
 void check_count(std::uint64_t count) {
@@ -55,26 +67,19 @@ Geometry::Geometry(const DecompositionImpl& decomposition, const Domain<3>& doma
     axes_[i] = {.lo = lo,
                 .hi = hi,
                 .lowest_float = least_float_from(lo),
+                .cells = grid_.cells[i],
                 .lower = resolved(domain.lower_boundary[i]),
                 .upper = resolved(domain.upper_boundary[i])};
+    allow_guesses(axes_[i]);
   }
-}
-
-double Geometry::edge(int axis, std::int64_t cell) const {
-  const DomainAxis& domain = axes_[axis];
-  if (cell == grid_.cells[axis]) return domain.hi;
-  // Dividing last leaves nothing for a compiler to fuse.
-  const double offset =
-      (domain.hi - domain.lo) * static_cast<double>(cell) / static_cast<double>(grid_.cells[axis]);
-  return std::min(domain.lo + offset, domain.hi);
 }
 
 RealBox Geometry::real_box(const Box3& cells) const {
   const Point far = Point::filled(std::numeric_limits<double>::infinity());
   RealBox extent{-far, far};
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
-    extent.lo[axis] = edge(axis, cells.lo[axis]);
-    extent.hi[axis] = edge(axis, cells.hi[axis]);
+    extent.lo[axis] = axes_[axis].edge(cells.lo[axis]);
+    extent.hi[axis] = axes_[axis].edge(cells.hi[axis]);
   }
   return extent;
 }
@@ -151,19 +156,25 @@ void grow_particles(const Executor& executor, std::span<const Attribute> attribu
   }
 }
 
-void check_rows_apart(std::span<const Attribute> attributes, std::int64_t count, Spans& spans) {
+std::size_t check_rows_apart(std::span<const Attribute> attributes, std::int64_t count,
+                             Spans& spans) {
   const auto used = [&](std::size_t i) { return rows(attributes[i].view().describe(), 0, count); };
   spans.clear();
   for (std::size_t i = 0; i < attributes.size(); ++i) spans.add(used(i), i);
-  spans.for_each_pair([&](std::size_t i, std::size_t k) {
+  std::size_t first_shared = attributes.size();
+  spans.for_each_pair(used, [&](std::size_t i, std::size_t k) {
     const StridedArray a = used(i);
     const StridedArray b = used(k);
     // A View and its copy or column share each particle's own elements, which move alike.
-    if (a.strides[0] == b.strides[0] && overlap(rows(a, 0, 1), rows(b, 0, 1))) return;
+    if (a.strides[0] == b.strides[0] && overlap(rows(a, 0, 1), rows(b, 0, 1))) {
+      first_shared = std::min(first_shared, i);
+      return;
+    }
     if (!overlap(a, b)) return;
     fail(attributes[i].view().name(), " and ", attributes[k].view().name(),
          " overlap, so that different particles share an element");
   });
+  return first_shared;
 }
 
 }  // namespace haloark::detail

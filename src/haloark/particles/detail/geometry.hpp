@@ -6,7 +6,7 @@
 #include "haloark/core/detail/overlap.hpp"
 #include "haloark/device/attribute.hpp"
 #include "haloark/grid/detail/decomposition_impl.hpp"
-#include "haloark/particles/detail/search.hpp"
+#include "haloark/particles/detail/positions.hpp"
 #include "haloark/particles/domain.hpp"
 
 namespace haloark::detail {
@@ -20,8 +20,6 @@ class Geometry {
   const Grid& grid() const { return grid_; }
   const DomainAxis& axis(int number) const { return axes_[number]; }
 
-  /// Where a cell starts. Every rank and every machine gets the same bits.
-  double edge(int axis, std::int64_t cell) const;
   RealBox real_box(const Box3& cells) const;
 
   /// How many of the first Views hold the positions. Throws if they cannot.
@@ -46,6 +44,8 @@ void grow_particles(const Executor& executor, std::span<const Attribute> attribu
                     std::int64_t kept, std::int64_t needed);
 
 /// Throws if, among the first `count`, one particle's element in a View is another's in another.
-void check_rows_apart(std::span<const Attribute> attributes, std::int64_t count, Spans& spans);
+/// Gives the first View that shares elements with another all the same, or the number of Views.
+std::size_t check_rows_apart(std::span<const Attribute> attributes, std::int64_t count,
+                             Spans& spans);
 
 }  // namespace haloark::detail

@@ -9,9 +9,9 @@
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/exchange/detail/halo_exchanger.hpp"
-#include "haloark/particles/detail/classifier.hpp"
 #include "haloark/particles/detail/neighbourhood.hpp"
 #include "haloark/particles/detail/particle_layout.hpp"
+#include "haloark/particles/detail/particle_lists.hpp"
 #include "haloark/particles/detail/species.hpp"
 
 namespace haloark::detail {
@@ -26,14 +26,14 @@ class GhostPlan {
         near_(geometry_, decomposition, agreed(cutoff)),
         exchanger_(exec, comm_.handle(), {}, 0, options.transport) {
     std::vector<double> doubles;
-    for (const auto& [rank, offset] : near_.groups)
-      doubles.insert(doubles.end(), offset.begin(), offset.end());
+    for (const Neighbourhood::Group& group : near_.groups())
+      doubles.insert(doubles.end(), group.offset.begin(), group.offset.end());
     const std::vector<float> floats(doubles.begin(), doubles.end());
     std::vector<std::byte> offsets;
     for (const auto bytes : {std::as_bytes(std::span(doubles)), std::as_bytes(std::span(floats))})
       offsets.insert(offsets.end(), bytes.begin(), bytes.end());
     comm_.run_collectively([&] {
-      classifier_ = Classifier(exec.executor(), near_.interior, near_.nodes);
+      search_ = near_.ghost_search(exec.executor(), geometry_, decomposition, tables_);
       offsets_ = buffer_holding(exec.executor(), offsets);
     });
   }
@@ -46,23 +46,23 @@ class GhostPlan {
     created_ = false;
     species_.turn_to(attributes);
     const auto own = static_cast<std::int64_t>(count);
-    std::vector<std::vector<Row>> sent(near_.groups.size());
+
     ParticleLayout layout;
     auto failure = failure_of([&] {
       check_particles(executor, count, attributes, true);
       layout.lay_out(attributes);
-      const auto listed = classifier_.find(executor, own, geometry_.positions_in(attributes));
-      refuse_listed(listed, Destination::stray, "position", attributes.front().view(),
+      search_.particles = own;
+      search_.positions = geometry_.positions_in(attributes);
+      lists_.find(executor, search_, Slot::first_peer + std::ssize(near_.groups()));
+      lists_.refuse(executor, Slot::outside, "position", attributes.front().view(),
                     "outside this rank's blocks, and must migrate first");
-      for (const Destination& destination : listed)
-        sent[destination.target].push_back(destination.row);
     });
-    swap_counts(sent, own);
+    swap_counts(failure.has_value(), own);
     if (!failure)
       failure = failure_of([&] { grow_particles(executor, attributes, own, starts_.back()); });
     comm_.agree(failure, layout.signature(), "the types, shapes or order of the particles' Views");
 
-    exchanger_.replace_pattern(pattern_of(sent), starts_.back());  // the search has fenced
+    exchanger_.replace_pattern(pattern(), starts_.back());  // the search has fenced
     created_ = true;
     species_.adopt(attributes);
     comm_.run_collectively([&] { fill_with_positions(attributes); });
@@ -114,7 +114,7 @@ class GhostPlan {
   /// Visits each peer, with the range of its groups.
   template <class Visit>
   void for_each_peer(const Visit& visit) const {
-    const auto& groups = near_.groups;
+    const auto& groups = near_.groups();
     for (std::size_t first = 0; first < groups.size();) {
       const std::size_t end =
           std::ranges::upper_bound(groups, groups[first].rank, {}, &Neighbourhood::Group::rank) -
@@ -125,11 +125,12 @@ class GhostPlan {
   }
 
   /// Learns the row at which each group's ghosts start.
-  void swap_counts(const std::vector<std::vector<Row>>& sent, std::int64_t own) {
-    std::vector<std::int64_t> counts(sent.size());
+  void swap_counts(bool has_failed, std::int64_t own) {
+    std::vector<std::int64_t> counts(near_.groups().size());
     std::vector<PeerCount> peers;
     for_each_peer([&](int peer, std::size_t first, std::size_t end) {
-      for (std::size_t i = first; i < end; ++i) counts[i] = std::ssize(sent[first + end - 1 - i]);
+      for (std::size_t i = first; i < end && !has_failed; ++i)
+        counts[i] = lists_.count(near_.groups()[first + end - 1 - i].slot);
       peers.push_back({peer, static_cast<std::int64_t>(end - first)});
     });
     starts_ = swap_with_neighbors(comm_, peers, counts);
@@ -137,17 +138,16 @@ class GhostPlan {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   }
 
-  CommPattern pattern_of(const std::vector<std::vector<Row>>& sent) const {
-    CommPattern pattern;
+  CommPattern pattern() const {
+    CommPattern pattern{.by_row = CommPattern::ByRow{lists_.rising_rows(), lists_.places()}};
     for_each_peer([&](int peer, std::size_t first, std::size_t end) {
-      std::vector<std::int64_t> rows;
-      for (std::size_t i = end; i-- > first;)
-        rows.insert(rows.end(), sent[i].begin(), sent[i].end());
+      const IndexList sent =
+          lists_.rows(near_.groups()[end - 1].slot, near_.groups()[first].slot + 1);
       const CommPattern::Part to{0, Selection::rows(starts_[first], starts_[end] - starts_[first]),
                                  peer};
       if (peer != comm_.rank() && to.selection.size() > 0) pattern.receives.push_back(to);
-      if (rows.empty()) return;
-      const CommPattern::Part from{0, pattern.keep(std::move(rows)), peer};
+      if (sent.count == 0) return;
+      const CommPattern::Part from{0, sent, peer};
       peer == comm_.rank() ? pattern.copies.push_back({from, to}) : pattern.sends.push_back(from);
     });
     return pattern;
@@ -156,14 +156,14 @@ class GhostPlan {
   void shift_images(const Positions& positions) {
     shifts_.clear();
     for (int axis = 0; axis < positions.dimensions; ++axis) {
-      for (std::size_t i = 0; i < near_.groups.size(); ++i) {
-        if (near_.groups[i].offset[axis] == 0 || starts_[i] == starts_[i + 1]) continue;
+      for (std::size_t i = 0; i < near_.groups().size(); ++i) {
+        if (near_.groups()[i].offset[axis] == 0 || starts_[i] == starts_[i + 1]) continue;
         const StridedArray images =
             rows(along(positions, axis, 0), starts_[i], starts_[i + 1] - starts_[i]);
         StridedArray constant = images;
         constant.strides = {};
         constant.data = offsets_.data() +
-                        (positions.is_double ? 0 : near_.groups.size() * sizeof(Point)) +
+                        (positions.is_double ? 0 : near_.groups().size() * sizeof(Point)) +
                         (3 * i + axis) * images.element.bytes();
         shifts_.add(Traversal(images, constant, false).copy(images, constant, Combine::add));
       }
@@ -175,7 +175,9 @@ class GhostPlan {
   Geometry geometry_;
   Communicator comm_;
   Neighbourhood near_;
-  Classifier classifier_;
+  SearchTables tables_;
+  ParticleSearch search_;
+  ParticleLists lists_;
   Buffer offsets_;  // three doubles for each group, and then the same as floats
   CopyBatch shifts_;
   HaloExchanger

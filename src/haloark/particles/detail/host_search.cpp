@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "haloark/core/detail/arithmetic.hpp"
-#include "haloark/particles/detail/search_kernels.hpp"
+#include "haloark/particles/detail/finders.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -46,47 +45,24 @@ std::uint64_t prefilter(FindByPosition<Real> /*finder*/, const ParticleSearch& j
 /// Classifies the flagged particles while they are still in cache.
 template <class Finder>
 [[gnu::flatten]] void search(const ParticleSearch& shared_job, std::int64_t first, std::int64_t end,
-                             DestinationList& shared_list) {
+                             Findings& shared_findings) {
   const ParticleSearch job = shared_job;  // copies that no store can alias
-  DestinationList list = shared_list;
+  Findings findings = shared_findings;
   for (; first < end; first += 64) {
     for (auto flagged = prefilter(Finder(), job, first, std::min<std::int64_t>(64, end - first));
          flagged != 0; flagged &= flagged - 1) {
-      Finder::classify(job, first + std::countr_zero(flagged), list);
+      Finder::classify(job, first + std::countr_zero(flagged), findings);
     }
   }
-  shared_list = list;
-}
-
-template <class Real>
-[[gnu::flatten]] void wrap(const ParticleSearch& job, std::int64_t first, std::int64_t end) {
-  constexpr std::int64_t ahead = 48;
-  const WrapPositions<Real> kernel{job};
-  for (std::int64_t k = first; k < end; ++k) {
-    const Destination later = job.list[std::min(k + ahead, end - 1)];
-    if (later.wraps != 0) {
-      for (const int axis : {0, 2}) __builtin_prefetch(&job.positions.at<Real>(later.row, axis), 1);
-    }
-    kernel(k);
-  }
+  shared_findings = findings;
 }
 
 }  // namespace
 
-void search_on_host(const ParticleSearch& job, std::int64_t share, int shares) {
-  const std::int64_t room = job.capacity / shares;
-  DestinationList list{job.list + share * room, room, 0};
-  with_finder(job, [&]<class Finder>(Finder /*finder*/) {
-    search<Finder>(job, share_start(job.particles, shares, share),
-                   share_start(job.particles, shares, share + 1), list);
-  });
-  job.found[share] = list.count;
-}
-
-void wrap_on_host(const ParticleSearch& job, std::int64_t count, std::int64_t share, int shares) {
-  const std::int64_t first = share_start(count, shares, share);
-  const std::int64_t end = share_start(count, shares, share + 1);
-  job.positions.is_double ? wrap<double>(job, first, end) : wrap<float>(job, first, end);
+void search_on_host(const ParticleSearch& job, std::int64_t first, std::int64_t end,
+                    Findings& findings) {
+  with_finder(job,
+              [&]<class Finder>(Finder /*finder*/) { search<Finder>(job, first, end, findings); });
 }
 
 }  // namespace haloark::detail

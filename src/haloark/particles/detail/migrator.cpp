@@ -4,12 +4,16 @@
 
 #include "haloark/archive/detail/archive_state.hpp"
 #include "haloark/core/detail/fail.hpp"
+#include "haloark/particles/detail/finders.hpp"
+#include "haloark/particles/detail/host_search.hpp"
 #include "haloark/particles/detail/species.hpp"
 #include "haloark/particles/migration.hpp"
 #include "haloark/plan/detail/grid_pattern.hpp"
 
 namespace haloark::detail {
 namespace {
+
+static_assert(remove_particle == FindDestinations::remove);
 
 std::int64_t total(std::span<const PeerCount> peers) {
   std::int64_t sum = 0;
@@ -34,14 +38,35 @@ void list_messages(std::span<const PeerCount> peers, std::size_t particle_bytes,
   for (const auto& [rank, count] : peers) messages.push_back({rank, count * particle_bytes});
 }
 
+IndexList part_of(IndexList list, std::int64_t first, std::int64_t count) {
+  return {list.entries + first * list.stride, list.stride, count, list.wide};
+}
+
+/// Visits the messages' bytes, with the number of the first particle in them and how many there
+/// are. Archives that lie end to end are taken as one, so that many peers need no more copies than
+/// one.
+template <class Visit>
+void for_each_stretch(std::span<const ArchiveCore> archives, std::span<const PeerCount> peers,
+                      std::int64_t pitch, const Visit& visit) {
+  std::int64_t first = 0;
+  for (std::size_t i = 0; i < archives.size();) {
+    std::byte* const data = archives[i].data();
+    std::int64_t count = 0;
+    for (; i < archives.size() && archives[i].data() == data + count * pitch; ++i)
+      count += peers[i].count;
+    visit(data, first, count);
+    first += count;
+  }
+}
+
 }  // namespace
 
 Migrator::Migrator(const Execution& exec, std::optional<Geometry> geometry, MPI_Comm comm,
-                   std::span<const int> neighbours, const MigrationOptions& options)
+                   const std::vector<int>& neighbours, const MigrationOptions& options)
     : exec_(exec),
       geometry_(geometry),
       exchange_(exec.executor(), comm, Protocol::agreed, neighbours, options.transport),
-      remove_invalid_(options.remove_invalid) {
+      send_lists_(exchange_.comm(), neighbours, options.remove_invalid) {
   if (!options.keep_removed) return;
   removed_ = std::make_shared<RemovedParticles>(
       RemovedParticles{exec, BasicArchive(exec.executor().memory())});
@@ -52,14 +77,11 @@ Migrator::Migrator(const Execution& exec, const DecompositionImpl& decomposition
     : Migrator(exec, Geometry(decomposition, domain), decomposition.comm().handle(),
                neighbours_in(decomposition), options) {
   comm().run_collectively(
-      [&] { classifier_ = Classifier(exec.executor(), *geometry_, decomposition); });
+      [&] { send_lists_.go_by_positions(exec.executor(), *geometry_, decomposition); });
 }
 
 Migrator::Migrator(const Execution& exec, MPI_Comm comm, const MigrationOptions& options)
-    : Migrator(exec, std::nullopt, after_meeting(comm), {}, options) {
-  exchange_.comm().run_collectively(
-      [&] { classifier_ = Classifier(exec.executor(), exchange_.comm()); });
-}
+    : Migrator(exec, std::nullopt, after_meeting(comm), {}, options) {}
 
 Migrator::~Migrator() {
   if (exec_.executor().runtime_alive())
@@ -81,39 +103,30 @@ void Migrator::start(std::size_t count, const Indices* destinations,
     GhostedSpecies::reorder(attribute.view(), "migrated");
 
   // A rank that has failed sends nothing, but keeps in step until all have heard of it.
-  std::span<const Destination> listed;
-  auto failure = failure_of([&] {
-    listed = find(count, destinations);
-    send_lists_.count(listed, comm().rank());
-    if (send_lists_.removed() > 0) refuse_ownerless(listed, destinations);
-  });
-  if (failure) send_lists_.count({}, comm().rank());
-  incoming_ = counts_.run(comm(), send_lists_.outgoing(), warning);
-  const Backfill backfill(failure ? 0 : static_cast<std::int64_t>(count), send_lists_.holes(),
-                          total(incoming_));
-  if (!failure) failure = failure_of([&] { make_room(backfill); });
+  auto failure = failure_of([&] { find(count, destinations); });
+  incoming_ =
+      counts_.run(comm(), failure ? std::span<const PeerCount>() : send_lists_.outgoing(), warning);
+  if (!failure) {
+    const IndexList holes = lists().rising_rows();
+    backfill_ = {static_cast<std::int64_t>(count), reinterpret_cast<const Row*>(holes.entries),
+                 holes.count, total(incoming_)};
+    failure = failure_of([&] { make_room(); });
+  }
   comm().agree(failure, layout_.signature(), "the types, shapes or order of the particles' Views");
 
   exchange_.trim();
   targets_.clear();
   for (const Attribute& attribute : attributes) targets_.push_back(attribute.view().copy());
-  moves_ = backfill.moves;
-  if (geometry_ && send_lists_.any_wraps())
-    classifier_.wrap(executor, geometry_->positions_in(attributes));
-  send_lists_.write(executor, backfill);
   pack();
   exchange_.start(executor);
+  list_fillers();
 
-  const auto is_invalid = [](const Destination& destination) {
-    return destination.target == Destination::invalid;
-  };
-  result_ = {.count = static_cast<std::size_t>(backfill.new_count),
-             .sent = static_cast<std::size_t>(send_lists_.sent()),
-             .received = static_cast<std::size_t>(backfill.arrivals),
-             .removed = static_cast<std::size_t>(send_lists_.removed()),
-             .invalid = static_cast<std::size_t>(
-                 send_lists_.removed() > 0 ? std::ranges::count_if(listed, is_invalid) : 0),
-             .arrivals = Arrivals(send_lists_.arrival_rows()),
+  result_ = {.count = static_cast<std::size_t>(backfill_.new_count()),
+             .sent = static_cast<std::size_t>(total(send_lists_.outgoing())),
+             .received = static_cast<std::size_t>(backfill_.arrivals),
+             .removed = static_cast<std::size_t>(lists().count(Slot::removed)),
+             .invalid = static_cast<std::size_t>(lists().flagged()),
+             .arrivals = Arrivals(backfill_.holes, backfill_.leavers, count),
              .removed_particles = removed_};
   in_flight_ = true;
 }
@@ -142,13 +155,18 @@ void Migrator::check_variables_kept() const {
   }
 }
 
-std::span<const Destination> Migrator::find(std::size_t count, const Indices* destinations) {
+void Migrator::find(std::size_t count, const Indices* destinations) {
   const Executor& executor = exec_.executor();
   const auto particles = static_cast<std::int64_t>(count);
   check_particles(executor, count, attributes_, true);
   layout_.lay_out(attributes_);
   if (geometry_) {
-    return classifier_.find(executor, particles, geometry_->positions_in(attributes_));
+    position_views_ = geometry_->position_views(attributes_);
+    send_lists_.find(executor, particles, geometry_->positions_in(attributes_));
+    const ViewHandle& view = attributes_.front().view();
+    lists().refuse(executor, Slot::invalid, "position", view, "not finite");
+    lists().refuse(executor, Slot::outside, "position", view, "beyond a wall");
+    return;
   }
   const ViewHandle& view = destinations->view();
   const StridedArray ranks = view.describe();
@@ -157,27 +175,20 @@ std::span<const Destination> Migrator::find(std::size_t count, const Indices* de
     fail("there must be ", count, " destinations, but ", view.name(), " is ",
          shape_text(ranks.extents, ranks.rank));
   }
-  return classifier_.find(executor, particles, ranks);
+  send_lists_.find(executor, IndexList::of(ranks, particles));
+  lists().refuse(executor, Slot::invalid, "destination", view,
+                 "neither a rank nor remove_particle");
 }
 
-void Migrator::refuse_ownerless(std::span<const Destination> listed,
-                                const Indices* destinations) const {
-  if (destinations != nullptr) {
-    if (!remove_invalid_)
-      refuse_listed(listed, Destination::invalid, "destination", destinations->view(),
-                    "neither a rank nor remove_particle");
-    return;
-  }
-  const ViewHandle& view = attributes_.front().view();
-  if (!remove_invalid_) refuse_listed(listed, Destination::invalid, "position", view, "not finite");
-  refuse_listed(listed, Destination::beyond_wall, "position", view, "beyond a wall");
-}
-
-void Migrator::make_room(const Backfill& backfill) {
+void Migrator::make_room() {
   const Executor& executor = exec_.executor();
-  grow_particles(executor, attributes_, backfill.old_count, backfill.new_count);
-  check_rows_apart(attributes_, std::max(backfill.old_count, backfill.new_count), spans_);
-  send_lists_.make_room(executor, backfill);
+  grow_particles(executor, attributes_, backfill_.old_count, backfill_.new_count());
+  const std::int64_t used = std::max(backfill_.old_count, backfill_.new_count());
+  positions_are_shared_ = check_rows_apart(attributes_, used, spans_) < position_views_;
+  // The open holes vary from none to all, so there is room for all.
+  const std::size_t filler_bytes = backfill_.leavers * sizeof(Row);
+  fillers_.make_room(executor, executor.memory(), filler_bytes, filler_bytes / 4);
+  backfill_.fillers = fillers_.as<Row>();
   list_messages(send_lists_.outgoing(), layout_.bytes(), sends_);
   list_messages(incoming_, layout_.bytes(), receives_);
   exchange_.prepare(executor, sends_, receives_);
@@ -185,51 +196,100 @@ void Migrator::make_room(const Backfill& backfill) {
   ArchiveState& kept = removed_->archive.storage();
   kept.clear();
   kept.use_on(exec_);
-  kept.grow_to_hold(executor, send_lists_.removed() * layout_.bytes());
+  kept.grow_to_hold(executor, lists().count(Slot::removed) * layout_.bytes());
   removed_->signature = layout_.signature();
 }
 
+// Only a device can count its moves, so there every open hole gets a filler.
+void Migrator::list_fillers() {
+  const Executor& executor = exec_.executor();
+  moves_ = backfill_.open_holes();
+  if (moves_ == 0) return;
+  if (!executor.is_host()) return executor.launch(backfill_);
+  moves_ = backfill_.moves();
+  const int shares = executor.shares(moves_ / least_share_particles);
+  executor.for_each_share(Label::bucket, shares, [&](int share) {
+    backfill_.list_fillers(share_start(moves_, shares, share),
+                           share_start(moves_, shares, share + 1));
+  });
+}
+
+/// The wrapped positions that the search has kept, in the shape of one of the positions' Views.
+StridedArray Migrator::found_positions(std::size_t view) const {
+  StridedArray array = targets_[view]->describe();
+  const std::int64_t scalar = array.element.scalar_bytes;
+  array.data = lists().positions() + view * scalar;
+  array.strides = {3 * scalar, scalar};
+  return array;
+}
+
+void Migrator::wrap_in_place(std::int64_t first_slot, std::int64_t end_slot,
+                             CopyBatch& batch) const {
+  const IndexList to = lists().rows(first_slot, end_slot);
+  const IndexList from = lists().findings(first_slot, end_slot);
+  for (std::size_t i = 0; i < position_views_ && to.count > 0; ++i)
+    batch.add(
+        strided_copy(rows(targets_[i]->describe(), 0, to.count), found_positions(i), &to, &from));
+}
+
+// Copies with one list stay together, so that a host can move them in tiles.
 void Migrator::pack() {
-  pack_.clear();
-  transfer(Direction::pack, exchange_.outgoing(), send_lists_.outgoing(), send_lists_.sent_rows(),
-           pack_);
-  if (removed_ && send_lists_.removed() > 0) {
-    const IndexList rows = IndexList::of(send_lists_.removed_rows(), send_lists_.removed());
-    for (const AnyView& view : targets_)
-      pack_.add(removed_->archive.storage().core.append(view->describe(), rows));
+  const std::int64_t slots = lists().slots();
+  if (positions_are_shared_) {  // then the other View must pack the wrapped values too
+    wrap_.clear();
+    wrap_in_place(Slot::first_peer, slots, wrap_);
+    wrap_.run(exec_.executor(), Label::wrap);
   }
+  pack_.clear();
+  const auto pitch = static_cast<std::int64_t>(layout_.bytes());
+  const IndexList sent_rows = lists().rows(Slot::first_peer, slots);
+  const IndexList sent_findings = lists().findings(Slot::first_peer, slots);
+  for_each_stretch(
+      exchange_.outgoing(), send_lists_.outgoing(), pitch,
+      [&](std::byte* data, std::int64_t first, std::int64_t count) {
+        ArchiveCore archive(Direction::pack, data, count * pitch);
+        for (const std::size_t i : layout_.order()) {
+          const bool is_found = i < position_views_;
+          pack_.add(archive.append(is_found ? found_positions(i) : targets_[i]->describe(),
+                                   part_of(is_found ? sent_findings : sent_rows, first, count),
+                                   {.row_pitch = pitch}));
+        }
+      });
+  if (removed_ && lists().count(Slot::removed) > 0) {
+    for (const AnyView& view : targets_)
+      pack_.add(removed_->archive.storage().core.append(
+          view->describe(), lists().rows(Slot::removed, Slot::removed + 1)));
+  }
+  wrap_in_place(Slot::wraps_and_stays, Slot::wraps_and_stays + 1, pack_);
   pack_.run(exec_.executor(), Label::pack);
 }
 
 void Migrator::unpack() {
   unpack_.clear();
-  transfer(Direction::unpack, exchange_.incoming(), incoming_, send_lists_.arrival_rows(), unpack_);
-  const IndexList to = IndexList::of(send_lists_.moved_to(), moves_);
-  const IndexList from = IndexList::of(send_lists_.moved_from(), moves_);
+  const auto pitch = static_cast<std::int64_t>(layout_.bytes());
+  const auto extract = [&](std::byte* data, const Selection& selection) {
+    if (selection.size() == 0) return;
+    ArchiveCore archive(Direction::unpack, data, selection.size() * pitch);
+    for (const std::size_t i : layout_.order())
+      unpack_.add(archive.extract(targets_[i]->describe(), selection, {.row_pitch = pitch}));
+  };
+  const IndexList holes = lists().rising_rows();
+  for_each_stretch(exchange_.incoming(), incoming_, pitch,
+                   [&](std::byte* data, std::int64_t first, std::int64_t count) {
+                     const std::int64_t into_holes =
+                         std::clamp<std::int64_t>(holes.count - first, 0, count);
+                     if (into_holes > 0) extract(data, part_of(holes, first, into_holes));
+                     extract(data + into_holes * pitch,
+                             Selection::rows(backfill_.old_count + first + into_holes - holes.count,
+                                             count - into_holes));
+                   });
   for (std::size_t i = 0; i < targets_.size() && moves_ > 0; ++i) {
+    const IndexList to = part_of(holes, backfill_.arrivals, moves_);
+    const IndexList from = IndexList::of(backfill_.fillers, moves_);
     const StridedArray array = rows(targets_[i]->describe(), 0, moves_);
     unpack_.add(strided_copy(array, array, &to, &from));
   }
   unpack_.run(exec_.executor(), Label::unpack);
-}
-
-/// Appends the listed particles to the peers' Archives, or extracts them. Archives that lie end to
-/// end are taken as one, so that many peers need no more copies than one.
-void Migrator::transfer(Direction direction, std::span<ArchiveCore> archives,
-                        std::span<const PeerCount> peers, const Row* rows, CopyBatch& batch) const {
-  const auto pitch = static_cast<std::int64_t>(layout_.bytes());
-  for (std::size_t i = 0; i < archives.size();) {
-    std::byte* const data = archives[i].data();
-    std::int64_t count = 0;
-    for (; i < archives.size() && archives[i].data() == data + count * pitch; ++i)
-      count += peers[i].count;
-    ArchiveCore joined(direction, data, count * pitch);
-    // Copies with one list stay together, so that a host can move them in tiles.
-    for (const std::size_t attribute : layout_.order())
-      batch.add(joined.transfer(direction, targets_[attribute]->describe(),
-                                IndexList::of(rows, count), {.row_pitch = pitch}));
-    rows += count;
-  }
 }
 
 }  // namespace haloark::detail

@@ -9,10 +9,10 @@
 #include "haloark/archive/basic_archive.hpp"
 #include "haloark/archive/detail/copy_batch.hpp"
 #include "haloark/comm/detail/neighbor_exchange.hpp"
-#include "haloark/particles/detail/classifier.hpp"
 #include "haloark/particles/detail/particle_layout.hpp"
 #include "haloark/particles/detail/send_lists.hpp"
 #include "haloark/particles/migration.hpp"
+#include "haloark/plan/detail/backfill.hpp"
 
 namespace haloark::detail {
 
@@ -40,37 +40,42 @@ class Migrator final : public Operation<MigrationResult> {
 
  private:
   Migrator(const Execution& exec, std::optional<Geometry> geometry, MPI_Comm comm,
-           std::span<const int> neighbours, const MigrationOptions& options);
+           const std::vector<int>& neighbours, const MigrationOptions& options);
 
-  std::span<const Destination> find(std::size_t count, const Indices* destinations);
-  void refuse_ownerless(std::span<const Destination> listed, const Indices* destinations) const;
-  void make_room(const Backfill& backfill);
+  void find(std::size_t count, const Indices* destinations);
+  void make_room();
+  void list_fillers();
+  StridedArray found_positions(std::size_t view) const;
+  void wrap_in_place(std::int64_t first_slot, std::int64_t end_slot, CopyBatch& batch) const;
   void pack();
   void unpack();
-  void transfer(Direction direction, std::span<ArchiveCore> archives,
-                std::span<const PeerCount> peers, const Row* rows, CopyBatch& batch) const;
   void check_variables_kept() const;
+  const ParticleLists& lists() const { return send_lists_.lists(); }
   const Communicator& comm() const { return exchange_.comm(); }
 
   Execution exec_;
   std::optional<Geometry> geometry_;
   NeighborExchange exchange_;
-  bool remove_invalid_;
+
   std::shared_ptr<RemovedParticles> removed_;  // null unless they are kept
 
-  Classifier classifier_;
   SendLists send_lists_;
   SparseCountExchange counts_;
   ParticleLayout layout_;
   Spans spans_;
   std::vector<Message> sends_;
   std::vector<Message> receives_;
-  CopyBatch pack_ = CopyBatch::fenced_by_owner();  // each search fences
+  Buffer fillers_;
+  CopyBatch wrap_ = CopyBatch::fenced_by_owner();  // each search fences
+  CopyBatch pack_ = CopyBatch::fenced_by_owner();
   CopyBatch unpack_ = CopyBatch::fenced_by_owner();
 
   bool in_flight_ = false;
   std::vector<Attribute> attributes_;
+  std::size_t position_views_ = 0;
+  bool positions_are_shared_ = false;  // with another of the Views
   std::span<const PeerCount> incoming_;
+  Backfill backfill_;
   std::int64_t moves_ = 0;        // of particles that fill holes
   std::vector<AnyView> targets_;  // keep what the unpack writes, whatever becomes of the variables
   MigrationResult result_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/plan/detail/grid_pattern.hpp"
@@ -17,14 +18,24 @@ RealBox widened(RealBox extent, double by, const Point& offset = {}) {
   return extent;
 }
 
+void assign_slots(int own_rank, std::span<Neighbourhood::Group> groups) {
+  std::vector<std::tuple<bool, int, std::int64_t>> order;
+  for (std::int64_t i = 0; i < std::ssize(groups); ++i)
+    order.emplace_back(groups[i].rank != own_rank, groups[i].rank, -i);
+  std::ranges::sort(order);
+  for (std::uint32_t slot = Slot::first_peer; const auto& key : order)
+    groups[-std::get<2>(key)].slot = slot++;
+}
+
 }  // namespace
 
 Neighbourhood::Neighbourhood(const Geometry& geometry, const DecompositionImpl& decomposition,
-                             double cutoff) {
+                             double cutoff)
+    : cutoff_(cutoff), own_(joined(decomposition.blocks())) {
   if (!std::isfinite(cutoff) || cutoff < 0)
     fail("the cutoff is ", cutoff, "; it must be finite and not negative");
   Grid grid = geometry.grid();
-  Index3 reach{};
+
   Point period{};
   for (int i = 0; i < grid.dimensions; ++i) {
     const DomainAxis& axis = geometry.axis(i);
@@ -34,35 +45,73 @@ Neighbourhood::Neighbourhood(const Geometry& geometry, const DecompositionImpl& 
     const double periods = std::min(cutoff / period[i], grid.periodic[i] ? 32.0 : 1.0);
     if (periods == 32)
       fail("the cutoff is ", cutoff, "; it must be less than 32 periods of ", period[i]);
-    reach[i] = static_cast<std::int64_t>(periods * static_cast<double>(grid.cells[i])) + 1;
+    reach_[i] = static_cast<std::int64_t>(periods * static_cast<double>(grid.cells[i])) + 1;
   }
 
   using Key = std::tuple<int, std::int64_t, std::int64_t, std::int64_t>;  // rank and image
-  std::map<Key, std::map<int, Box3>> near;
-  for (const Box3& own : decomposition.blocks()) {
-    if (own.empty()) continue;
-    nodes.push_back({geometry.real_box(own)});
-    for_each_index(images_within(grid, {reach, reach}), [&](const Index3& image) {
+  std::map<Key, std::vector<Reach>> near;
+  const int own_rank = decomposition.comm().rank();
+  // An edge that has been shifted and widened may round into the next cell.
+  const Index3 with_rounding = reach_ + Index3::filled(1);
+  for (const Box3& own : own_) {
+    reaches_.push_back({own, {geometry.real_box(own)}});
+    for_each_index(images_within(grid, {reach_, reach_}), [&](const Index3& image) {
+      std::map<int, std::vector<Box3>> by_rank;
       for (const Block& block : decomposition.partition().overlapping(
-               shifted(grown(own, {reach, reach}), -image * grid.cells))) {
-        if (block.rank == decomposition.comm().rank() && image == Index3{}) continue;
-        near[{block.rank, image[0], image[1], image[2]}][block.number] = block.box;
+               shifted(grown(own, {reach_, reach_}), -image * grid.cells))) {
+        if (block.rank != own_rank || image != Index3{}) by_rank[block.rank].push_back(block.box);
+      }
+      for (const auto& [rank, boxes] : by_rank) {
+        for (const Box3& box : joined(boxes)) {
+          const Box3 cells =
+              grown(shifted(box, image * grid.cells), {with_rounding, with_rounding});
+          near[{rank, image[0], image[1], image[2]}].push_back(
+              {intersection(cells, own), {geometry.real_box(box)}});
+        }
       }
     });
   }
-  for (const auto& [key, blocks] : near) {
+
+  for (const auto& [key, reaches] : near) {
     const auto [rank, x, y, z] = key;
-    const Point offset =
-        period * Point{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
-    for (const auto& [number, box] : blocks) {
-      nodes.push_back(
-          {widened(geometry.real_box(box), cutoff, offset), static_cast<int>(groups.size())});
-    }
-    groups.push_back({rank, offset});
+    groups_.push_back({rank, period * Point{static_cast<double>(x), static_cast<double>(y),
+                                            static_cast<double>(z)}});
   }
-  if (!decomposition.blocks().empty())
-    interior = widened(geometry.real_box(std::ranges::max(decomposition.blocks(), {}, &Box3::size)),
-                       -cutoff);
+  assign_slots(own_rank, groups_);
+  for (auto group = groups_.begin(); const auto& [key, reaches] : near) {
+    for (const auto& [cells, node] : reaches)
+      reaches_.push_back({cells, {widened(node.extent, cutoff, group->offset), group->slot}});
+    ++group;
+  }
+}
+
+ParticleSearch Neighbourhood::ghost_search(const Executor& executor, const Geometry& geometry,
+                                           const DecompositionImpl& decomposition,
+                                           SearchTables& tables) {
+  ParticleSearch search{.kind = ParticleSearch::Kind::ghosts};
+  if (!own_.empty())
+    search.interior = widened(geometry.real_box(std::ranges::max(own_, {}, &Box3::size)), -cutoff_);
+
+  const std::vector<Reach> reaches = std::move(reaches_);
+  const Bins bins(geometry.grid(), decomposition.blocks(), own_, reach_ + Index3::filled(1));
+  std::vector<std::tuple<std::int64_t, std::uint32_t, const GhostNode*>> by_bin;
+  for (const Reach& reach : reaches)
+    bins.for_each_meeting(reach.cells, [&](std::int64_t key) {
+      by_bin.emplace_back(key, reach.node.slot, &reach.node);
+    });
+  std::ranges::sort(by_bin);
+
+  std::vector<BinEntry> entries;
+  std::vector<GhostNode> nodes;
+  for (const auto& [key, slot, node] : by_bin) {
+    if (entries.empty() || entries.back().key != key)
+      entries.push_back({key, {static_cast<int>(nodes.size())}});
+    nodes.push_back(*node);
+    entries.back().value.end = static_cast<int>(nodes.size());
+  }
+  tables.keep_bins(executor, geometry, bins, entries, search);
+  search.ghost_nodes = tables.keep(executor, nodes);
+  return search;
 }
 
 }  // namespace haloark::detail

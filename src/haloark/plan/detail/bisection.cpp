@@ -14,6 +14,7 @@ namespace {
 struct Subdomain {
   Box3 box;
   std::int64_t ranks = 1;
+  int node = 0;
 };
 
 struct Cut {
@@ -76,7 +77,7 @@ Cut best_cut(const Subdomain& part, std::span<const double> planes, std::int64_t
 }  // namespace
 
 std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
-                         std::span<const WeightedCell> cells, const SumOverRanks& sum_over_ranks) {
+                         const WeighPlanes& weigh) {
   std::vector<Subdomain> parts{{{{}, grid.cells}, ranks}};
   if (least_width < 1 || capacity(parts[0].box, least_width) < ranks) {
     fail("a grid of ", shape_text(grid.cells, grid.dimensions), " cannot give each of ", ranks,
@@ -85,38 +86,33 @@ std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
   if (std::ranges::max(grid.cells) > max_bisected_cells)
     fail("a grid to balance may have at most 2^24 cells along an axis");
 
-  std::vector<std::size_t> part_of(cells.size());
+  std::vector<BisectionNode> tree(1);
   while (std::ssize(parts) < ranks) {
-    std::vector<std::size_t> starts{0};
-    for (const auto& [box, count] : parts)
-      starts.push_back(starts.back() + dot(box.hi - box.lo, {1, 1, 1}));
-    std::vector<double> planes(starts.back());
-    for (std::size_t i = 0; const auto& [cell, weight] : cells) {
-      const Box3& box = parts[part_of[i]].box;
-      std::size_t start = starts[part_of[i++]];
-      for (int axis = 0; axis < 3; start += box.extent(axis++))
-        planes[start + cell[axis] - box.lo[axis]] += weight;
+    std::int64_t count = 0;
+    for (const Subdomain& part : parts) {
+      for (int axis = 0; axis < 3; count += part.box.extent(axis++))
+        tree[part.node].planes[axis] = count - part.box.lo[axis];
     }
-    sum_over_ranks(planes);
+    std::vector<double> planes(count);
+    weigh(tree, planes);
 
     std::vector<Subdomain> halves;
-    std::vector<std::size_t> first_half;
-    for (std::size_t i = 0; Subdomain upper : parts) {
-      first_half.push_back(halves.size());
-      const auto own_planes = std::span(planes).subspan(starts[i++]);
+    for (Subdomain upper : parts) {
       if (upper.ranks > 1) {
+        const auto own_planes =
+            std::span(planes).subspan(tree[upper.node].planes[0] + upper.box.lo[0]);
         const Cut cut = best_cut(upper, own_planes, least_width);
-        Subdomain& lower = halves.emplace_back(Subdomain{upper.box, cut.lower_ranks});
+        Subdomain& lower = halves.emplace_back(
+            Subdomain{upper.box, cut.lower_ranks, static_cast<int>(tree.size())});
         upper.box.lo[cut.axis] = lower.box.hi[cut.axis] = upper.box.lo[cut.axis] + cut.width;
         upper.ranks -= cut.lower_ranks;
+        tree[upper.node] = {cut.axis, lower.node, upper.box.lo[cut.axis]};
+        tree.resize(tree.size() + 2);
+        upper.node = lower.node + 1;
       }
       halves.push_back(upper);
     }
     parts = std::move(halves);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t first = first_half[part_of[i]];
-      part_of[i] = parts[first].box.contains(cells[i].cell) ? first : first + 1;
-    }
   }
   std::vector<Box3> boxes(ranks);
   std::ranges::transform(parts, boxes.begin(), &Subdomain::box);

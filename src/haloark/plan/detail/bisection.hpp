@@ -9,20 +9,40 @@
 
 namespace haloark::detail {
 
-struct WeightedCell {
-  Index3 cell;
-  double weight = 0;
+/// The cuts so far are a tree of these, with its root first.
+struct BisectionNode {
+  static constexpr int leaf = -1;
+
+  int axis = leaf;
+  int lower = 0;  // the node for the cells below the cut; the next is for the others
+  std::int64_t cut = 0;
+  Index3 planes{};  // of a leaf: add a cell's index to get the number of its plane across each axis
 };
 
-/// Turns this rank's sums into all ranks' sums, with the same bits on each.
-using SumOverRanks = std::function<void(std::span<double>)>;
+/// Calls `add(plane, amount)` for the three planes through a cell.
+template <class Amount, class Add>
+HALOARK_INLINE void add_to_planes(const BisectionNode* tree, const Index3& cell, Amount amount,
+                                  const Add& add) {
+  const BisectionNode* node = tree;
+  while (node->axis != BisectionNode::leaf) {
+    // Indexing by a run-time axis would take the cell out of a GPU's registers.
+    const std::int64_t later = node->axis == 1 ? cell[1] : cell[2];
+    node = tree + node->lower + ((node->axis == 0 ? cell[0] : later) < node->cut ? 0 : 1);
+  }
+  const Index3 planes = node->planes + cell;
+  add(planes[0], amount);
+  add(planes[1], amount);
+  add(planes[2], amount);
+}
+
+/// Sets the weight of each of the tree's planes, over all ranks and with the same bits on each.
+using WeighPlanes = std::function<void(std::span<const BisectionNode>, std::span<double>)>;
 
 inline constexpr std::int64_t max_bisected_cells = 1 << 24;  // along one axis
 
-/// Orthogonal recursive bisection: a box for each rank, all of about the same weight. `cells` are
-/// this rank's, and only their sums over planes are shared. Throws if the boxes cannot be that
-/// wide.
+/// Orthogonal recursive bisection: a box for each rank, all of about the same weight. Throws if the
+/// boxes cannot be that wide.
 std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
-                         std::span<const WeightedCell> cells, const SumOverRanks& sum_over_ranks);
+                         const WeighPlanes& weigh);
 
 }  // namespace haloark::detail

@@ -87,45 +87,47 @@ std::int64_t row_at(const Selection& rows, std::int64_t k) {
                                 : rows.box<1>().lo[0] + k;
 }
 
-/// Groups the rows by which parts contribute to them.
-void plan_row_sums(CommPattern& pattern) {
-  struct Addend {
-    std::int64_t target;
-    int received;
-    std::int64_t source;
-  };
-  std::vector<Addend> addends;
+/// The range that holds the rows of a term.
+Selection rows_of(const CommPattern::Term& term) {
+  const Selection& rows = term.part.selection;
+  if (term.received != CommPattern::Term::own) return Selection::rows(0, rows.size());
+  if (rows.list() == nullptr) return rows;
+  std::int64_t end = 0;
+  for (std::int64_t k = 0; k < rows.size(); ++k) end = std::max(end, row_at(rows, k) + 1);
+  return Selection::rows(0, end);
+}
+
+CommPattern::ByRow sorted_by_row(CommPattern& pattern) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> addends;
+  std::int64_t first = 0;
+  for_each_contribution(
+      pattern, [&](const CommPattern::Part& target, const CommPattern::Term& term) {
+        const Selection& source = term.part.selection;
+        const bool is_listed = term.received == CommPattern::Term::own && source.list() != nullptr;
+        for (std::int64_t k = 0; k < source.size(); ++k)
+          addends.emplace_back(row_at(target.selection, k),
+                               first + (is_listed ? row_at(source, k) : k));
+        first += rows_of(term).size();
+      });
+  std::ranges::sort(addends);
+  std::vector<std::int64_t> rows;
+  std::vector<std::int64_t> places;
+  for (const auto& [row, place] : addends) {
+    rows.push_back(row);
+    places.push_back(place);
+  }
+  return {pattern.keep(std::move(rows)), pattern.keep(std::move(places))};
+}
+
+void plan_row_sum(CommPattern& pattern) {
+  const auto [rows, places] = pattern.by_row ? *pattern.by_row : sorted_by_row(pattern);
+  if (rows.count == 0) return;
+  CommPattern::Sum sum{{0, rows}, {}, places};
   for_each_contribution(pattern,
-                        [&](const CommPattern::Part& target, const CommPattern::Term& term) {
-                          const bool own = term.received == CommPattern::Term::own;
-                          for (std::int64_t k = 0, count = target.selection.size(); k < count; ++k)
-                            addends.push_back({row_at(target.selection, k), term.received,
-                                               own ? row_at(term.part.selection, k) : k});
+                        [&](const CommPattern::Part& /*target*/, const CommPattern::Term& term) {
+                          sum.terms.push_back({term.received, {0, rows_of(term)}});
                         });
-  std::ranges::stable_sort(addends, {}, &Addend::target);
-
-  std::map<std::vector<int>, std::vector<const Addend*>> first_addends;
-  std::vector<int> sources;
-  for (std::size_t first = 0; first < addends.size(); first += sources.size()) {
-    sources.clear();
-    for (std::size_t i = first; i < addends.size() && addends[i].target == addends[first].target;
-         ++i)
-      sources.push_back(addends[i].received);
-    first_addends[sources].push_back(&addends[first]);
-  }
-
-  for (const auto& group : first_addends) {
-    const auto listed = [&](std::size_t term, std::int64_t Addend::* row) -> CommPattern::Part {
-      std::vector<std::int64_t> rows;
-      rows.reserve(group.second.size());
-      for (const Addend* const first : group.second) rows.push_back(first[term].*row);
-      return {0, pattern.keep(std::move(rows))};
-    };
-    CommPattern::Sum sum{listed(0, &Addend::target), {}};
-    for (std::size_t i = 0; i < group.first.size(); ++i)
-      sum.terms.push_back({group.first[i], listed(i, &Addend::source)});
-    pattern.sums.push_back(std::move(sum));
-  }
+  pattern.sums.push_back(std::move(sum));
 }
 
 }  // namespace
@@ -139,7 +141,7 @@ IndexList CommPattern::keep(std::vector<std::int64_t> rows) {
 CommPattern reversed(CommPattern pattern) {
   std::swap(pattern.sends, pattern.receives);
   for (CommPattern::Copy& copy : pattern.copies) std::swap(copy.from, copy.to);
-  pattern.lists.empty() ? plan_box_sums(pattern) : plan_row_sums(pattern);
+  pattern.by_row || !pattern.lists.empty() ? plan_row_sum(pattern) : plan_box_sums(pattern);
   return pattern;
 }
 

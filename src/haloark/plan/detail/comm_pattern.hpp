@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "haloark/archive/detail/selection.hpp"
@@ -23,8 +24,7 @@ struct CommPattern {
     Part to;
   };
 
-  /// Some of a part that was received, or of one of this rank's blocks. A list then names rows of
-  /// what was received.
+  /// Some of a part that was received, or of one of this rank's blocks.
   struct Term {
     static constexpr int own = -1;
 
@@ -32,10 +32,19 @@ struct CommPattern {
     Part part;
   };
 
-  /// Points that all take the same terms, in this order.
+  /// A box of points that all take the same terms, in this order. Or a list of rows, each of which
+  /// takes the row that `sources` gives, counting through the terms' rows in turn.
   struct Sum {
     Part target;
     std::vector<Term> terms;
+    std::optional<IndexList> sources{};
+  };
+
+  /// The rows that are copied and sent, rising, and each one's place if the copies and then the
+  /// sends are counted through.
+  struct ByRow {
+    IndexList rows;
+    IndexList places;
   };
 
   /// Keeps a list of rows, in host memory, for as long as this pattern or a copy of it lasts.
@@ -55,20 +64,22 @@ struct CommPattern {
     }
     for (Sum& sum : sums) {
       visit_part(sum.target);
-      for (Term& term : sum.terms) visit_part(term.part);
+      if (sum.sources) visit(*sum.sources);
     }
   }
 
   // By rising peer. Both ends of a message list its parts in the same order.
-  std::vector<Part> sends;
-  std::vector<Part> receives;
-  std::vector<Copy> copies;  // where the rank is its own neighbour
+  std::vector<Part> sends{};
+  std::vector<Part> receives{};
+  std::vector<Copy> copies{};  // where the rank is its own neighbour
 
   /// Only in a reversed pattern, whose `receives` and `copies` overlap: the same moves, gathered by
   /// disjoint targets. So one kernel adds them, in a fixed order and without atomics.
-  std::vector<Sum> sums;
+  std::vector<Sum> sums{};
+  /// With these, reversing a pattern of rows reads no list, so the lists may be on a device.
+  std::optional<ByRow> by_row{};
 
-  std::vector<std::shared_ptr<const std::vector<std::int64_t>>> lists;
+  std::vector<std::shared_ptr<const std::vector<std::int64_t>>> lists{};
 };
 
 /// The pattern that carries the same parts back to their owners, with its sums.

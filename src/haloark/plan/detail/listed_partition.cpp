@@ -25,73 +25,13 @@ ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
       }
     }
   }
-  build_tree();
-}
-
-void ListedPartition::build_tree() {
-  members_.reserve(blocks_.size());
-  for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    if (!blocks_[i].box.empty()) members_.push_back({blocks_[i].box.lo, i});
-  }
-  if (members_.empty()) return;
-
-  // On the way down a node's bounds hold only its members' corners, which is enough to cut it well.
-  for (std::vector<Node> waiting{{{{}, grid().cells}, members_}}; !waiting.empty();) {
-    Node lower = nodes_.emplace_back(waiting.back());
-    waiting.pop_back();
-    if (lower.is_leaf()) continue;
-    const int axis = longest_axis(lower.bounds);
-    const auto middle = lower.members.begin() + std::ssize(lower.members) / 2;
-    std::ranges::nth_element(lower.members, middle, {},
-                             [axis](const Member& one) { return one.corner[axis]; });
-    Node upper{lower.bounds, {middle, lower.members.end()}};
-    lower.members = {lower.members.begin(), middle};
-    lower.bounds.hi[axis] = upper.bounds.lo[axis] = middle->corner[axis];
-    waiting.insert(waiting.end(), {upper, lower});
-  }
-
-  for (std::size_t i = nodes_.size(); i-- > 0;) {
-    Node& node = nodes_[i];
-    if (node.is_leaf()) {
-      node.bounds = blocks_[node.members.front().block].box;
-      for (const Member& member : node.members)
-        node.bounds = hull(node.bounds, blocks_[member.block].box);
-      node.end = i + 1;
-    } else {
-      const Node& upper = nodes_[nodes_[i + 1].end];
-      node.bounds = hull(nodes_[i + 1].bounds, upper.bounds);
-      node.end = upper.end;
-    }
-  }
+  tree_ = {blocks_.size(), [this](std::size_t i) { return blocks_[i].box; }};
 }
 
 std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
-  const auto meets = [&](const Box3& other) { return !intersection(other, box).empty(); };
   std::vector<Block> found;
-  for (std::size_t i = 0; i < nodes_.size(); i = meets(nodes_[i].bounds) ? i + 1 : nodes_[i].end) {
-    if (!nodes_[i].is_leaf()) continue;
-    for (const Member& member : nodes_[i].members) {
-      if (meets(blocks_[member.block].box)) found.push_back(blocks_[member.block]);
-    }
-  }
+  tree_.for_each_meeting(box, [&](std::size_t i) { found.push_back(blocks_[i]); });
   return found;
-}
-
-std::vector<Partition::TreeEntry> ListedPartition::flat_tree() const {
-  std::vector<TreeEntry> entries;
-  std::vector<std::size_t> entry_of;  // each node, and then the end
-  for (const Node& node : nodes_) {
-    entry_of.push_back(entries.size());
-    entries.push_back({node.bounds, std::nullopt});
-    for (const Member& member : node.is_leaf() ? node.members : std::span<Member>()) {
-      entries.push_back(
-          {blocks_[member.block].box, blocks_[member.block].rank, entries.size() + 1});
-    }
-  }
-  entry_of.push_back(entries.size());
-  for (std::size_t i = 0; i < nodes_.size(); ++i)
-    entries[entry_of[i]].end = entry_of[nodes_[i].end];
-  return entries;
 }
 
 std::span<const Block> ListedPartition::blocks_of(int rank) const {

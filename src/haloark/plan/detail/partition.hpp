@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -24,18 +22,8 @@ class Partition {
   /// The blocks that share a cell with `box`.
   virtual std::vector<Block> overlapping(const Box3& box) const = 0;
 
-  // A kernel finds a cell's owner by one of these two tables, and the other is empty.
-
-  /// Where the blocks start along an axis, if they form a grid of ranks, last axis fastest.
-  virtual std::vector<std::int64_t> cuts(int /*axis*/) const { return {}; }
-
-  /// A search goes on to the next entry if it is inside the box, and otherwise to `end`.
-  struct TreeEntry {
-    Box3 box;
-    std::optional<int> rank;  // of a block
-    std::size_t end = 0;
-  };
-  virtual std::vector<TreeEntry> flat_tree() const { return {}; }
+  /// The ranks along each axis, if they have one block each and count last axis fastest.
+  virtual std::optional<Index3> regular_ranks() const { return std::nullopt; }
 
  private:
   Grid grid_;

@@ -81,13 +81,6 @@ Index3 choose_rank_grid(const Grid& grid, int ranks, const Index3& wanted) {
 UniformPartition::UniformPartition(const Grid& grid, int ranks, const Index3& rank_grid)
     : Partition(grid), rank_grid_(choose_rank_grid(grid, ranks, rank_grid)) {}
 
-std::vector<std::int64_t> UniformPartition::cuts(int axis) const {
-  std::vector<std::int64_t> starts(rank_grid_[axis]);
-  for (std::int64_t position = 0; position < rank_grid_[axis]; ++position)
-    starts[position] = cut(axis, position);
-  return starts;
-}
-
 std::vector<Box3> UniformPartition::boxes_of(int rank) const {
   const std::int64_t column = rank / rank_grid_[2];
   return {block_at({column / rank_grid_[1], column % rank_grid_[1], rank % rank_grid_[2]}).box};
@@ -98,8 +91,9 @@ std::vector<Block> UniformPartition::overlapping(const Box3& box) const {
   if (inside.empty()) return {};
   Box3 positions;
   for (int axis = 0; axis < 3; ++axis) {
-    positions.lo[axis] = position_of(axis, inside.lo[axis]);
-    positions.hi[axis] = position_of(axis, inside.hi[axis] - 1) + 1;
+    const EvenCuts cuts = EvenCuts::of(grid().cells[axis], rank_grid_[axis]);
+    positions.lo[axis] = cuts.block_of(inside.lo[axis]);
+    positions.hi[axis] = cuts.block_of(inside.hi[axis] - 1) + 1;
   }
   std::vector<Block> blocks;
   for_each_index(positions, [&](const Index3& position) { blocks.push_back(block_at(position)); });
@@ -114,13 +108,6 @@ Block UniformPartition::block_at(const Index3& position) const {
     block.box.hi[axis] = cut(axis, position[axis] + 1);
   }
   return block;
-}
-
-std::int64_t UniformPartition::position_of(int axis, std::int64_t cell) const {
-  const std::int64_t narrow = grid().cells[axis] / rank_grid_[axis];
-  const std::int64_t wide_blocks = grid().cells[axis] % rank_grid_[axis];
-  const std::int64_t wide_cells = wide_blocks * (narrow + 1);
-  return cell < wide_cells ? cell / (narrow + 1) : wide_blocks + (cell - wide_cells) / narrow;
 }
 
 }  // namespace haloark::detail

@@ -1,0 +1,109 @@
+#include "haloark/particles/detail/load.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "haloark/core/detail/fail.hpp"
+#include "haloark/particles/detail/host_search.hpp"
+
+namespace haloark::detail {
+namespace {
+
+/// Each share adds into a replica of its own.
+template <class Kind>
+[[gnu::flatten]] void add_share(const LoadSum& shared_job, int share) {
+  const LoadSum job = shared_job;  // a copy that no store can alias
+  const auto add = [own = job.replicated + share * job.counters](
+                       std::int64_t counter, std::uint64_t amount) { own[counter] += amount; };
+  const std::int64_t end = share_start(job.items, job.replicas, share + 1);
+  for (std::int64_t i = share_start(job.items, job.replicas, share); i < end; ++i)
+    Kind::add_item(job, i, add);
+}
+
+void sum_on_host(const Executor& executor, const LoadSum& job) {
+  std::fill_n(job.replicated, job.counters * job.replicas, 0);
+  executor.for_each_share(Label::weigh, static_cast<int>(job.replicas), [&](int share) {
+    with_load(job, [&]<class Kind>(Kind /*load*/) { add_share<Kind>(job, share); });
+  });
+  const SumReplicas sum{job};
+  for (std::int64_t i = 0; i < job.counters; ++i) sum(i);
+}
+
+}  // namespace
+
+Load::Load(const Executor& executor, const Geometry& geometry, std::int64_t count,
+           const Positions& positions)
+    : executor_(executor), job_{.items = count, .positions = positions} {
+  const std::array axes{geometry.axis(0), geometry.axis(1), geometry.axis(2)};
+  table_ = buffer_holding(executor, std::as_bytes(std::span(axes)));
+  job_.axes = table_.as<DomainAxis>();
+}
+
+Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
+           std::span<const Patch> weights, const std::string& name)
+    : executor_(executor), job_{.kind = LoadSum::Kind::survey} {
+  std::vector<WeightPatch> patches;
+  for (std::size_t block = 0; block < weights.size(); ++block) {
+    if (weights[block].empty()) continue;
+    const Box3& box = decomposition.blocks()[block];
+    const StridedArray array = weights[block].select(box);
+    if (!array.element.can_be_summed() ||
+        array.element.components * weights[block].components() != 1)
+      fail("the weights in ", name, " must be one number a cell");
+    patches.push_back(
+        {box, array.data, {array.strides[0], array.strides[1], array.strides[2]}, job_.items});
+    job_.items += box.size();
+    job_.number = array.element.number;
+    job_.scalar_bytes = array.element.scalar_bytes;
+  }
+  table_ = buffer_holding(executor, std::as_bytes(std::span(patches)));
+  job_.patches = table_.as<WeightPatch>();
+  job_.patch_count = static_cast<int>(patches.size());
+
+  const auto survey = run(LoadSum::survey_counters);
+  if (survey[LoadSum::inverted_first_bad] != 0) {
+    job_.wanted = static_cast<std::int64_t>(~survey[LoadSum::inverted_first_bad]);
+    const WeightPatch& patch =
+        *(std::ranges::upper_bound(patches, job_.wanted, {}, &WeightPatch::first) - 1);
+    const Index3 cell = patch.box.lo + patch.offset_of(job_.wanted);
+    fail("the weight of ", decomposition.grid().text({cell, cell + Index3::filled(1)}), " in ",
+         name, " is ",
+         std::bit_cast<double>(run(LoadSum::survey_counters)[LoadSum::bits_at_wanted]),
+         "; it must be finite and not negative");
+  }
+  // The weights become the largest integers whose sum cannot overflow. A power of two keeps whole
+  // numbers exact.
+  int exponent = 0;
+  std::frexp(std::bit_cast<double>(survey[LoadSum::largest_bits]), &exponent);
+  const int cell_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(job_.items)));
+  job_.root_of_scale = std::ldexp(1.0, (62 - cell_bits - exponent) / 2);
+  job_.kind = LoadSum::Kind::weights;
+}
+
+void Load::weigh(std::span<const BisectionNode> tree, std::span<double> planes) {
+  job_.tree = tree_.assign(executor_, tree);
+  std::ranges::transform(run(std::ssize(planes)), planes.begin(), [&](std::uint64_t sum) {
+    return static_cast<double>(sum) / job_.root_of_scale / job_.root_of_scale;
+  });
+}
+
+std::span<const std::uint64_t> Load::run(std::int64_t counters) {
+  constexpr std::int64_t device_counters = 1 << 16;
+  job_.counters = counters;
+  job_.replicas = executor_.is_host()
+                      ? executor_.shares(job_.items / std::max(counters, least_share_particles))
+                      : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(
+                            std::clamp<std::int64_t>(device_counters / counters, 1, 256)));
+  replicated_.make_room(executor_, executor_.memory(),
+                        counters * job_.replicas * sizeof(std::uint64_t));
+  sums_.make_room(executor_, executor_.staging_memory(), counters * sizeof(std::uint64_t));
+  job_.replicated = replicated_.as<std::uint64_t>();
+  job_.sums = sums_.as<std::uint64_t>();
+  executor_.is_host() ? sum_on_host(executor_, job_) : executor_.launch(job_);
+  executor_.fence();
+  return {job_.sums, static_cast<std::size_t>(counters)};
+}
+
+}  // namespace haloark::detail

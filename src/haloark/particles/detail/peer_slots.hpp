@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "haloark/particles/detail/particle_lists.hpp"
+
+namespace haloark::detail {
+
+/// The ranks that have a slot in a migration: the neighbours, and any others that particles have
+/// lately gone to. So a warm migration costs nothing for the rest.
+class PeerSlots {
+ public:
+  /// `neighbours` is rising.
+  explicit PeerSlots(std::vector<int> neighbours)
+      : neighbours_(neighbours), ranks_(std::move(neighbours)) {}
+
+  /// Rising; the first has Slot::first_peer.
+  std::span<const int> ranks() const { return ranks_; }
+
+  /// Has later searches flag the ranks that lack a slot.
+  void watch(const Executor& executor, ParticleSearch& search);
+  /// Gives those a slot. The search must then be repeated.
+  void learn(const Executor& executor, ParticleSearch& search);
+
+  /// Notes which slots a search has used.
+  void note_use(const ParticleLists& lists);
+  /// Comes before a search. It takes their slots from many ranks that have long been idle, as after
+  /// a rebalance.
+  void prepare(const Executor& executor, ParticleSearch& search);
+
+ private:
+  static constexpr int long_idle = 8;
+
+  void assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search);
+
+  std::vector<int> neighbours_;
+  std::vector<int> ranks_;
+  std::vector<int> idle_calls_;  // of each of those, in a row
+  MirroredBuffer table_;
+  MirroredBuffer flags_;
+};
+
+}  // namespace haloark::detail
