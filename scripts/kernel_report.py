@@ -16,25 +16,21 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from machine_code import (
-    Instruction,
-    fewest_for_first_word,
-    fewest_for_next_word,
-    from_gcn,
-    from_sass,
-)
+from machine_code import Instruction, copy_loops, from_gcn, from_sass
 
 SOURCE = "haloark/kokkos/detail/runtime.cpp"
 COPY_KERNEL = "Copy"
+KINDS = ("contiguous", "listed", "strided")
+MOST_A_WORD = 40
 METHOD = """\
 Scratch is the bytes of stack that a thread takes, spills included. Spills are bytes stored on CUDA,
 and vector registers on HIP. Registers on HIP are vector registers. Where Kokkos compiles a functor
 for several ways to launch it, each figure is the worst of them.
 
-Instructions are counted in the machine code, not in a run. The first word is the shortest path from
-the kernel's entry to a store of 16 bytes, and the next word is the shortest from one such store to
-another. Every branch may go either way, and a call counts as one instruction. So both are lower
-bounds: a copy with more axes, or with a list of rows, takes more."""
+Instructions are counted in the machine code, not in a run. The last columns give CUDA's
+instructions for one word of each kind of copy, in its worst loop: all that the loop has, and a
+share of the shortest path to it, for a thread that takes 8 words. A loop counts only if it has 4
+loads in flight."""
 
 
 @dataclass(frozen=True)
@@ -153,18 +149,33 @@ def by_functor(kernels: list[Kernel]) -> dict[tuple[str, str], list[Kernel]]:
     return groups
 
 
+def per_word(functor: str, variants: list[Kernel], kind: str) -> list[int]:
+    copies = variants if functor.startswith(COPY_KERNEL) else []
+    return [loop.per_word for each in copies for loop in copy_loops(each.code) if loop.kind == kind]
+
+
+def too_slow(groups: dict[tuple[str, str], list[Kernel]]) -> list[str]:
+    """A kind that has no loop has lost its loads in flight."""
+    return [
+        f"{functor}, {kind}"
+        for (target, functor), variants in sorted(groups.items())
+        if functor.startswith(COPY_KERNEL) and target.startswith("sm_") and variants[0].code
+        for kind in KINDS
+        if max(per_word(functor, variants, kind), default=MOST_A_WORD + 1) > MOST_A_WORD
+    ]
+
+
 def row_of(target: str, functor: str, variants: list[Kernel]) -> str:
     counted = [each.code for each in variants if each.code]
-    copies = counted if functor.startswith(COPY_KERNEL) else []
-    figures: list[list[int | None]] = [
+
+    figures = [
         [each.registers for each in variants],
         [each.scratch for each in variants],
         [each.spills for each in variants],
         [len(code) for code in counted],
-        [fewest_for_first_word(code) for code in copies],
-        [fewest_for_next_word(code) for code in copies],
+        *(per_word(functor, variants, kind) for kind in KINDS),
     ]
-    worst = [str(max((n for n in each if n is not None), default="")) for each in figures]
+    worst = [str(max(each, default="")) for each in figures]
     return f"| {' | '.join([f'`{functor}`', target, *worst])} |"
 
 
@@ -179,7 +190,9 @@ def with_scratch(groups: dict[tuple[str, str], list[Kernel]], allowed: int = 0) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", type=Path, nargs="+", metavar="BUILD")
-    parser.add_argument("--check", action="store_true", help="fail on any scratch or spill")
+    parser.add_argument(
+        "--check", action="store_true", help="fail on scratch, spills or a slow copy"
+    )
     parser.add_argument(
         "--allow",
         type=int,
@@ -197,13 +210,15 @@ def main() -> None:
         for key, variants in found.items():
             groups.setdefault(key, []).extend(variants)
 
-    print("| kernel | GPU | registers | scratch | spills | instructions | first word | next word |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    print(f"| kernel | GPU | registers | scratch | spills | instructions | {' | '.join(KINDS)} |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for (target, functor), variants in sorted(groups.items()):
         print(row_of(target, functor, variants))
     print(f"\n{METHOD}", flush=True)
     if arguments.check and (faulty := with_scratch(groups, arguments.allow)):
         sys.exit("These use scratch or spill:\n" + "\n".join(faulty))
+    if arguments.check and (faulty := too_slow(groups)):
+        sys.exit(f"These take over {MOST_A_WORD} instructions a word:\n" + "\n".join(faulty))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,23 @@ import re
 from collections import deque
 from dataclasses import dataclass
 
+# As in a large launch of the copy kernel: a thread takes 8 words, 4 in each turn of its loop.
+WORDS_A_TURN = 4
+TURNS = 2
+
 
 @dataclass(frozen=True)
 class Instruction:
     next: tuple[int, ...]  # the numbers of those that may follow
-    stores_word: bool  # 16 bytes, to global memory
+    loads: bool = False  # from global memory
+    stores: bool = False
+    divides: bool = False  # by the high half of a product
+
+
+@dataclass(frozen=True)
+class CopyLoop:
+    kind: str  # contiguous, listed or strided
+    per_word: int  # instructions, with a share of those that lead to the loop
 
 
 def from_sass(listing: str) -> list[Instruction]:
@@ -29,48 +41,48 @@ def from_sass(listing: str) -> list[Instruction]:
                 at for at, line in enumerate(lines) if line[2] in ("BRA", "BRX") and not line[1]
             ]
             following = [at + 1 for at in ends if at >= number]
-        code.append(Instruction(tuple(following), name in ("ST", "STG") and ".128" in operation))
+        divides = operation.startswith("IMAD.HI")
+        code.append(
+            Instruction(tuple(following), name in ("LD", "LDG"), name in ("ST", "STG"), divides)
+        )
     return code
 
 
 def from_gcn(listing: str) -> list[Instruction]:
-    """For one function of clang's assembly."""
-    labels: dict[str, int] = {}
-    lines: list[list[str]] = []
-    for line in listing.splitlines():
-        words = line.partition(";")[0].split()
-        if words and words[0].endswith(":"):
-            labels[words[0][:-1]] = len(lines)
-        elif words and not words[0].startswith("."):
-            lines.append(words)
-    code = []
-    for number, (operation, *operands) in enumerate(lines):
-        following = [] if operation in ("s_branch", "s_endpgm") else [number + 1]
-        if operation.startswith(("s_branch", "s_cbranch")):
-            following.append(labels[operands[0]])
-        stores = operation in ("global_store_dwordx4", "flat_store_dwordx4")
-        code.append(Instruction(tuple(following), stores))
-    return code
+    """For one function of clang's assembly. Its loops are scattered, so it only gets a length."""
+    lines = [line.partition(";")[0].split() for line in listing.splitlines()]
+    return [Instruction(()) for words in lines if words and not re.match(r"\.|.*:$", words[0])]
 
 
-def fewest_to_a_store(code: list[Instruction], starts: list[int]) -> int | None:
-    """The shortest path from any of the starts, with both its ends."""
-    waiting = deque((start, 1) for start in starts)
+def shortest_path(code: list[Instruction], goal: int) -> int | None:
+    """The fewest instructions that come before the goal."""
+    waiting = deque([(0, 0)])
     seen = set()
     while waiting:
         number, length = waiting.popleft()
-        if number in seen or number >= len(code):
-            continue
-        if code[number].stores_word:
+        if number == goal:
             return length
-        seen.add(number)
-        waiting.extend((following, length + 1) for following in code[number].next)
+        if number not in seen and number < len(code):
+            seen.add(number)
+            waiting.extend((following, length + 1) for following in code[number].next)
     return None
 
 
-def fewest_for_first_word(code: list[Instruction]) -> int | None:
-    return fewest_to_a_store(code, [0])
-
-
-def fewest_for_next_word(code: list[Instruction]) -> int | None:
-    return fewest_to_a_store(code, [at for each in code if each.stores_word for at in each.next])
+def copy_loops(code: list[Instruction]) -> list[CopyLoop]:
+    """The inner loops that store a turn's words, and only after all their loads."""
+    ranges = [(to, at) for at, each in enumerate(code) for to in each.next if to <= at]
+    loops = []
+    for first, last in ranges:
+        body = code[first : last + 1]
+        loads = [at for at, each in enumerate(body) if each.loads]
+        stores = [at for at, each in enumerate(body) if each.stores]
+        is_inner = all(other == (first, last) for other in ranges if first <= other[1] <= last)
+        before = shortest_path(code, first) if is_inner else None
+        if before is None or len(stores) != WORDS_A_TURN or len(loads) < WORDS_A_TURN:
+            continue
+        if loads[-1] > stores[0]:
+            continue
+        kind = "strided" if len(loads) == len(stores) else "listed"
+        per_word = -(-(before + TURNS * len(body)) // (TURNS * WORDS_A_TURN))
+        loops.append(CopyLoop(kind if any(i.divides for i in body) else "contiguous", per_word))
+    return loops

@@ -6,7 +6,7 @@ import unittest
 from harness import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from kernel_report import by_functor, cuda_kernels, hip_kernels, row_of, with_scratch
+from kernel_report import by_functor, cuda_kernels, hip_kernels, row_of, too_slow, with_scratch
 
 # void launch<haloark::detail::CopyMany<int>, float>()
 SYMBOL = "_Z6launchIN7haloark6detail8CopyManyIiEEfEvv"
@@ -21,15 +21,22 @@ ptxas info    : Used 48 registers
 SASS = f"""code for sm_90
 Function : _Z5otherv
 Function : {SYMBOL}
-/*0000*/ @P0 EXIT ;
-/*0010*/ MOV R1, R2 ;
-/*0020*/ @!P1 BRA 0x50 ;
-/*0030*/ STG.E.64 [R2], R4 ;
-/*0040*/ EXIT ;
-/*0050*/ STG.E.128 [R2], R4 ;
-/*0060*/ MOV R1, R2 ;
-/*0070*/ BRA 0x10 ;
 """
+WORD = ["LD.E.128 R4, [R2]"] * 4 + ["@P0 ST.E.128 [R2], R4"] * 4
+DIVIDE = "IMAD.HI.U32 R1, R2, R3, RZ"
+
+
+def sass(*loops):
+    """Each loop is reached by a branch over the ones before it."""
+    lines = []
+    for loop in loops:
+        first = len(lines) + 1
+        after = first + len(loop) + 2
+        lines += [f"@P0 BRA {16 * after:#x}", *loop, f"@P1 BRA {16 * first:#x}", "EXIT"]
+    lines.append("EXIT")
+    return SASS + "".join(f"/*{16 * at:04x}*/ {line} ;\n" for at, line in enumerate(lines))
+
+
 GCN = f"""\t.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
 {SYMBOL}: ; a comment
 \ts_branch .LBB0_2
@@ -56,11 +63,20 @@ def report(kernels):
 
 class KernelReport(unittest.TestCase):
     def test_cuda(self):
-        row = "| `CopyMany<int>` | sm_90 | 48 | 0 | 0 | 8 | 4 | 5 |"
-        self.assertEqual(report(cuda_kernels(PTXAS, SASS)), ([row], []))
+        listed = [DIVIDE] * 40 + ["LD.E R1, [R2]"] * 4 + WORD
+        kernels = cuda_kernels(PTXAS, sass(WORD, listed, [DIVIDE] * 20 + WORD, [DIVIDE, *WORD]))
+        row = "| `CopyMany<int>` | sm_90 | 48 | 0 | 0 | 110 | 3 | 14 | 8 |"
+        self.assertEqual(report(kernels), ([row], []))
+        self.assertEqual(too_slow(by_functor(kernels)), [])
+
+    def test_a_long_loop_is_too_slow_and_so_is_one_that_stores_between_its_loads(self):
+        in_turn = [DIVIDE] + ["LD.E R1, [R2]", "LD.E R4, [R1]", "ST.E [R2], R4"] * 4
+        kernels = cuda_kernels(PTXAS, sass(WORD, in_turn, [DIVIDE] * 160 + WORD))
+        slow = ["CopyMany<int>, listed", "CopyMany<int>, strided"]
+        self.assertEqual(too_slow(by_functor(kernels)), slow)
 
     def test_hip(self):
-        row = "| `CopyMany<int>` | gfx90a | 40 | 288 | 2 | 6 | 3 | 3 |"
+        row = "| `CopyMany<int>` | gfx90a | 40 | 288 | 2 | 6 |  |  |  |"
         self.assertEqual(report(hip_kernels(GCN)), ([row], ["CopyMany<int> on gfx90a"]))
 
     def test_a_missing_figure_is_not_zero(self):

@@ -55,12 +55,12 @@ HALOARK_INLINE void with_any(Number number, int bytes, const Visit& visit) {
   }
 }
 
-/// The term of a listed sum whose source has this row. Copy is a StridedCopy or a DeviceCopy.
-template <class Copy>
-HALOARK_INLINE const Copy& term_with(std::uint64_t row, const Copy* terms, int count) {
-  for (; count > 1; count -= count / 2)
-    terms += terms[count / 2 - 1].row_limit <= row ? count / 2 : 0;
-  return *terms;
+/// Which of the terms from `first` to `last` of a listed sum has this row of the sources.
+template <class Table>
+HALOARK_INLINE std::uint32_t term_with(std::uint64_t row, const Table& copies, std::uint32_t first, std::uint32_t last) {
+  for (std::uint32_t span = last + 1 - first; span > 1; span -= span / 2)
+    first += copies[first + span / 2 - 1].row_limit <= row ? span / 2 : 0;
+  return first;
 }
 
 /// Calls `visit` with the copy's rule.

@@ -39,7 +39,7 @@ struct alignas(16) DeviceCopy {
     contiguous,
     shifted,  // contiguous, from an address that is not aligned as the target is
     strided,
-    gather,  // by one list, along at most one more axis
+    gather,  // by one list of rows below 2^32, along at most one more axis
     scatter,
     general,  // any lists, and one side may not be aligned
     sum,
@@ -73,6 +73,7 @@ struct alignas(16) DeviceCopy {
   std::uint64_t row_limit = StridedCopy::no_limit;
   std::int64_t entries = 0;  // of the lists, from this copy's first on
   std::uint32_t rows = 0;
+  std::uint32_t last_row = 0;  // below the limit, for a gather or a scatter
   std::int32_t earlier_terms = 0;
 
   /// Entry i of a table also says which copies the warps of stretch i belong to. So the table grows

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "haloark/archive/detail/combine.hpp"
 #include "haloark/archive/detail/device_copy.hpp"
@@ -46,6 +47,11 @@ HALOARK_INLINE std::uint64_t entry_of(const DeviceCopy& copy, const std::byte* l
   return list_entry(list + row * copy.list_stride, copy.wide_lists);
 }
 
+/// Both are known to fit 32 bits, which makes it one instruction.
+HALOARK_INLINE std::size_t product(std::uint32_t row, std::int64_t stride) {
+  return std::size_t{row} * static_cast<std::uint32_t>(stride);
+}
+
 /// A word that has been read, and is yet to be written.
 template <class T>
 struct WordInFlight {
@@ -66,42 +72,47 @@ HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t w
     const std::byte* const low = copy.from - shift + offset;
     return {shifted_word(load_word<T>(low), load_word<T>(low + sizeof(T)), shift), copy.to + offset,
             true};
+  } else if constexpr (kind == Kind::general) {
+    const WordIndex<max_rank> index(copy, word);
+    const auto row_in = [&](const std::byte* list) { return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0; };
+    const std::uint64_t to_row = row_in(copy.to_list);
+    const std::uint64_t from_row = row_in(copy.from_list);
+    const bool is_right = to_row < copy.row_limit && from_row < copy.row_limit;
+    return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) + (is_right ? from_row : 0) * copy.from_row_bytes),
+            copy.to + index.offset(copy.to_steps, sizeof(T)) + (is_right ? to_row : 0) * copy.to_row_bytes, is_right};
   } else {
-    constexpr bool general = kind == Kind::general;
-    const WordIndex<general || kind == Kind::strided ? max_rank : 2> index(copy, word);
-    std::byte* to = copy.to + index.offset(copy.to_steps, sizeof(T));
-    const std::byte* from = copy.from + index.offset(copy.from_steps, sizeof(T));
-    bool is_right = true;
-    if (kind == Kind::scatter || (general && copy.to_list != nullptr)) {
-      const std::uint64_t row = entry_of(copy, copy.to_list, index.row(copy));
-      is_right = row < copy.row_limit;
-      to += (is_right ? row : 0) * copy.to_row_bytes;
+    const WordIndex<kind == Kind::strided ? max_rank : 2> index(copy, word);
+    std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(T));
+    const std::byte* const from = copy.from + index.offset(copy.from_steps, sizeof(T));
+    if constexpr (kind == Kind::strided) {
+      return {load_word<T>(from), to, true};
+    } else {
+      constexpr bool gathers = kind == Kind::gather;
+      const std::byte* const entry = (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
+      const auto row = load_word<std::uint32_t>(entry);
+      const std::uint32_t high = copy.wide_lists ? load_word<std::uint32_t>(entry + 4) : 0;
+      const std::size_t skip = product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
+      return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip, row <= copy.last_row && high == 0};
     }
-    if (kind == Kind::gather || (general && copy.from_list != nullptr)) {
-      const std::uint64_t row = entry_of(copy, copy.from_list, index.row(copy));
-      is_right = is_right && row < copy.row_limit;
-      from += (is_right ? row : 0) * copy.from_row_bytes;
-    }
-    return {general ? load_unaligned<T>(from) : load_word<T>(from), to, is_right};
   }
 }
 
 /// Reads several words before it writes any, so that their loads are in flight together. Past its
-/// end it reads the last word again, which needs no branch.
+/// end it moves the last word again, which needs no branch.
 template <class T, DeviceCopy::Kind kind>
-HALOARK_INLINE void assign_words(const DeviceCopy& shared_copy, ThreadWords own) {
+HALOARK_INLINE void assign_words(const DeviceCopy& copy, ThreadWords own) {
   constexpr bool general = kind == DeviceCopy::Kind::general;
   constexpr std::uint32_t together = general || kind == DeviceCopy::Kind::shifted ? 2 : 4;
-  const DeviceCopy copy = shared_copy;  // no store can alias this one
+  
   HALOARK_NO_UNROLL
   for (std::uint32_t word = own.first; word < own.end; word += together * warp_threads) {
     WordInFlight<T> read[together];
     HALOARK_UNROLL
     for (std::uint32_t k = 0; k < together; ++k)
-      read[k] = read_word<T, kind>(copy, lesser(word + k * warp_threads, own.end - 1));
+      read[k] = read_word<T, kind>(copy, k == 0 ? word : lesser(word + k * warp_threads, own.end - 1));
     HALOARK_UNROLL
     for (std::uint32_t k = 0; k < together; ++k) {
-      if (word + k * warp_threads >= own.end || !read[k].is_listed_rightly) continue;
+      if (!read[k].is_listed_rightly) continue;
       general ? store_unaligned(read[k].to, read[k].value) : store_word(read[k].to, read[k].value);
     }
   }
@@ -126,53 +137,51 @@ HALOARK_INLINE void assign_contiguous(const DeviceCopy& copy, ThreadWords own) {
   assign_words<Word<16>, kind>(copy, own);
 }
 
-/// Adds all the terms of each word. In a listed sum, the thread at a row's first entry takes its
-/// others too.
-struct SumWords {
-  const DeviceCopy* terms;
-  int count;
-  ThreadWords own;
-
-  template <class Rule>
-  HALOARK_INLINE void operator()(Rule /*rule*/) const {
-    using Scalar = typename Rule::Scalar;
-    const DeviceCopy& copy = *terms;
-    HALOARK_NO_UNROLL
-    for (std::uint32_t word = own.first; word < own.end; word += warp_threads) {
-      const WordIndex<max_rank> index(copy, word);
-      std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(Scalar));
-      copy.to_list == nullptr ? add_terms<Rule>(to, index) : add_rows<Rule>(to, index);
-    }
+/// Holds a scalar of any type while terms are combined with it.
+class RunningSum {
+ public:
+  HALOARK_INLINE RunningSum(const DeviceCopy& copy, std::byte* to) : copy_(copy), to_(to) {
+    with_unsigned<Add>(copy.word_bytes, [&](auto rule) { bits_ = load_word<typename decltype(rule)::Scalar>(to); });
   }
 
-  template <class Rule, class Scalar = typename Rule::Scalar>
-  HALOARK_INLINE void add_terms(std::byte* to, const WordIndex<max_rank>& index) const {
-    auto sum = load_word<Scalar>(to);
-    HALOARK_NO_UNROLL
-    for (int i = 0; i < count; ++i)
-      sum = Rule::of(
-          sum, load_word<Scalar>(terms[i].from + index.offset(terms[i].from_steps, sizeof sum)));
-    store_word(to, sum);
+  HALOARK_INLINE void add(const std::byte* term) {
+    with_rule(copy_, [&](auto rule) {
+      typename decltype(rule)::Scalar sum;
+      ::memcpy(&sum, &bits_, sizeof sum);
+      sum = rule.of(sum, load_word<decltype(sum)>(term));
+      ::memcpy(&bits_, &sum, sizeof sum);
+    });
   }
 
-  template <class Rule, class Scalar = typename Rule::Scalar>
-  HALOARK_INLINE void add_rows(std::byte* to, const WordIndex<max_rank>& index) const {
-    const DeviceCopy& copy = *terms;
-    std::int64_t k = index.row(copy);
-    const std::uint64_t row = entry_of(copy, copy.to_list, k);
-    if ((k > 0 || copy.has_earlier_entries) && entry_of(copy, copy.to_list, k - 1) == row) return;
-    to += row * copy.to_row_bytes;
-    auto sum = load_word<Scalar>(to);
-    HALOARK_NO_UNROLL
-    for (; k < copy.entries && entry_of(copy, copy.to_list, k) == row; ++k) {
-      const std::uint64_t source = entry_of(copy, copy.from_list, k);
-      const DeviceCopy& term = term_with(source, terms, count);
-      sum = Rule::of(sum, load_word<Scalar>(term.from + source * term.from_row_bytes +
-                                            index.offset(term.from_steps, sizeof sum)));
-    }
-    store_word(to, sum);
+  HALOARK_INLINE void store() const {
+    with_unsigned<Add>(copy_.word_bytes, [&](auto rule) { store_word(to_, static_cast<typename decltype(rule)::Scalar>(bits_)); });
   }
+
+ private:
+  const DeviceCopy& copy_;
+  std::byte* to_;
+  std::uint64_t bits_ = 0;
 };
+
+/// Adds all the terms of a word; `copy` is the last. In a listed sum, the thread at a row's first entry takes its others too.
+template <class Table>
+HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const DeviceCopy& copy, std::uint32_t word) {
+  const WordIndex<max_rank> index(copy, word);
+  const std::uint32_t first = last - copy.earlier_terms;
+  const bool is_listed = copy.to_list != nullptr;
+  std::int64_t k = is_listed ? index.row(copy) : first;
+  const std::uint64_t row = is_listed ? entry_of(copy, copy.to_list, k) : 0;
+  if (is_listed && (k > 0 || copy.has_earlier_entries) && entry_of(copy, copy.to_list, k - 1) == row) return;
+
+  RunningSum sum(copy, copy.to + index.offset(copy.to_steps, copy.word_bytes) + row * copy.to_row_bytes);
+  HALOARK_NO_UNROLL
+  for (; is_listed ? k < copy.entries && entry_of(copy, copy.to_list, k) == row : k <= last; ++k) {
+    const std::uint64_t source = is_listed ? entry_of(copy, copy.from_list, k) : 0;
+    const DeviceCopy& term = table[is_listed ? term_with(source, table, first, last) : static_cast<std::uint32_t>(k)];
+    sum.add(term.from + index.offset(term.from_steps, copy.word_bytes) + source * term.from_row_bytes);
+  }
+  sum.store();
+}
 
 HALOARK_INLINE void check_entries(const DeviceCopy& copy, ThreadWords own,
                                   const IndexCheck& check) {
@@ -207,7 +216,7 @@ struct CopyWords {
     for (std::uint32_t span = stretch.candidates; span > 1; span -= span / 2)
       last += table[last + span / 2].first_warp <= warp ? span / 2 : 0;
 
-    const DeviceCopy& copy = table[last];
+    const DeviceCopy copy = table[last];  // no store can alias this one
     const std::uint32_t start = (warp - copy.first_warp) * warp_words;
     const ThreadWords own{start + static_cast<std::uint32_t>(thread % warp_threads),
                           lesser(start + warp_words, copy.words)};
@@ -220,8 +229,9 @@ struct CopyWords {
       case Kind::scatter: return assign_any_words<Kind::scatter>(copy, own);
       case Kind::general: return assign_any_words<Kind::general>(copy, own);
       case Kind::sum:
-        return with_rule(copy,
-                         SumWords{&table[last - copy.earlier_terms], copy.earlier_terms + 1, own});
+        HALOARK_NO_UNROLL
+        for (std::uint32_t word = own.first; word < own.end; word += warp_threads) sum_word(table, last, copy, word);
+        return;
       case Kind::index_check: return check_entries(copy, own, check);
     }
   }

@@ -186,7 +186,7 @@ void add_rows(std::span<const StridedCopy> terms, std::int64_t first, std::int64
   for (std::int64_t k = first; k < end; ++k) {
     to_row.template prefetch<1, 0>(copy.to, std::min(k + ahead, end - 1));
     const std::int64_t source = source_of(k);
-    const StridedCopy& term = term_with(source, terms.data(), static_cast<int>(terms.size()));
+    const StridedCopy& term = terms[term_with(source, terms, 0, terms.size() - 1)];
     std::byte* const to = copy.to + to_row(k) + offset(copy.to_strides);
     const std::byte* const from =
         term.from + source * term.from_strides[0] + offset(term.from_strides);
@@ -223,7 +223,7 @@ StridedCopy share_of(const StridedCopy& copy, int share, int shares) {
   return narrowed(copy, axis, first, share_start(total, shares, share + 1) - first);
 }
 
-constexpr std::int64_t tile_rows = 256;
+constexpr std::int64_t tile_rows = 1024;
 
 /// How many of the first copies move the attributes of the same particles: as many listed rows, or
 /// rows that lie side by side.

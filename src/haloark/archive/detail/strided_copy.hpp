@@ -42,6 +42,7 @@ struct StridedCopy {
   Combine combine = Combine::assign;
   Number number = Number::opaque;
   bool wide_lists = true;
+  bool has_few_rows = false;  // every right entry is known to fit 32 bits
 
   bool has_list() const { return to_list != nullptr || from_list != nullptr; }
 

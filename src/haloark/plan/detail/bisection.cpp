@@ -106,7 +106,8 @@ std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
             Subdomain{upper.box, cut.lower_ranks, static_cast<int>(tree.size())});
         upper.box.lo[cut.axis] = lower.box.hi[cut.axis] = upper.box.lo[cut.axis] + cut.width;
         upper.ranks -= cut.lower_ranks;
-        tree[upper.node] = {cut.axis, lower.node, upper.box.lo[cut.axis]};
+        tree[upper.node].lower = lower.node;
+ tree[upper.node].cut[cut.axis] = upper.box.lo[cut.axis];
         tree.resize(tree.size() + 2);
         upper.node = lower.node + 1;
       }

@@ -11,11 +11,8 @@ namespace haloark::detail {
 
 /// The cuts so far are a tree of these, with its root first.
 struct BisectionNode {
-  static constexpr int leaf = -1;
-
-  int axis = leaf;
-  int lower = 0;  // the node for the cells below the cut; the next is for the others
-  std::int64_t cut = 0;
+  int lower = 0;  // the node for the cells below the cut, and the next for the others; 0 in a leaf
+  Index3 cut{};  // the first index above it on its axis, and 0 on the others
   Index3 planes{};  // of a leaf: add a cell's index to get the number of its plane across each axis
 };
 
@@ -24,10 +21,9 @@ template <class Amount, class Add>
 HALOARK_INLINE void add_to_planes(const BisectionNode* tree, const Index3& cell, Amount amount,
                                   const Add& add) {
   const BisectionNode* node = tree;
-  while (node->axis != BisectionNode::leaf) {
-    // Indexing by a run-time axis would take the cell out of a GPU's registers.
-    const std::int64_t later = node->axis == 1 ? cell[1] : cell[2];
-    node = tree + node->lower + ((node->axis == 0 ? cell[0] : later) < node->cut ? 0 : 1);
+  while (node->lower != 0) {
+    const bool is_below = cell[0] < node->cut[0] || cell[1] < node->cut[1] || cell[2] < node->cut[2];
+    node = tree + node->lower + (is_below ? 0 : 1);
   }
   const Index3 planes = node->planes + cell;
   add(planes[0], amount);
