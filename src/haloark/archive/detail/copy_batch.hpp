@@ -28,6 +28,8 @@ class CopyBatch {
     uploaded_ = false;
   }
 
+  void reserve(std::size_t copies) { copies_.reserve(copies); }
+
   void add(const StridedCopy& copy) {
     if (copy.bytes() == 0) return;
     copies_.push_back(copy);

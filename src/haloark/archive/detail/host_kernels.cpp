@@ -148,7 +148,6 @@ void assign(const StridedCopy& copy) {
 template <class Rule, std::int64_t Count>
 void combine_runs(const StridedCopy& copy) {
   using Run = CombineRun<Rule, Count>;
-
   Count > 0 && copy.extents[0] == 2 ? sweep_pairs<Run>(copy) : sweep<Run>(copy);
 }
 
@@ -160,6 +159,7 @@ void combine(const StridedCopy& copy) {
       case 1 * sizeof(Scalar): return combine_runs<Rule, 1>(copy);
       case 2 * sizeof(Scalar): return combine_runs<Rule, 2>(copy);
       case 3 * sizeof(Scalar): return combine_runs<Rule, 3>(copy);
+      case 4 * sizeof(Scalar): return combine_runs<Rule, 4>(copy);
       default: break;
     }
   }

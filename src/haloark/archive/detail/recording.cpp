@@ -29,6 +29,7 @@ void Recording::end(const Executor& executor) {
   };
 
   batch_.clear();
+  batch_.reserve(order.size());
   archive_of_.clear();
   for (std::size_t i = 0; i < order.size(); ++i) {
     const auto& [copy, archive] = entry(i);

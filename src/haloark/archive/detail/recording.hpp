@@ -17,6 +17,7 @@ class Recording {
 
   /// Starts afresh. It gives stand-ins for the Archives, on which to make the appends.
   std::span<ArchiveCore> begin(Direction direction, std::span<const ArchiveCore> archives);
+  void reserve(std::size_t copies) { entries_.reserve(copies); }
   /// Records a copy to or from the Archive of that number.
   void add(const StridedCopy& copy, int archive = no_archive) {
     entries_.emplace_back(copy, archive);

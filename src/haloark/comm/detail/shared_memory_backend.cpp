@@ -32,6 +32,12 @@ class SharedMemoryBackend final : public Backend {
     flags_.configure(comm, tag_for(protocol), {.part_bytes = part_bytes});
   }
 
+  SharedMemoryBackend(const SharedMemoryBackend&) = delete;
+  SharedMemoryBackend& operator=(const SharedMemoryBackend&) = delete;
+  ~SharedMemoryBackend() override {
+    for (auto& [rank, peer] : peers_) close_segment(rank, std::move(peer.segment));
+  }
+
   bool accepts(const Message& message, const Message* reply) const override {
     if (message.header.failed || !peers_.contains(message.rank)) return false;
     if (!checked_) return message.bytes <= SharedSegment::half_bytes;
@@ -52,7 +58,7 @@ class SharedMemoryBackend final : public Backend {
       const ReadyFlag flag{checked_ ? peer.messages++ % 2 : 0, sends[i].bytes};
       std::memcpy(flags_.sends[i].data, &flag, flags_.sends[i].bytes);
       sends[i].data = peer.segment.outbox() + flag.slot * slot_bytes;
-      peer.longest = std::max(peer.longest, sends[i].bytes);
+      peer.segment.note_written((checked_ ? 2 : 1) * sends[i].bytes);
       total += sends[i].bytes;
     }
     largest_exchange_ = std::max(largest_exchange_, total);
@@ -83,10 +89,10 @@ class SharedMemoryBackend final : public Backend {
   // A bunch of particles that visits each neighbour in turn would leave its pages in every outbox.
   void trim() override {
     std::size_t written = 0;
-    for (const auto& [rank, peer] : peers_) written += peer.longest;
+    for (const auto& [rank, peer] : peers_) written += peer.segment.written();
     if (written <= 2 * largest_exchange_) return;
     for (auto& [rank, peer] : peers_) {
-      if (std::exchange(peer.longest, 0) > 0) peer.segment.empty_outbox();
+      if (peer.segment.written() > 0) peer.segment.empty_outbox();
     }
   }
 
@@ -94,7 +100,6 @@ class SharedMemoryBackend final : public Backend {
   struct Peer {
     SharedSegment segment;
     std::uint64_t messages = 0;
-    std::size_t longest = 0;  // message, since the outbox was last emptied
   };
 
   bool checked_;

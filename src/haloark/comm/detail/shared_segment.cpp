@@ -10,6 +10,9 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
+#include <list>
+#include <mutex>
 #include <random>
 #include <vector>
 
@@ -27,6 +30,7 @@ struct SegmentAddress {
   std::int64_t descriptor = -1;
   std::uint64_t secret = 0;  // in the file's name, so that no other node's file can pass for it
   std::uint64_t part = 0;
+  std::uint64_t spare = 0;  // the identity of a closed segment that the rank would use again
 
   std::string name() const { return "haloark-" + std::to_string(secret); }
 };
@@ -80,11 +84,49 @@ SharedSegment::Mapping map_part(int file, std::uint64_t part) {
           [](std::byte* data) { munmap(data, bytes); }};
 }
 
+using Spares = std::list<std::pair<int, SharedSegment>>;  // by peer, newest first
+
+/// They are never destroyed, since a user's static object may close segments after that.
+void with_spares(const std::function<void(Spares&)>& use) {
+  static auto* const kept = new std::pair<std::mutex, Spares>;
+  const std::scoped_lock lock(kept->first);
+  use(kept->second);
+}
+
+/// The newest for each of these ranks, in whichever communicator it had that number.
+std::map<int, SharedSegment> take_spares(std::span<const int> peers) {
+  std::map<int, SharedSegment> taken;
+  with_spares([&](Spares& spares) {
+    for (const int peer : peers) {
+      const auto spare = std::ranges::find(spares, peer, &Spares::value_type::first);
+      if (spare == spares.end()) continue;
+      taken.insert(std::move(*spare));
+      spares.erase(spare);
+    }
+  });
+  return taken;
+}
+
 }  // namespace
 
-void SharedSegment::empty_outbox() const { free_pages(outbox(), half_bytes); }
+void SharedSegment::empty_outbox() {
+  free_pages(outbox(), half_bytes);
+  written_ = 0;
+}
 
-// A rank has one file for all its outboxes, so it holds two descriptors at most.
+void close_segment(int peer, SharedSegment segment) {
+  if (segment.written() > max_spare_bytes) return;
+  with_spares([&](Spares& spares) {
+    spares.emplace_front(peer, std::move(segment));
+    std::size_t bytes = 0;
+    for (const auto& [rank, spare] : spares) bytes += spare.written();
+    for (; spares.size() > max_spare_segments || bytes > max_spare_bytes; spares.pop_back())
+      bytes -= spares.back().second.written();
+  });
+}
+
+// A rank has one file for all its outboxes, so it holds two descriptors at most. A spare serves
+// only if both ends offer it, which shows that neither reads it any more.
 std::map<int, SharedSegment> open_segments(const Communicator& comm, std::span<const int> peers,
                                            bool willing) {
   SegmentAddress own{own_node(), getpid()};
@@ -96,10 +138,12 @@ std::map<int, SharedSegment> open_segments(const Communicator& comm, std::span<c
     const auto bytes = static_cast<off_t>(peers.size() * SharedSegment::half_bytes);
     if (file >= 0 && ftruncate(file, bytes) == 0) own.descriptor = file;
   }
+  std::map<int, SharedSegment> spares = take_spares(own.descriptor >= 0 ? peers : peers.first(0));
   std::vector<PeerCount> one_each;
   std::vector<SegmentAddress> addresses;
   for (const int peer : peers) {
     one_each.push_back({peer, 1});
+    own.spare = spares.contains(peer) ? spares.at(peer).identity() : 0;
     addresses.push_back(own);
     ++own.part;
   }
@@ -108,11 +152,17 @@ std::map<int, SharedSegment> open_segments(const Communicator& comm, std::span<c
   std::map<int, SharedSegment> segments;
   std::vector<int> mapped(peers.size());
   for (std::size_t i = 0; own.descriptor >= 0 && i < peers.size(); ++i) {
+    if (spares.contains(peers[i]) && spares.at(peers[i]).identity() == addresses[i].spare) {
+      segments.insert(spares.extract(peers[i]));
+      mapped[i] = 1;
+      continue;
+    }
     const int other = addresses[i].node == own.node && addresses[i].descriptor >= 0
                           ? open_file(addresses[i])
                           : -1;
     if (other < 0) continue;
-    SharedSegment segment(map_part(file, i), map_part(other, addresses[i].part));
+    SharedSegment segment(map_part(file, i), map_part(other, addresses[i].part),
+                          (own.secret ^ addresses[i].secret) | 1U);
     close(other);
     if (segment.outbox() == nullptr || segment.inbox() == nullptr) continue;
     segments.emplace(peers[i], std::move(segment));

@@ -84,6 +84,9 @@ void ExchangePlan::record_pack(const Executor& executor, std::span<const Archive
 void ExchangePlan::record_own_copies(const Executor& executor) {
   if (own_.is_complete()) return;
   own_.begin(Direction::unpack, {});
+  std::size_t copies = 0;
+  for (const CommPattern* const pattern : patterns_) copies += pattern->copies.size();
+  own_.reserve(copies);
   for (std::size_t item = 0; item < patterns_.size(); ++item) {
     for (const CommPattern::Sum& sum : patterns_[item]->sums) {
       if (needs_no_message(sum)) record_sum(own_, item, sum, {});

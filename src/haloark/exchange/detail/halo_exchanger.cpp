@@ -40,7 +40,7 @@ HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet fr
       to_(std::move(to)),
       make_pattern_(std::move(make_pattern)),
       exchange_(std::make_shared<NeighborExchange>(exec.executor(), parent, Protocol::checked,
-                                                   mutual_peers(), options)) {}
+                                                   plan_mutual_peers(), options)) {}
 
 HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, CommPattern pattern,
                              std::int64_t rows, const TransportOptions& options)
@@ -179,11 +179,13 @@ void HaloExchanger::upload_lists(CommPattern& pattern) {
   });
 }
 
-std::vector<int> HaloExchanger::mutual_peers() const {
-  const CommPattern usual = make_pattern_(Centring::cell(), std::nullopt);
+/// Keeps the pattern for the first fill, unless it would have to be uploaded.
+std::vector<int> HaloExchanger::plan_mutual_peers() {
+  CommPattern usual = make_pattern_(Centring::cell(), std::nullopt);
   std::vector<int> both;
   std::ranges::set_intersection(peers_of(usual.sends), peers_of(usual.receives),
                                 std::back_inserter(both));
+  if (usual.lists.empty()) patterns_.emplace(PatternKey(), std::move(usual));
   return both;
 }
 

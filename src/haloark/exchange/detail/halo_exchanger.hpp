@@ -51,7 +51,7 @@ class HaloExchanger final : public Operation<void> {
   /// Whether it is reversed, its axis, and whether each axis is nodal.
   using PatternKey = std::tuple<bool, std::optional<int>, bool, bool, bool>;
 
-  std::vector<int> mutual_peers() const;
+  std::vector<int> plan_mutual_peers();
   const CommPattern& pattern_for(const ExchangeOp& op, const Centring& centring);
   void upload_lists(CommPattern& pattern);
   ExchangePlan& plan_for(std::span<const Field> fields, std::span<const Field> targets);
@@ -60,9 +60,9 @@ class HaloExchanger final : public Operation<void> {
   BlockSet from_;
   std::optional<BlockSet> to_;
   PatternMaker make_pattern_;
+  std::map<PatternKey, CommPattern> patterns_;
   std::shared_ptr<NeighborExchange> exchange_;  // an abandoned one outlives this object
 
-  std::map<PatternKey, CommPattern> patterns_;
   std::vector<Buffer> device_lists_;  // the patterns' index lists
   std::list<ExchangePlan> plans_;     // most recently used first, so the first is the one in flight
 

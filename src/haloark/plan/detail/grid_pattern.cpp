@@ -26,17 +26,17 @@ class Planner {
   }
 
   CommPattern plan(int rank) {
-    for_each_image(to_, rank, [&](const Block& target, const Index3& shift) {
-      for (const Block& source : from_.overlapping(shifted(grown(target.box, reach_), -shift))) {
-        link(rank, source, target, shift);
-      }
-    });
-    for_each_image(from_, rank, [&](const Block& source, const Index3& shift) {
-      const Box3 within_reach = grown(shifted(source.box, shift), {reach_.upper, reach_.lower});
-      for (const Block& target : to_.overlapping(within_reach)) {
-        if (target.rank != rank) link(rank, source, target, shift);
-      }
-    });
+    const std::vector<Box3> targets = to_.boxes_of(rank);
+    if (in_place_) pattern_.copies.reserve(26 * targets.size());
+    for_each_near(rank, targets, from_, reach_, -1,
+                  [&](const Block& target, const Block& source, const Index3& shift) {
+                    link(rank, source, target, shift);
+                  });
+
+    for_each_near(rank, from_.boxes_of(rank), to_, {reach_.upper, reach_.lower}, 1,
+                  [&](const Block& source, const Block& target, const Index3& shift) {
+                    if (target.rank != rank) link(rank, source, target, shift);
+                  });
     pattern_.sends = by_peer(sends_);
     pattern_.receives = by_peer(receives_);
     return std::move(pattern_);
@@ -46,14 +46,28 @@ class Planner {
   /// A part, after its key: the peer, and the numbers of the target and the source block.
   using Link = std::pair<std::tuple<int, int, int>, CommPattern::Part>;
 
+  /// Visits each of a rank's blocks with each of the others that it reaches, after a periodic shift
+  /// in that direction.
   template <class Visit>
-  void for_each_image(const Partition& partition, int rank, const Visit& visit) const {
-    for (int number = 0; const Box3& box : partition.boxes_of(rank)) {
+  void for_each_near(int rank, std::span<const Box3> boxes, const Partition& others,
+                     const Widths& reach, std::int64_t direction, const Visit& visit) const {
+    for (int number = 0; const Box3& box : boxes) {
       const Block block{rank, number++, box};
       if (box.empty()) continue;
-      for_each_index(images_within(grid_, reach_),
-                     [&](const Index3& image) { visit(block, image * grid_.cells); });
+      const Box3 near = grown(box, reach);
+      for_each_index(images_meeting(near, direction), [&](const Index3& image) {
+        const Index3 shift = image * grid_.cells;
+        for (const Block& other : others.overlapping(shifted(near, direction * shift)))
+          visit(block, other, shift);
+      });
     }
+  }
+
+  /// The numbers of periods by which the box can move in that direction, and meet the grid.
+  Box3 images_meeting(const Box3& box, std::int64_t direction) const {
+    const Box3 images = images_within(grid_, {-box.lo, box.hi - grid_.cells});
+    return direction < 0 ? images
+                         : Box3{Index3::filled(1) - images.hi, Index3::filled(1) - images.lo};
   }
 
   void link(int rank, const Block& source, const Block& target, const Index3& shift) {

@@ -30,6 +30,7 @@ ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
 
 std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
   std::vector<Block> found;
+  found.reserve(27);  // a block and its neighbours
   tree_.for_each_meeting(box, [&](std::size_t i) { found.push_back(blocks_[i]); });
   return found;
 }
