@@ -48,6 +48,7 @@ test_objects(mpi_objects
   comm/gpu_support_test.cpp
   comm/hazards_test.cpp
   comm/large_test.cpp
+  comm/shared_segment_test.cpp
   comm/transport_test.cpp
   comm/waiting_test.cpp
   grid/decomposition_test.cpp

@@ -98,6 +98,24 @@ TEST(BadIndex, TwiceInAScatterIsRefused) {
   EXPECT_EQ(id.values(), (std::vector{0, 4, 2, 3, 1, 4}));
 }
 
+// Several threads share a list of this length.
+TEST(BadIndex, IsFoundAnywhereInALongList) {
+  constexpr int count = 100'000;
+  const auto id = array_of("id", counting<int>(count));
+  const auto with_last = [&](int last) {
+    std::vector<int> entries = counting<int>(count);
+    entries.back() = last;
+    return array_of("list", entries);
+  };
+  const auto repeating = with_last(7);
+  const auto beyond = with_last(count);
+  fence();
+  Archive archive;
+  EXPECT_REFUSED(archive.serialize(id, beyond, count), "index 100000");
+  archive.serialize(id, count);
+  EXPECT_REFUSED(archive.deserialize(id, repeating, count), "index 7 twice");
+}
+
 TEST(BadIndex, OnAnInstanceIsReportedByTheNextCallAtTheLatest) {
   const auto source = array_of("source", counting<int>(4));
   const auto indices = array_of<int>("indices", {1, 77});

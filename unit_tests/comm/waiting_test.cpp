@@ -1,12 +1,9 @@
 // Waits that an exception, or another message, must not turn into hangs.
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <array>
 #include <stdexcept>
 
 #include "haloark/comm/detail/progress.hpp"
-#include "haloark/comm/detail/shared_segment.hpp"
 #include "haloark/particles/balance.hpp"
 #include "support/cells.hpp"
 #include "support/files.hpp"
@@ -117,25 +114,6 @@ TEST(Waits, AnArchivesSaysWhomItWaitsFor) {
   const std::string said = testing::internal::GetCapturedStderr();
   EXPECT_NE(said.find("waited 0 s for rank " + std::to_string(rank())), std::string::npos) << said;
   Archive().send(exec(), MPI_COMM_WORLD, rank());
-}
-
-TEST(SharedSegments, OpenToEveryPeerWithThreeDescriptorsToSpare) {
-  NEEDS_RANKS(2);
-  const haloark::detail::Communicator comm(MPI_COMM_WORLD);
-  std::vector<int> peers = counting<int>(ranks());
-  std::erase(peers, rank());
-  // The first time, MPI may open connections too.
-  const std::size_t possible = open_segments(comm, peers, true).size();
-  rlimit before{};
-  getrlimit(RLIMIT_NOFILE, &before);
-  const std::array spare{dup(0), dup(0), dup(0)};
-  for (const int descriptor : spare) close(descriptor);
-  const rlimit tight{static_cast<rlim_t>(spare.back() + 1), before.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &tight);
-  const std::size_t opened = open_segments(comm, peers, true).size();
-  setrlimit(RLIMIT_NOFILE, &before);
-  EXPECT_EQ(opened, possible);
-  EXPECT_EQ(opened, peers.size());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "haloark/archive/detail/index_checker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -11,12 +12,27 @@ namespace haloark::detail {
 namespace {
 
 template <class Entry>
-std::uint64_t largest_entry(const StridedArray& indices, std::size_t count) {
-  const auto* const entries = reinterpret_cast<const Entry*>(indices.data);
-  const std::size_t step = indices.strides[0] / sizeof(Entry);
+std::uint64_t largest_entry(const IndexList& list, std::int64_t first, std::int64_t end) {
+  const auto* const entries = reinterpret_cast<const Entry*>(list.entries);
+  const std::int64_t step = list.stride / std::int64_t{sizeof(Entry)};
   Entry largest = 0;
-  for (std::size_t k = 0; k < count; ++k) largest = std::max(largest, entries[k * step]);
+  for (std::int64_t k = first; k < end; ++k) largest = std::max(largest, entries[k * step]);
   return largest;
+}
+
+/// The largest of what `of_range` gives for each of a host's shares of the list.
+template <class OfRange>
+std::uint64_t largest_of_shares(const Executor& executor, const IndexList& list,
+                                const OfRange& of_range) {
+  constexpr std::int64_t least_share_entries = 1 << 14;
+  const int shares = executor.shares(list.count / least_share_entries);
+  if (shares == 1) return of_range(list, 0, list.count);
+  std::array<std::uint64_t, max_host_shares> results{};
+  executor.for_each_share(Label::search, shares, [&](int share) {
+    results[share] = of_range(list, share_start(list.count, shares, share),
+                              share_start(list.count, shares, share + 1));
+  });
+  return std::ranges::max(results);
 }
 
 std::string entry_text(const StridedArray& indices, std::uint64_t entry) {
@@ -35,12 +51,22 @@ void check_entry(Direction direction, std::span<const Attribute> views, const St
   }
 }
 
-/// Runs on one host thread, which needs no atomic exchange.
-void check_distinct(const ViewHandle& indices, const IndexList& list, const IndexCheck& check) {
-  for (std::int64_t k = 0; k < list.count; ++k) {
-    const std::uint64_t row = list[k];
-    if (std::exchange(check.marks[row], check.scatter) != check.scatter) continue;
-    fail("cannot deserialize by the index list, ", indices.name(), ": it has index ", row,
+void check_distinct(const Executor& executor, const ViewHandle& indices, const IndexList& list,
+                    const IndexCheck& check) {
+  const auto past_repeated_rows = [check](const IndexList& all, std::int64_t first,
+                                          std::int64_t end) {
+    const bool is_alone = end - first == all.count;  // and needs no atomic exchange
+    std::uint64_t past = 0;
+    for (std::int64_t k = first; k < end; ++k) {
+      const std::uint64_t row = all[k];
+      if (is_alone ? std::exchange(check.marks[row], check.scatter) == check.scatter
+                   : check.repeats(row))
+        past = std::max(past, row + 1);
+    }
+    return past;
+  };
+  if (const std::uint64_t past = largest_of_shares(executor, list, past_repeated_rows); past > 0) {
+    fail("cannot deserialize by the index list, ", indices.name(), ": it has index ", past - 1,
          " twice; pass each index once");
   }
 }
@@ -74,11 +100,12 @@ IndexCheck IndexChecker::check(const Executor& executor, Direction direction,
     check = next_scatter(executor, least_rows);
   }
   if (executor.is_host()) {
+    const IndexList entries = IndexList::of(list, static_cast<std::int64_t>(count));
     check_entry(direction, views, list,
-                list.element.bytes() == 8 ? largest_entry<std::uint64_t>(list, count)
-                                          : largest_entry<std::uint32_t>(list, count));
-    if (may_repeat)
-      check_distinct(indices, IndexList::of(list, static_cast<std::int64_t>(count)), check);
+                largest_of_shares(
+                    executor, entries,
+                    entries.wide ? largest_entry<std::uint64_t> : largest_entry<std::uint32_t>));
+    if (may_repeat) check_distinct(executor, indices, entries, check);
     return {};
   }
   if (fault_.make_room(executor, executor.staging_memory(), sizeof(IndexFault)))

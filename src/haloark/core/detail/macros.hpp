@@ -7,10 +7,13 @@
 #define HALOARK_INLINE inline
 #endif
 
-// A GPU keeps a small array in registers only if each loop over it is unrolled.
+// A compiler keeps a small array in registers only if each loop over it is unrolled.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define HALOARK_UNROLL _Pragma("unroll")
 #define HALOARK_NO_UNROLL _Pragma("unroll 1")
+#elif !defined(__CUDACC__)
+#define HALOARK_UNROLL _Pragma("GCC unroll 4")
+#define HALOARK_NO_UNROLL
 #else
 #define HALOARK_UNROLL
 #define HALOARK_NO_UNROLL

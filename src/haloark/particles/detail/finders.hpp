@@ -52,15 +52,12 @@ struct FindOwners : FindByPosition<Real> {
     bool is_invalid = false;
   };
 
-  /// Gives the coordinate as it will be stored. Most leavers are in the interior on all axes but
-  /// one.
+  /// Gives the coordinate as it will be stored.
   template <int axis>
   HALOARK_INLINE static Real classify_axis(const ParticleSearch& job, std::int64_t i,
                                            Classification& known) {
     Real x = job.positions.at<Real>(i, axis);
-    if ((x >= job.interior.lo[axis] && x < job.interior.hi[axis]) ||
-        axis >= job.positions.dimensions)
-      return x;
+    if (axis >= job.positions.dimensions) return x;
     const SearchAxis& table = job.axes[axis];
     if (!table.domain.contains(x)) {
       const Boundary side = table.domain.side_of(x);
@@ -77,7 +74,7 @@ struct FindOwners : FindByPosition<Real> {
         return x;
       }
     }
-    if (table.rank_step != 0) {
+    if (table.rank_step != 0 && (x < job.interior.lo[axis] || x >= job.interior.hi[axis])) {
       const auto block = static_cast<int>(table.cuts.block_of(table.domain.cell_of(x)));
       known.owner += (block - table.own_block) * table.rank_step;
     }

@@ -27,8 +27,11 @@ void allow_guesses(DomainAxis& axis) {
                                    std::numeric_limits<double>::min()});
   const double doubt = largest * scale * 8 * std::numeric_limits<double>::epsilon();
   if (doubt > 0.25 || !std::isnormal(scale)) return;
-  axis.cells_per_length = scale;
-  axis.doubt = doubt;
+  const int bits = -std::ilogb(doubt) - 1;
+  if (!std::isnormal(std::ldexp(scale, bits))) return;
+  axis.ticks_per_length = std::ldexp(scale, bits);
+  axis.inner_bits = (std::int64_t{1} << bits) - 2;
+  axis.tick_bits = bits;
 }
 
 void check_count(std::uint64_t count) {

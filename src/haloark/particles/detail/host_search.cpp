@@ -24,12 +24,12 @@ std::uint64_t prefilter(FindByPosition<Real> /*finder*/, const ParticleSearch& j
                         std::int64_t first, std::int64_t count) {
   using Pair = double __attribute__((vector_size(16)));
   using Bits = std::uint64_t __attribute__((vector_size(16)));
-  constexpr std::int64_t ahead = 96;
+
   const Positions& positions = job.positions;
   Bits bits{1, 2};
   Bits flagged{};
   for (std::int64_t i = first; i + 1 < first + count; i += 2, bits <<= 2U) {
-    __builtin_prefetch(positions.data[0] + (i + ahead) * positions.strides[0]);
+    prefetch_ahead(positions, i);
     const auto inside = [&](int axis) {
       const Pair x{positions.at<Real>(i, axis), positions.at<Real>(i + 1, axis)};
       return reinterpret_cast<Bits>(x >= job.interior.lo[axis]) &

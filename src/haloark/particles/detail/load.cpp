@@ -11,15 +11,41 @@
 namespace haloark::detail {
 namespace {
 
+template <class Add>
+void add_items(CellLoad /*load*/, const LoadSum& job, std::int64_t first, std::int64_t end,
+               const Add& add) {
+  for (std::int64_t i = first; i < end; ++i) CellLoad::add_item(job, i, add);
+}
+
+/// Takes a batch of particles along one axis at a time, whose numbers then stay in registers.
+template <class Real, class Add>
+void add_items(ParticleLoad<Real> /*load*/, const LoadSum& job, std::int64_t first,
+               std::int64_t end, const Add& add) {
+  constexpr std::int64_t batch = 64;
+  std::array<Index3, batch> cells{};
+  for (; first < end; first += batch) {
+    const std::int64_t count = std::min(batch, end - first);
+    for (int axis = 0; axis < job.positions.dimensions; ++axis) {
+      const DomainAxis domain = job.axes[axis];
+      for (std::int64_t k = 0; k < count; ++k)
+        cells[k][axis] =
+            ParticleLoad<Real>::cell_of(domain, job.positions.at<Real>(first + k, axis));
+    }
+    for (std::int64_t k = 0; k < count; ++k) {
+      prefetch_ahead(job.positions, first + k);
+      ParticleLoad<Real>::add_cell(job, cells[k], add);
+    }
+  }
+}
+
 /// Each share adds into a replica of its own.
 template <class Kind>
 [[gnu::flatten]] void add_share(const LoadSum& shared_job, int share) {
   const LoadSum job = shared_job;  // a copy that no store can alias
-  const auto add = [own = job.replicated + share * job.counters](
-                       std::int64_t counter, std::uint64_t amount) { own[counter] += amount; };
-  const std::int64_t end = share_start(job.items, job.replicas, share + 1);
-  for (std::int64_t i = share_start(job.items, job.replicas, share); i < end; ++i)
-    Kind::add_item(job, i, add);
+  add_items(Kind(), job, share_start(job.items, job.replicas, share),
+            share_start(job.items, job.replicas, share + 1),
+            [own = job.replicated + share * job.counters](
+                std::int64_t counter, std::uint64_t amount) { own[counter] += amount; });
 }
 
 void sum_on_host(const Executor& executor, const LoadSum& job) {

@@ -55,22 +55,31 @@ struct LoadSum {
 /// A load calls `add(counter, amount)` for one of its items.
 template <class Real>
 struct ParticleLoad {
+  static constexpr std::int64_t no_cell = -1;
+
+  HALOARK_INLINE static std::int64_t cell_of(const DomainAxis& domain, Real x) {
+    if (!domain.contains(x)) {
+      if (!is_finite(x) || domain.side_of(x) != Boundary::periodic) return no_cell;
+      x = domain.wrapped(x);
+      if (!domain.contains(x)) return no_cell;
+    }
+    return domain.cell_of(x);
+  }
+
+  template <class Add>
+  HALOARK_INLINE static void add_cell(const LoadSum& job, const Index3& cell, const Add& add) {
+    if ((cell[0] | cell[1] | cell[2]) >= 0) add_to_planes(job.tree, cell, std::uint64_t{1}, add);
+  }
+
   template <class Add>
   HALOARK_INLINE static void add_item(const LoadSum& job, std::int64_t i, const Add& add) {
     Index3 cell{};
     HALOARK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= job.positions.dimensions) continue;
-      const DomainAxis& domain = job.axes[axis];
-      Real x = job.positions.at<Real>(i, axis);
-      if (!domain.contains(x)) {
-        if (!is_finite(x) || domain.side_of(x) != Boundary::periodic) return;
-        x = domain.wrapped(x);
-        if (!domain.contains(x)) return;
-      }
-      cell[axis] = domain.cell_of(x);
+      if (axis < job.positions.dimensions)
+        cell[axis] = cell_of(job.axes[axis], job.positions.at<Real>(i, axis));
     }
-    add_to_planes(job.tree, cell, std::uint64_t{1}, add);
+    add_cell(job, cell, add);
   }
 };
 

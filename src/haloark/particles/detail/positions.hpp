@@ -31,10 +31,11 @@ struct DomainAxis {
   double hi = 0;
   double lowest_float = 0;  // the least float that is not below lo
   std::int64_t cells = 1;
-  // A position times this is within `doubt` cells of its true place. It is 0 where doubles are too
+  // A position times this is within one tick of its true place. It is 0 where doubles are too
   // coarse for that.
-  double cells_per_length = 0;
-  double doubt = 1;
+  double ticks_per_length = 0;
+  std::int64_t inner_bits = 0;  // those of a tick's number within its cell, but the lowest
+  int tick_bits = 0;            // a cell has 2^tick_bits ticks
   Boundary lower = Boundary::error;
   Boundary upper = Boundary::error;
 
@@ -66,12 +67,11 @@ struct DomainAxis {
 
   /// The cell of a value inside. Only near an edge does it have to work that edge out.
   HALOARK_INLINE std::int64_t cell_of(double x) const {
-    const double place = (x - lo) * cells_per_length;
-    const auto guess = static_cast<std::int64_t>(place);
-    const double fraction = place - static_cast<double>(guess);
-    if (fraction > doubt && fraction + doubt < 1) return guess;
+    const auto tick = static_cast<std::int64_t>((x - lo) * ticks_per_length);
+    const std::int64_t guess = tick >> tick_bits;
+    if (((tick + 1) & inner_bits) != 0) return guess;  // it is neither its first tick nor its last
     std::int64_t first = guess > 0 ? guess - 1 : 0;
-    const std::int64_t end = cells_per_length > 0 ? lesser(guess + 2, cells) : cells;
+    const std::int64_t end = ticks_per_length > 0 ? lesser(guess + 2, cells) : cells;
     for (std::int64_t span = end - first; span > 1; span -= span / 2)
       first += edge(first + span / 2) <= x ? span / 2 : 0;
     return first;
