@@ -85,7 +85,7 @@ TEST(MigrationMemory, SharedSegmentsDoNotKeepABunchForEachNeighbourThatItHasVisi
     const std::size_t count = migration.run(x.extent(0), x).count;
     EXPECT_TRUE(x.first(count) == std::vector(rank() == target ? size : 0, place));
   }
-  EXPECT_LE(resident_shared_bytes() - before, 4 * size * sizeof(Vec3));
+  EXPECT_LE(resident_shared_bytes(), before + 4 * size * sizeof(Vec3));
 }
 
 }  // namespace
