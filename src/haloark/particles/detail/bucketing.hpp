@@ -32,8 +32,8 @@ struct Bucketing {
   std::int64_t* total = nullptr;
   Row* bucket_rows = nullptr;
   Row* rising_rows = nullptr;  // of all that do not stay
-  /// For a migration, the finding at each place in the buckets. For ghosts, the place of each of
-  /// the rising rows.
+  /// For a migration by positions, the finding at each place in the buckets. For ghosts, the place
+  /// of each of the rising rows.
   std::uint32_t* links = nullptr;
   bool links_rising_rows = false;
 
@@ -48,7 +48,9 @@ struct Bucketing {
     own[slots] = flagged;
   }
 
-  HALOARK_INLINE void fill(const FindingTile& tile) const {
+  /// `prefetch` gets each entry of a bucket that is written.
+  template <class Prefetch>
+  HALOARK_INLINE void fill(const FindingTile& tile, const Prefetch& prefetch) const {
     std::uint32_t* const next = counts + tile.number * pitch;
     std::int64_t rising = tile.before - next[Slot::wraps_and_stays];
     for (std::int64_t k = tile.first; k < tile.first + tile.count; ++k) {
@@ -56,10 +58,12 @@ struct Bucketing {
       const Row row = findings.rows[k];
       const std::uint32_t place = next[slot]++;
       bucket_rows[place] = row;
+      prefetch(bucket_rows + place);
       if (links_rising_rows) {
         links[rising] = place;
-      } else {
+      } else if (findings.positions != nullptr) {
         links[place] = static_cast<std::uint32_t>(k);
+        prefetch(links + place);
       }
       // Those that stay come in no order, so a branch would be guessed wrongly.
       const bool stays = slot == Slot::wraps_and_stays;
@@ -112,11 +116,15 @@ struct PlaceBuckets {
 };
 
 struct FillBuckets {
+  struct NoPrefetch {
+    HALOARK_INLINE void operator()(const Row* /*entry*/) const {}
+  };
+
   Bucketing job;
   std::int64_t first = 0;
 
   HALOARK_INLINE void operator()(std::int64_t index) const {
-    job.fill(job.even_tile(first + index));
+    job.fill(job.even_tile(first + index), NoPrefetch());
   }
 };
 

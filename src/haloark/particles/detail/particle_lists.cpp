@@ -90,7 +90,9 @@ std::int64_t ParticleLists::run_on_host(const Executor& executor, const Particle
   if (longest == 0) return 0;
   executor.for_each_share(Label::bucket, shares, [&](int share) {
     const Bucketing job = job_;  // a copy that no store can alias
-    job.fill({share, share * room, before[share + 1] - before[share], before[share]});
+    job.fill({share, share * room, before[share + 1] - before[share], before[share]},
+             // A processor follows only a few buckets by itself.
+             [](const Row* entry) { __builtin_prefetch(entry + 32, 1); });
   });
   return longest * shares;
 }
