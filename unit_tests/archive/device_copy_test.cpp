@@ -71,7 +71,8 @@ TEST(DeviceCopy, TakesAnyShapeAndAlignmentAndCutsWhatIsTooLarge) {
       to.data = data + side_bytes + to_offset;
       from.data = data + 2 * side_bytes + from_offset;
       const IndexList list{data, 4, shape.extents[0], false};
-      return std::vector{strided_copy(to, from, lists_to ? &list : nullptr, lists_from ? &list : nullptr)};
+      return std::vector{
+          strided_copy(to, from, lists_to ? &list : nullptr, lists_from ? &list : nullptr)};
     };
     return moves_as_the_host_does(memory, make, draw_from<std::int64_t>({1 << 30, 1 << 30, 50}));
   });

@@ -44,11 +44,12 @@ class SpareSegments : public testing::Test {
     return std::move(segments.begin()->second);
   }
 
-  /// Marks its outbox, and says that this much is written.
-  static void close(std::optional<SharedSegment> segment, std::byte mark, std::size_t written = 1) {
+  /// Marks its outbox, and says that this much has come.
+  static void close(std::optional<SharedSegment> segment, std::byte mark,
+                    std::size_t received = 1) {
     if (!segment) return;
     *segment->outbox() = mark;
-    segment->note_written(written);
+    segment->note_received(received);
     close_segment(1 - rank(), std::move(*segment));
   }
 
@@ -74,13 +75,21 @@ TEST_F(SpareSegments, DoNotServeWhileOneEndIsOpen) {
   EXPECT_FALSE(has_mark(next, std::byte{2}));
 }
 
+TEST_F(SpareSegments, OneThatIsTooLargeFreesItsPagesThoughTheSenderKeepsIt) {
+  std::optional<SharedSegment> segment = open();
+  if (rank() == 0) *segment->outbox() = std::byte{6};
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank() == 1) close(std::exchange(segment, std::nullopt), {}, max_spare_bytes + 1);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank() == 0) {
+    EXPECT_EQ(*segment->outbox(), std::byte{});
+  }
+}
+
 TEST_F(SpareSegments, TheOldestGoWhenTheyHoldTooMuch) {
   std::optional<SharedSegment> first = open();
   std::optional<SharedSegment> second = open();
   std::optional<SharedSegment> third = open();
-  for (auto* const segment : {&first, &second, &third}) {
-    if (*segment) (*segment)->empty_outbox();
-  }
   close(std::move(first), std::byte{3}, max_spare_bytes / 2 + 1);
   close(std::move(second), std::byte{4}, max_spare_bytes / 2);
   close(std::move(third), std::byte{5}, max_spare_bytes + 1);

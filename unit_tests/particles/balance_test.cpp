@@ -90,6 +90,7 @@ TEST(Balance, RefusesBadWeightsAndWidthsOnEveryRank) {
   const auto weights = array_of<float>("cost", {is_last_rank() ? -2.0F : 1.0F});
   EXPECT_REFUSED(balance(exec(), grid, weights), "\"cost\" is -2");
   EXPECT_REFUSED(balance(exec(), grid, Array<Vec3>("vectors", {1})), "one number a cell");
+  EXPECT_REFUSED(balance(exec(), grid, Array<bool>("mask", {1})), "integers, floats or doubles");
   EXPECT_REFUSED(
       balance(exec(), grid, array_of<int>("ones", {1}), {.least_width = ranks() > 1 ? 2 : 0}),
       "least width");

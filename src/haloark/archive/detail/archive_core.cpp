@@ -37,7 +37,8 @@ StridedCopy ArchiveCore::transfer_strided(Direction direction, const StridedArra
   const IndexList* const list = selection.list();
   const StridedArray selected = selection.of(array, origin);
   const StridedArray packed = advance(direction, selected, layout);
-  StridedCopy copy = packs ? strided_copy(packed, selected, nullptr, list) : strided_copy(selected, packed, list, nullptr);
+  StridedCopy copy = packs ? strided_copy(packed, selected, nullptr, list)
+                           : strided_copy(selected, packed, list, nullptr);
   copy.has_few_rows = origin[0] + array.extents[0] <= UINT32_MAX;
   return copy;
 }

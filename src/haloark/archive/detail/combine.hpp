@@ -57,7 +57,8 @@ HALOARK_INLINE void with_any(Number number, int bytes, const Visit& visit) {
 
 /// Which of the terms from `first` to `last` of a listed sum has this row of the sources.
 template <class Table>
-HALOARK_INLINE std::uint32_t term_with(std::uint64_t row, const Table& copies, std::uint32_t first, std::uint32_t last) {
+HALOARK_INLINE std::uint32_t term_with(std::uint64_t row, const Table& copies, std::uint32_t first,
+                                       std::uint32_t last) {
   for (std::uint32_t span = last + 1 - first; span > 1; span -= span / 2)
     first += copies[first + span / 2 - 1].row_limit <= row ? span / 2 : 0;
   return first;

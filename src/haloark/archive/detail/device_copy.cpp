@@ -50,7 +50,9 @@ Kind kind_of(const StridedCopy& copy, int word) {
   if (std::min(alignment_of(copy.to), alignment_of(copy.from)) < word) return Kind::general;
   if (!copy.has_list()) return Kind::strided;
   const bool has_two_lists = copy.to_list != nullptr && copy.from_list != nullptr;
-  const bool fits_32_bits = (!copy.wide_lists || copy.has_few_rows) && (copy.list_stride | copy.to_strides[0] | copy.from_strides[0]) >> 32 == 0;
+  const bool fits_32_bits =
+      (!copy.wide_lists || copy.has_few_rows) &&
+      (copy.list_stride | copy.to_strides[0] | copy.from_strides[0]) >> 32 == 0;
   if (copy.axes > 2 || has_two_lists || !fits_32_bits) return Kind::general;
   return copy.to_list != nullptr ? Kind::scatter : Kind::gather;
 }
@@ -75,8 +77,9 @@ DeviceCopy device_copy(const StridedCopy& copy) {
                     .row_limit = copy.row_limit,
                     .entries = copy.extents[0] + copy.later_entries,
                     .rows = static_cast<std::uint32_t>(copy.extents[0]),
-                    .last_row = static_cast<std::uint32_t>(std::min<std::uint64_t>(copy.row_limit - 1, UINT32_MAX)),
- .earlier_terms = copy.earlier_terms};
+                    .last_row = static_cast<std::uint32_t>(
+                        std::min<std::uint64_t>(copy.row_limit - 1, UINT32_MAX)),
+                    .earlier_terms = copy.earlier_terms};
   for (std::int64_t words = copy.run_bytes / word, axis = 0; axis < max_rank;
        words *= copy.extents[axis++])
     result.divisors[axis] = Divisor::of(static_cast<std::uint32_t>(words));

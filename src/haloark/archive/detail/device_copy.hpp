@@ -95,8 +95,8 @@ inline constexpr int max_inline_copies = 9;
 struct CopyLaunch {
   Label label = Label::copy;
   std::span<const DeviceCopy> copies{};
-  const DeviceCopy* resident =
-      nullptr;  // the same in device memory, if they are too many for a functor
+  /// The same in device memory, if they are too many for a functor.
+  const DeviceCopy* resident = nullptr;
   IndexCheck check{};
   std::int64_t warps = 0;
   std::uint32_t warp_words = 0;

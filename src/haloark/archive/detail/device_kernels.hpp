@@ -74,12 +74,17 @@ HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t w
             true};
   } else if constexpr (kind == Kind::general) {
     const WordIndex<max_rank> index(copy, word);
-    const auto row_in = [&](const std::byte* list) { return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0; };
+    const auto row_in = [&](const std::byte* list) {
+      return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0;
+    };
     const std::uint64_t to_row = row_in(copy.to_list);
     const std::uint64_t from_row = row_in(copy.from_list);
     const bool is_right = to_row < copy.row_limit && from_row < copy.row_limit;
-    return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) + (is_right ? from_row : 0) * copy.from_row_bytes),
-            copy.to + index.offset(copy.to_steps, sizeof(T)) + (is_right ? to_row : 0) * copy.to_row_bytes, is_right};
+    return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) +
+                              (is_right ? from_row : 0) * copy.from_row_bytes),
+            copy.to + index.offset(copy.to_steps, sizeof(T)) +
+                (is_right ? to_row : 0) * copy.to_row_bytes,
+            is_right};
   } else {
     const WordIndex<kind == Kind::strided ? max_rank : 2> index(copy, word);
     std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(T));
@@ -88,11 +93,14 @@ HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t w
       return {load_word<T>(from), to, true};
     } else {
       constexpr bool gathers = kind == Kind::gather;
-      const std::byte* const entry = (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
+      const std::byte* const entry =
+          (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
       const auto row = load_word<std::uint32_t>(entry);
       const std::uint32_t high = copy.wide_lists ? load_word<std::uint32_t>(entry + 4) : 0;
-      const std::size_t skip = product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
-      return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip, row <= copy.last_row && high == 0};
+      const std::size_t skip =
+          product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
+      return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip,
+              row <= copy.last_row && high == 0};
     }
   }
 }
@@ -103,13 +111,14 @@ template <class T, DeviceCopy::Kind kind>
 HALOARK_INLINE void assign_words(const DeviceCopy& copy, ThreadWords own) {
   constexpr bool general = kind == DeviceCopy::Kind::general;
   constexpr std::uint32_t together = general || kind == DeviceCopy::Kind::shifted ? 2 : 4;
-  
+
   HALOARK_NO_UNROLL
   for (std::uint32_t word = own.first; word < own.end; word += together * warp_threads) {
     WordInFlight<T> read[together];
     HALOARK_UNROLL
     for (std::uint32_t k = 0; k < together; ++k)
-      read[k] = read_word<T, kind>(copy, k == 0 ? word : lesser(word + k * warp_threads, own.end - 1));
+      read[k] =
+          read_word<T, kind>(copy, k == 0 ? word : lesser(word + k * warp_threads, own.end - 1));
     HALOARK_UNROLL
     for (std::uint32_t k = 0; k < together; ++k) {
       if (!read[k].is_listed_rightly) continue;
@@ -141,7 +150,8 @@ HALOARK_INLINE void assign_contiguous(const DeviceCopy& copy, ThreadWords own) {
 class RunningSum {
  public:
   HALOARK_INLINE RunningSum(const DeviceCopy& copy, std::byte* to) : copy_(copy), to_(to) {
-    with_unsigned<Add>(copy.word_bytes, [&](auto rule) { bits_ = load_word<typename decltype(rule)::Scalar>(to); });
+    with_unsigned<Add>(copy.word_bytes,
+                       [&](auto rule) { bits_ = load_word<typename decltype(rule)::Scalar>(to); });
   }
 
   HALOARK_INLINE void add(const std::byte* term) {
@@ -154,7 +164,9 @@ class RunningSum {
   }
 
   HALOARK_INLINE void store() const {
-    with_unsigned<Add>(copy_.word_bytes, [&](auto rule) { store_word(to_, static_cast<typename decltype(rule)::Scalar>(bits_)); });
+    with_unsigned<Add>(copy_.word_bytes, [&](auto rule) {
+      store_word(to_, static_cast<typename decltype(rule)::Scalar>(bits_));
+    });
   }
 
  private:
@@ -163,22 +175,29 @@ class RunningSum {
   std::uint64_t bits_ = 0;
 };
 
-/// Adds all the terms of a word; `copy` is the last. In a listed sum, the thread at a row's first entry takes its others too.
+/// Adds all the terms of a word; `copy` is the last. In a listed sum, the thread at a row's first
+/// entry takes its others too.
 template <class Table>
-HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const DeviceCopy& copy, std::uint32_t word) {
+HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const DeviceCopy& copy,
+                             std::uint32_t word) {
   const WordIndex<max_rank> index(copy, word);
   const std::uint32_t first = last - copy.earlier_terms;
   const bool is_listed = copy.to_list != nullptr;
   std::int64_t k = is_listed ? index.row(copy) : first;
   const std::uint64_t row = is_listed ? entry_of(copy, copy.to_list, k) : 0;
-  if (is_listed && (k > 0 || copy.has_earlier_entries) && entry_of(copy, copy.to_list, k - 1) == row) return;
+  if (is_listed && (k > 0 || copy.has_earlier_entries) &&
+      entry_of(copy, copy.to_list, k - 1) == row)
+    return;
 
-  RunningSum sum(copy, copy.to + index.offset(copy.to_steps, copy.word_bytes) + row * copy.to_row_bytes);
+  RunningSum sum(copy,
+                 copy.to + index.offset(copy.to_steps, copy.word_bytes) + row * copy.to_row_bytes);
   HALOARK_NO_UNROLL
   for (; is_listed ? k < copy.entries && entry_of(copy, copy.to_list, k) == row : k <= last; ++k) {
     const std::uint64_t source = is_listed ? entry_of(copy, copy.from_list, k) : 0;
-    const DeviceCopy& term = table[is_listed ? term_with(source, table, first, last) : static_cast<std::uint32_t>(k)];
-    sum.add(term.from + index.offset(term.from_steps, copy.word_bytes) + source * term.from_row_bytes);
+    const DeviceCopy& term =
+        table[is_listed ? term_with(source, table, first, last) : static_cast<std::uint32_t>(k)];
+    sum.add(term.from + index.offset(term.from_steps, copy.word_bytes) +
+            source * term.from_row_bytes);
   }
   sum.store();
 }
@@ -230,7 +249,8 @@ struct CopyWords {
       case Kind::general: return assign_any_words<Kind::general>(copy, own);
       case Kind::sum:
         HALOARK_NO_UNROLL
-        for (std::uint32_t word = own.first; word < own.end; word += warp_threads) sum_word(table, last, copy, word);
+        for (std::uint32_t word = own.first; word < own.end; word += warp_threads)
+          sum_word(table, last, copy, word);
         return;
       case Kind::index_check: return check_entries(copy, own, check);
     }

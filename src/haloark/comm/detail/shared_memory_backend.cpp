@@ -52,13 +52,16 @@ class SharedMemoryBackend final : public Backend {
     }
     flags_.prepare(executor);
 
+    const std::size_t slots = checked_ ? 2 : 1;
+    for (const Message& message : receives)
+      peers_.at(message.rank).segment.note_received(slots * message.bytes);
     std::size_t total = 0;
     for (std::size_t i = 0; i < sends.size(); ++i) {
       Peer& peer = peers_.at(sends[i].rank);
       const ReadyFlag flag{checked_ ? peer.messages++ % 2 : 0, sends[i].bytes};
       std::memcpy(flags_.sends[i].data, &flag, flags_.sends[i].bytes);
       sends[i].data = peer.segment.outbox() + flag.slot * slot_bytes;
-      peer.segment.note_written((checked_ ? 2 : 1) * sends[i].bytes);
+      peer.segment.note_written(slots * sends[i].bytes);
       total += sends[i].bytes;
     }
     largest_exchange_ = std::max(largest_exchange_, total);

@@ -74,14 +74,22 @@ std::uint64_t own_node() {
   return checksum(std::string_view(name.data()));
 }
 
+void unmap(std::byte* half) { munmap(half, SharedSegment::half_bytes); }
+
+/// A file keeps all its pages while anyone maps any part. Only a half's reader knows when they can
+/// go.
+void free_and_unmap(std::byte* inbox) {
+  free_pages(inbox, SharedSegment::half_bytes);
+  unmap(inbox);
+}
+
 /// Null if that fails.
-SharedSegment::Mapping map_part(int file, std::uint64_t part) {
+SharedSegment::Mapping map_part(int file, std::uint64_t part, void (*release)(std::byte*)) {
   constexpr std::size_t bytes = SharedSegment::half_bytes;
   void* const mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file,
                              static_cast<off_t>(part * bytes));
   if (mapping != MAP_FAILED) keep_out_of_core_dumps(mapping);
-  return {mapping != MAP_FAILED ? static_cast<std::byte*>(mapping) : nullptr,
-          [](std::byte* data) { munmap(data, bytes); }};
+  return {mapping != MAP_FAILED ? static_cast<std::byte*>(mapping) : nullptr, release};
 }
 
 using Spares = std::list<std::pair<int, SharedSegment>>;  // by peer, newest first
@@ -115,13 +123,13 @@ void SharedSegment::empty_outbox() {
 }
 
 void close_segment(int peer, SharedSegment segment) {
-  if (segment.written() > max_spare_bytes) return;
+  if (segment.received() > max_spare_bytes) return;
   with_spares([&](Spares& spares) {
     spares.emplace_front(peer, std::move(segment));
     std::size_t bytes = 0;
-    for (const auto& [rank, spare] : spares) bytes += spare.written();
+    for (const auto& [rank, spare] : spares) bytes += spare.received();
     for (; spares.size() > max_spare_segments || bytes > max_spare_bytes; spares.pop_back())
-      bytes -= spares.back().second.written();
+      bytes -= spares.back().second.received();
   });
 }
 
@@ -161,7 +169,8 @@ std::map<int, SharedSegment> open_segments(const Communicator& comm, std::span<c
                           ? open_file(addresses[i])
                           : -1;
     if (other < 0) continue;
-    SharedSegment segment(map_part(file, i), map_part(other, addresses[i].part),
+    SharedSegment segment(map_part(file, i, unmap),
+                          map_part(other, addresses[i].part, free_and_unmap),
                           (own.secret ^ addresses[i].secret) | 1U);
     close(other);
     if (segment.outbox() == nullptr || segment.inbox() == nullptr) continue;

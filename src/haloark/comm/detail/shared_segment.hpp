@@ -26,9 +26,11 @@ class SharedSegment {
   std::byte* outbox() const { return outbox_.get(); }
   std::byte* inbox() const { return inbox_.get(); }
 
-  /// About this much of the outbox takes memory.
+  /// About this much of each half takes memory.
   std::size_t written() const { return written_; }
+  std::size_t received() const { return received_; }
   void note_written(std::size_t bytes) { written_ = std::max(written_, bytes); }
+  void note_received(std::size_t bytes) { received_ = std::max(received_, bytes); }
   /// Gives the outbox's pages back to the system.
   void empty_outbox();
 
@@ -37,13 +39,14 @@ class SharedSegment {
   Mapping inbox_;
   std::uint64_t identity_;
   std::size_t written_ = 0;
+  std::size_t received_ = 0;
 };
 
 /// Faulting in a segment's pages takes three times as long as an exchange through them. So a
 /// process keeps the segments that it last closed, within these limits, for the plans after a
 /// regrid.
 inline constexpr std::size_t max_spare_segments = 64;
-inline constexpr std::size_t max_spare_bytes = 32U << 20U;  // of outboxes
+inline constexpr std::size_t max_spare_bytes = 32U << 20U;  // of inboxes
 
 void close_segment(int peer, SharedSegment segment);
 

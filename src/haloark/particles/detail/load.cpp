@@ -75,9 +75,10 @@ Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
     if (weights[block].empty()) continue;
     const Box3& box = decomposition.blocks()[block];
     const StridedArray array = weights[block].select(box);
-    if (!array.element.can_be_summed() ||
-        array.element.components * weights[block].components() != 1)
+    if (array.element.components * weights[block].components() != 1)
       fail("the weights in ", name, " must be one number a cell");
+    if (!array.element.can_be_summed())
+      fail("the weights in ", name, " must be integers, floats or doubles");
     patches.push_back(
         {box, array.data, {array.strides[0], array.strides[1], array.strides[2]}, job_.items});
     job_.items += box.size();

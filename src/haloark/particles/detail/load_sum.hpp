@@ -17,8 +17,8 @@ struct WeightPatch {
   Box3 box;
   const std::byte* data = nullptr;  // at the box's lower corner
   Index3 strides{};
-  std::int64_t first =
-      0;  // the number of its first cell, through all patches and last axis fastest
+  /// The number of its first cell, through all patches and last axis fastest.
+  std::int64_t first = 0;
 
   HALOARK_INLINE Index3 offset_of(std::int64_t number) const {
     const std::int64_t line = (number - first) / box.extent(2);
@@ -41,8 +41,8 @@ struct LoadSum {
   int patch_count = 0;
   Number number = Number::floating;
   int scalar_bytes = 8;
-  double root_of_scale =
-      1;  // a weight is multiplied by it twice, since the scale itself may overflow
+  /// A weight is multiplied by it twice, since the scale itself may overflow.
+  double root_of_scale = 1;
   std::int64_t wanted = -1;
 
   const BisectionNode* tree = nullptr;

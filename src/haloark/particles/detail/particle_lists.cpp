@@ -66,8 +66,8 @@ void ParticleLists::make_room(const Executor& executor, const ParticleSearch& se
 std::int64_t ParticleLists::run_on_host(const Executor& executor, const ParticleSearch& search,
                                         int shares) const {
   const std::int64_t room = job_.findings.capacity / shares;
-  std::array<std::int64_t, max_host_shares + 1>
-      before;  // NOLINT(*-member-init): a share sets the next
+  // NOLINTNEXTLINE(*-member-init): each share sets the next
+  std::array<std::int64_t, max_host_shares + 1> before;
   executor.for_each_share(Label::search, shares, [&](int share) {
     Findings own = job_.findings;
     own.count = share * room;

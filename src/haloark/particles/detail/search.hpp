@@ -19,8 +19,8 @@ struct Slot {
   static constexpr std::uint32_t wraps_and_stays = 0;
   static constexpr std::uint32_t removed = 1;
   static constexpr std::uint32_t invalid = 2;
-  static constexpr std::uint32_t outside =
-      3;  // beyond a wall; for ghosts, not in this rank's blocks
+  /// Beyond a wall; for ghosts, not in this rank's blocks.
+  static constexpr std::uint32_t outside = 3;
   // After these two, the search is repeated with larger tables.
   static constexpr std::uint32_t beyond_bins = 4;
   static constexpr std::uint32_t new_peer = 5;

@@ -107,7 +107,7 @@ std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
         upper.box.lo[cut.axis] = lower.box.hi[cut.axis] = upper.box.lo[cut.axis] + cut.width;
         upper.ranks -= cut.lower_ranks;
         tree[upper.node].lower = lower.node;
- tree[upper.node].cut[cut.axis] = upper.box.lo[cut.axis];
+        tree[upper.node].cut[cut.axis] = upper.box.lo[cut.axis];
         tree.resize(tree.size() + 2);
         upper.node = lower.node + 1;
       }

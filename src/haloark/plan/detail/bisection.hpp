@@ -12,7 +12,7 @@ namespace haloark::detail {
 /// The cuts so far are a tree of these, with its root first.
 struct BisectionNode {
   int lower = 0;  // the node for the cells below the cut, and the next for the others; 0 in a leaf
-  Index3 cut{};  // the first index above it on its axis, and 0 on the others
+  Index3 cut{};   // the first index above it on its axis, and 0 on the others
   Index3 planes{};  // of a leaf: add a cell's index to get the number of its plane across each axis
 };
 
@@ -22,7 +22,8 @@ HALOARK_INLINE void add_to_planes(const BisectionNode* tree, const Index3& cell,
                                   const Add& add) {
   const BisectionNode* node = tree;
   while (node->lower != 0) {
-    const bool is_below = cell[0] < node->cut[0] || cell[1] < node->cut[1] || cell[2] < node->cut[2];
+    const bool is_below =
+        cell[0] < node->cut[0] || cell[1] < node->cut[1] || cell[2] < node->cut[2];
     node = tree + node->lower + (is_below ? 0 : 1);
   }
   const Index3 planes = node->planes + cell;
