@@ -77,11 +77,12 @@ TEST_F(SpareSegments, DoNotServeWhileOneEndIsOpen) {
 
 TEST_F(SpareSegments, OneThatIsTooLargeFreesItsPagesThoughTheSenderKeepsIt) {
   std::optional<SharedSegment> segment = open();
-  if (rank() == 0) *segment->outbox() = std::byte{6};
+  if (segment) *segment->outbox() = std::byte{6};
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank() == 1) close(std::exchange(segment, std::nullopt), {}, max_spare_bytes + 1);
   MPI_Barrier(MPI_COMM_WORLD);
-  if (rank() == 0) {
+  ASSERT_EQ(segment.has_value(), rank() == 0);
+  if (segment) {
     EXPECT_EQ(*segment->outbox(), std::byte{});
   }
 }

@@ -8,8 +8,8 @@ from harness import ROOT
 sys.path.insert(0, str(ROOT / "scripts"))
 from kernel_report import by_functor, cuda_kernels, hip_kernels, row_of, too_slow, with_scratch
 
-# void launch<haloark::detail::CopyMany<int>, float>()
-SYMBOL = "_Z6launchIN7haloark6detail8CopyManyIiEEfEvv"
+# void launch<haloark::detail::CopyWords<int>, float>()
+SYMBOL = "_Z6launchIN7haloark6detail9CopyWordsIiEEfEvv"
 PTXAS = f"""
 ptxas info    : Compiling entry function '_Z5otherv' for 'sm_90'
     64 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
@@ -65,19 +65,19 @@ class KernelReport(unittest.TestCase):
     def test_cuda(self):
         listed = [DIVIDE] * 40 + ["LD.E R1, [R2]"] * 4 + WORD
         kernels = cuda_kernels(PTXAS, sass(WORD, listed, [DIVIDE] * 20 + WORD, [DIVIDE, *WORD]))
-        row = "| `CopyMany<int>` | sm_90 | 48 | 0 | 0 | 110 | 3 | 14 | 8 |"
+        row = "| `CopyWords<int>` | sm_90 | 48 | 0 | 0 | 110 | 3 | 14 | 8 |"
         self.assertEqual(report(kernels), ([row], []))
         self.assertEqual(too_slow(by_functor(kernels)), [])
 
     def test_a_long_loop_is_too_slow_and_so_is_one_that_stores_between_its_loads(self):
         in_turn = [DIVIDE] + ["LD.E R1, [R2]", "LD.E R4, [R1]", "ST.E [R2], R4"] * 4
         kernels = cuda_kernels(PTXAS, sass(WORD, in_turn, [DIVIDE] * 160 + WORD))
-        slow = ["CopyMany<int>, listed", "CopyMany<int>, strided"]
+        slow = ["CopyWords<int>, listed", "CopyWords<int>, strided"]
         self.assertEqual(too_slow(by_functor(kernels)), slow)
 
     def test_hip(self):
-        row = "| `CopyMany<int>` | gfx90a | 40 | 288 | 2 | 6 |  |  |  |"
-        self.assertEqual(report(hip_kernels(GCN)), ([row], ["CopyMany<int> on gfx90a"]))
+        row = "| `CopyWords<int>` | gfx90a | 40 | 288 | 2 | 6 |  |  |  |"
+        self.assertEqual(report(hip_kernels(GCN)), ([row], ["CopyWords<int> on gfx90a"]))
 
     def test_a_missing_figure_is_not_zero(self):
         with self.assertRaisesRegex(SystemExit, "spill stores"):

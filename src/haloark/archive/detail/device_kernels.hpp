@@ -22,10 +22,9 @@ struct ThreadWords {
 template <int axes>
 struct WordIndex {
   std::uint32_t word;
-  std::uint32_t quotients[axes];
+  std::uint32_t quotients[axes] = {};
 
-  HALOARK_INLINE WordIndex(const DeviceCopy& copy, std::uint32_t number)
-      : word(number), quotients{} {
+  HALOARK_INLINE WordIndex(const DeviceCopy& copy, std::uint32_t number) : word(number) {
     HALOARK_UNROLL
     for (int axis = 0; axis < axes; ++axis) quotients[axis] = copy.divisors[axis].divide(word);
   }
@@ -60,6 +59,37 @@ struct WordInFlight {
   bool is_listed_rightly;
 };
 
+template <class T>
+HALOARK_INLINE WordInFlight<T> read_any_word(const DeviceCopy& copy, std::uint32_t word) {
+  const WordIndex<max_rank> index(copy, word);
+  const auto row_in = [&](const std::byte* list) {
+    return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0;
+  };
+  const std::uint64_t to_row = row_in(copy.to_list);
+  const std::uint64_t from_row = row_in(copy.from_list);
+  const bool is_right = to_row < copy.row_limit && from_row < copy.row_limit;
+  return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) +
+                            (is_right ? from_row : 0) * copy.from_row_bytes),
+          copy.to + index.offset(copy.to_steps, sizeof(T)) +
+              (is_right ? to_row : 0) * copy.to_row_bytes,
+          is_right};
+}
+
+template <class T, bool gathers>
+HALOARK_INLINE WordInFlight<T> read_listed_word(const DeviceCopy& copy, std::uint32_t word) {
+  const WordIndex<2> index(copy, word);
+  std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(T));
+  const std::byte* const from = copy.from + index.offset(copy.from_steps, sizeof(T));
+  const std::byte* const entry =
+      (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
+  const auto row = load_word<std::uint32_t>(entry);
+  const std::uint32_t high = copy.wide_lists ? load_word<std::uint32_t>(entry + 4) : 0;
+  const std::size_t skip =
+      product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
+  return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip,
+          row <= copy.last_row && high == 0};
+}
+
 template <class T, DeviceCopy::Kind kind>
 HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t word) {
   using Kind = DeviceCopy::Kind;
@@ -72,36 +102,14 @@ HALOARK_INLINE WordInFlight<T> read_word(const DeviceCopy& copy, std::uint32_t w
     const std::byte* const low = copy.from - shift + offset;
     return {shifted_word(load_word<T>(low), load_word<T>(low + sizeof(T)), shift), copy.to + offset,
             true};
-  } else if constexpr (kind == Kind::general) {
+  } else if constexpr (kind == Kind::strided) {
     const WordIndex<max_rank> index(copy, word);
-    const auto row_in = [&](const std::byte* list) {
-      return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0;
-    };
-    const std::uint64_t to_row = row_in(copy.to_list);
-    const std::uint64_t from_row = row_in(copy.from_list);
-    const bool is_right = to_row < copy.row_limit && from_row < copy.row_limit;
-    return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) +
-                              (is_right ? from_row : 0) * copy.from_row_bytes),
-            copy.to + index.offset(copy.to_steps, sizeof(T)) +
-                (is_right ? to_row : 0) * copy.to_row_bytes,
-            is_right};
+    return {load_word<T>(copy.from + index.offset(copy.from_steps, sizeof(T))),
+            copy.to + index.offset(copy.to_steps, sizeof(T)), true};
+  } else if constexpr (kind == Kind::general) {
+    return read_any_word<T>(copy, word);
   } else {
-    const WordIndex<kind == Kind::strided ? max_rank : 2> index(copy, word);
-    std::byte* const to = copy.to + index.offset(copy.to_steps, sizeof(T));
-    const std::byte* const from = copy.from + index.offset(copy.from_steps, sizeof(T));
-    if constexpr (kind == Kind::strided) {
-      return {load_word<T>(from), to, true};
-    } else {
-      constexpr bool gathers = kind == Kind::gather;
-      const std::byte* const entry =
-          (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
-      const auto row = load_word<std::uint32_t>(entry);
-      const std::uint32_t high = copy.wide_lists ? load_word<std::uint32_t>(entry + 4) : 0;
-      const std::size_t skip =
-          product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
-      return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip,
-              row <= copy.last_row && high == 0};
-    }
+    return read_listed_word < T, kind == Kind::gather > (copy, word);
   }
 }
 

@@ -13,6 +13,7 @@
 #include <functional>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -92,6 +93,18 @@ SharedSegment::Mapping map_part(int file, std::uint64_t part, void (*release)(st
   return {mapping != MAP_FAILED ? static_cast<std::byte*>(mapping) : nullptr, release};
 }
 
+/// `file` holds this rank's outboxes.
+std::optional<SharedSegment> map_segment(int file, const SegmentAddress& own, std::uint64_t part,
+                                         const SegmentAddress& peer) {
+  const int other = peer.node == own.node && peer.descriptor >= 0 ? open_file(peer) : -1;
+  if (other < 0) return std::nullopt;
+  SharedSegment segment(map_part(file, part, unmap), map_part(other, peer.part, free_and_unmap),
+                        (own.secret ^ peer.secret) | 1U);
+  close(other);
+  if (segment.outbox() == nullptr || segment.inbox() == nullptr) return std::nullopt;
+  return segment;
+}
+
 using Spares = std::list<std::pair<int, SharedSegment>>;  // by peer, newest first
 
 /// They are never destroyed, since a user's static object may close segments after that.
@@ -162,20 +175,10 @@ std::map<int, SharedSegment> open_segments(const Communicator& comm, std::span<c
   for (std::size_t i = 0; own.descriptor >= 0 && i < peers.size(); ++i) {
     if (spares.contains(peers[i]) && spares.at(peers[i]).identity() == addresses[i].spare) {
       segments.insert(spares.extract(peers[i]));
-      mapped[i] = 1;
-      continue;
+    } else if (auto segment = map_segment(file, own, i, addresses[i])) {
+      segments.emplace(peers[i], std::move(*segment));
     }
-    const int other = addresses[i].node == own.node && addresses[i].descriptor >= 0
-                          ? open_file(addresses[i])
-                          : -1;
-    if (other < 0) continue;
-    SharedSegment segment(map_part(file, i, unmap),
-                          map_part(other, addresses[i].part, free_and_unmap),
-                          (own.secret ^ addresses[i].secret) | 1U);
-    close(other);
-    if (segment.outbox() == nullptr || segment.inbox() == nullptr) continue;
-    segments.emplace(peers[i], std::move(segment));
-    mapped[i] = 1;
+    mapped[i] = segments.contains(peers[i]) ? 1 : 0;
   }
   mapped = swap_with_neighbors(comm, one_each, mapped);  // after which no peer needs the descriptor
   if (file >= 0) close(file);

@@ -20,11 +20,20 @@ RealBox widened(RealBox extent, double by, const Point& offset = {}) {
 
 void assign_slots(int own_rank, std::span<Neighbourhood::Group> groups) {
   std::vector<std::tuple<bool, int, std::int64_t>> order;
+  order.reserve(groups.size());
   for (std::int64_t i = 0; i < std::ssize(groups); ++i)
     order.emplace_back(groups[i].rank != own_rank, groups[i].rank, -i);
   std::ranges::sort(order);
   for (std::uint32_t slot = Slot::first_peer; const auto& key : order)
     groups[-std::get<2>(key)].slot = slot++;
+}
+
+/// Each rank's blocks that meet the cells, joined into fewer boxes.
+std::map<int, std::vector<Box3>> boxes_by_rank(const Partition& partition, const Box3& cells) {
+  std::map<int, std::vector<Box3>> by_rank;
+  for (const Block& block : partition.overlapping(cells)) by_rank[block.rank].push_back(block.box);
+  for (auto& [rank, boxes] : by_rank) boxes = joined(std::move(boxes));
+  return by_rank;
 }
 
 }  // namespace
@@ -56,13 +65,11 @@ Neighbourhood::Neighbourhood(const Geometry& geometry, const DecompositionImpl& 
   for (const Box3& own : own_) {
     reaches_.push_back({own, {geometry.real_box(own)}});
     for_each_index(images_within(grid, {reach_, reach_}), [&](const Index3& image) {
-      std::map<int, std::vector<Box3>> by_rank;
-      for (const Block& block : decomposition.partition().overlapping(
-               shifted(grown(own, {reach_, reach_}), -image * grid.cells))) {
-        if (block.rank != own_rank || image != Index3{}) by_rank[block.rank].push_back(block.box);
-      }
+      auto by_rank = boxes_by_rank(decomposition.partition(),
+                                   shifted(grown(own, {reach_, reach_}), -image * grid.cells));
+      if (image == Index3{}) by_rank.erase(own_rank);
       for (const auto& [rank, boxes] : by_rank) {
-        for (const Box3& box : joined(boxes)) {
+        for (const Box3& box : boxes) {
           const Box3 cells =
               grown(shifted(box, image * grid.cells), {with_rounding, with_rounding});
           near[{rank, image[0], image[1], image[2]}].push_back(
