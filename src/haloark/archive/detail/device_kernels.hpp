@@ -84,10 +84,13 @@ HALOARK_INLINE WordInFlight<T> read_listed_word(const DeviceCopy& copy, std::uin
       (gathers ? copy.from_list : copy.to_list) + product(index.row(copy), copy.list_stride);
   const auto row = load_word<std::uint32_t>(entry);
   const std::uint32_t high = copy.wide_lists ? load_word<std::uint32_t>(entry + 4) : 0;
-  const std::size_t skip =
-      product(lesser(row, copy.last_row), gathers ? copy.from_row_bytes : copy.to_row_bytes);
-  return {load_word<T>(gathers ? from + skip : from), gathers ? to : to + skip,
-          row <= copy.last_row && high == 0};
+  const bool is_right = row <= copy.last_row && high == 0;
+  if constexpr (gathers) {
+    return {load_word<T>(from + product(lesser(row, copy.last_row), copy.from_row_bytes)), to,
+            is_right};
+  } else {
+    return {load_word<T>(from), to + product(row, copy.to_row_bytes), is_right};
+  }
 }
 
 template <class T, DeviceCopy::Kind kind>
