@@ -56,7 +56,8 @@ TEST(Balance, WeighsManyBlocksAtAnyScale) {
   if (!two) return;
   // The ranks have every second block of two cells, and cells 0 to 4 weigh as much as all the
   // others.
-  for (const double unit : {1.0, 1e-320, 1e300}) {
+  for (const volatile double unit : {1.0, 3e-308, 1e-320, 1e300}) {
+    if (unit * 3 == 0) continue;  // icpx starts a program with subnormal numbers flushed to zero
     std::vector<haloark::Box<1>> blocks;
     std::vector<Array<double>> weights;
     for (std::int64_t first = 2 * rank(); first < 20; first += 4) {
