@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "haloark/core/detail/fail.hpp"
+
 namespace haloark::detail {
 
 void PeerSlots::assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search) {
@@ -35,6 +37,8 @@ void PeerSlots::learn(const Executor& executor, ParticleSearch& search) {
     if (std::exchange(flags_.on_host<std::uint8_t>()[rank], 0) != 0) ranks.push_back(rank);
   }
   flags_.to_device(executor, search.ranks);
+  // Repeating the search would then never end.
+  if (ranks.size() == ranks_.size()) fail("the device lost the ranks that particles go to");
   assign(executor, std::move(ranks), search);
 }
 
