@@ -45,7 +45,9 @@ add_library(haloark_objects OBJECT
   haloark/comm/detail/control_variables.cpp
   haloark/comm/detail/gpu_support.cpp
   haloark/comm/detail/mpi_backend.cpp
+  haloark/comm/detail/neighbor_agreement.cpp
   haloark/comm/detail/neighbor_exchange.cpp
+  haloark/comm/detail/own_rank_backend.cpp
   haloark/comm/detail/progress.cpp
   haloark/comm/detail/shared_memory_backend.cpp
   haloark/comm/detail/shared_segment.cpp
@@ -66,18 +68,26 @@ add_library(haloark_objects OBJECT
   haloark/grid/detail/index_halo.cpp
   haloark/grid/detail/redistribution.cpp
   haloark/particles/detail/balance.cpp
+  haloark/particles/detail/coordinates.cpp
   haloark/particles/detail/geometry.cpp
   haloark/particles/detail/ghost_particles.cpp
+  haloark/particles/detail/ghosted_species.cpp
   haloark/particles/detail/host_search.cpp
+  haloark/particles/detail/image_shifts.cpp
   haloark/particles/detail/load.cpp
+  haloark/particles/detail/migrating_species.cpp
+  haloark/particles/detail/migration.cpp
   haloark/particles/detail/migrator.cpp
   haloark/particles/detail/neighbourhood.cpp
+  haloark/particles/detail/owner_tables.cpp
   haloark/particles/detail/particle_layout.cpp
   haloark/particles/detail/particle_lists.cpp
+  haloark/particles/detail/particle_views.cpp
   haloark/particles/detail/peer_slots.cpp
   haloark/particles/detail/search_tables.cpp
   haloark/particles/detail/send_lists.cpp
-  haloark/particles/detail/species.cpp
+  haloark/particles/detail/sort.cpp
+  haloark/particles/detail/sort_keys.cpp
   haloark/io/detail/atomic_file.cpp
   haloark/io/detail/data_provider.cpp
   haloark/io/detail/destination.cpp

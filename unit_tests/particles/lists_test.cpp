@@ -24,7 +24,8 @@ class ManyPeers : public testing::Test {
     for (int searches = 1;; ++searches) {
       lists.find(executor, search, Slot::first_peer + std::ssize(peers.ranks()));
       if (lists.count(Slot::new_peer) == 0) {
-        peers.note_use(lists);
+        for (std::int64_t i = 0; i < std::ssize(peers.ranks()); ++i)
+          peers.note_use(i, lists.count(Slot::first_peer + i) > 0);
         return searches;
       }
       peers.learn(executor, search);

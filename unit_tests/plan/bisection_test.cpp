@@ -40,7 +40,7 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
     }
     std::vector<Block> blocks;
     bool wide = true;
-    for (const Box3& box : bisect(grid, ranks, width, weighing(cells))) {
+    for (const Box3& box : bisect(grid, ranks, {width}, weighing(cells))) {
       blocks.push_back({static_cast<int>(blocks.size()), 0, box});
       for (int axis = 0; axis < 3; ++axis)
         wide &= box.extent(axis) >= std::min(width, grid.cells[axis]);
@@ -55,7 +55,7 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
 TEST(Bisection, CutsWhereTheWeightIsShared) {
   const std::vector<WeightedCell> cells{
       {{0, 0, 0}, 4}, {{1, 0, 0}, 3}, {{2, 0, 0}, 1}, {{9, 0, 0}, 4}};
-  const std::vector<Box3> boxes = bisect({1, {10, 1, 1}}, 3, 1, weighing(cells));
+  const std::vector<Box3> boxes = bisect({1, {10, 1, 1}}, 3, {}, weighing(cells));
   EXPECT_EQ(boxes.at(0).hi[0], 1);
   EXPECT_EQ(boxes.at(1).hi[0], 3);
 }

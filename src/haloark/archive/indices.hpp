@@ -11,6 +11,7 @@ class Indices {
  public:
   template <detail::AView View>
   Indices(const View& view) : attribute_(view) {
+    static_assert(!requires { View::soa_stride; }, "haloark: an index list cannot be a slice");
     using Entry = typename View::value_type;
     static_assert(std::is_integral_v<Entry> && (sizeof(Entry) == 4 || sizeof(Entry) == 8),
                   "haloark: an index list must hold 32- or 64-bit integers");

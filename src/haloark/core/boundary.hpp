@@ -9,7 +9,8 @@ enum class Boundary : std::uint8_t {
   from_grid,  ///< periodic if the grid's axis is, and otherwise an error
   periodic,
   absorbing,
-  error
+  error,
+  reflecting  ///< mirrors it, and negates that component of its `reflected` attributes
 };
 
 namespace detail {

@@ -93,12 +93,12 @@ template <int Dim>
                                            Migration<Dim>& migration, const std::string& species,
                                            const std::vector<NamedAttribute>& attributes) {
   const std::vector<NamedAttribute> ordered = detail::positions_first(attributes);
-  const std::size_t count = detail::load_inside(exec, comm, path, std::move(format),
-                                                migration.domain(), species, ordered);
+  const std::size_t count = detail::load_inside(
+      exec, comm, path, std::move(format), detail::padded(migration.domain()), species, ordered);
   std::vector<Attribute> views;
   views.reserve(ordered.size());
   for (const NamedAttribute& named : ordered) views.push_back(named.attribute);
-  return migration.run(count, views);
+  return migration.run_ignoring_reach(count, views);
 }
 
 }  // namespace haloark

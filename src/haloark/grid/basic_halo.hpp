@@ -80,6 +80,7 @@ class BasicHalo {
   ~BasicHalo() = default;
 
   Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
+  void shift_fields(int axis, std::int64_t cells, const Fields& fields);
 
  private:
   Pending<> begin_accumulate(Reduction reduction, const Fields& fields);

@@ -24,6 +24,14 @@ struct Ghosts {
   Index<Dim> upper;
 };
 
+/// Owned cells that came in from beyond a wall in a shift.
+template <int Dim>
+struct EmptyBox {
+  int block = 0;
+  Box<Dim> cells;  ///< as global indices
+  Box<Dim> box;    ///< the same, as indices into a plain View
+};
+
 /// The settings of a Halo.
 struct HaloOptions {
   Stencil stencil = Stencil::full;
@@ -40,7 +48,6 @@ Widths widths_of(const Ghosts<Dim>& ghosts) {
 std::shared_ptr<HaloExchanger> halo_exchanger(const Execution& exec,
                                               const DecompositionHandle& decomposition,
                                               const Widths& widths, const HaloOptions& options);
-int checked_axis(int axis, int dimensions);
 
 }  // namespace detail
 
@@ -67,6 +74,26 @@ class Halo : public detail::BasicHalo {
     requires detail::FieldList<List...>
   [[nodiscard]] Pending<> start_fill_axis(int axis, const List&... fields) {
     return begin_fill(detail::checked_axis(axis, Dim), Fields{fields...});
+  }
+
+  /// Moves the fields' values by whole cells, so that point i gets the value of point i - `cells`.
+  /// A window that advances by n cells shifts by -n. The ghosts end as after a fill. A periodic
+  /// axis wraps around; along any other, the points that come in are set to zero. It is collective,
+  /// and ordered like a fill. An Error is thrown on every rank, and nothing has moved.
+  template <class... List>
+    requires detail::FieldList<List...>
+  std::vector<EmptyBox<Dim>> shift(int axis, std::int64_t cells, const List&... fields) {
+    shift_fields(axis, cells, Fields{fields...});
+    std::vector<EmptyBox<Dim>> found;
+    for (int block = 0; block < std::ssize(impl()->blocks()); ++block) {
+      const detail::Box3 box =
+          detail::left_empty(impl()->grid(), impl()->block(block), {}, axis, cells);
+      if (box.empty()) continue;
+      found.push_back(
+          {block, detail::resized<Dim>(box),
+           detail::resized<Dim>(detail::shifted(box, -regions(block, {}).ghosted().lo))});
+    }
+    return found;
   }
 
   /// A block's points and ghosts, as global indices. A plain View has this box's extents, and its

@@ -72,6 +72,8 @@ class BasicGhostParticles {
                       const Domain<3>& domain, double cutoff, const GhostParticlesOptions& options);
   ~BasicGhostParticles() = default;
 
+  void change_domain(const Domain<3>& domain);
+
  private:
   GhostParticlesResult create_from(std::size_t count, const Attributes& views);
   void fill_from(const Attributes& views);
@@ -92,6 +94,11 @@ class GhostParticles : public detail::BasicGhostParticles {
                  const std::type_identity_t<Domain<Dim>>& domain, double cutoff,
                  const GhostParticlesOptions& options = {})
       : BasicGhostParticles(exec, *grid.impl(), detail::padded(domain), cutoff, options) {}
+
+  /// Takes another domain. It plans again only if the cutoff spans more cells than before, or other
+  /// axes wrap around. Unless they do, the ghosts last, and `fill_with_positions` shifts their
+  /// images by the new periods. \collective
+  void set_domain(const Domain<Dim>& domain) { change_domain(detail::padded(domain)); }
 };
 
 }  // namespace haloark

@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "haloark/archive/indices.hpp"
 #include "haloark/comm/transport.hpp"
@@ -14,17 +16,17 @@
 #include "haloark/device/execution.hpp"
 #include "haloark/grid/decomposition.hpp"
 #include "haloark/particles/domain.hpp"
+#include "haloark/particles/locator.hpp"
+#include "haloark/particles/migration_result.hpp"
+#include "haloark/particles/roles.hpp"
+#include "haloark/particles/species.hpp"
 
 namespace haloark {
 namespace detail {
 
 class Migrator;
-struct RemovedParticles;
 
 }  // namespace detail
-
-/// As a destination, takes the particle out of the simulation.
-inline constexpr int remove_particle = -1;
 
 /// The settings of a Migration or RankMigration.
 struct MigrationOptions {
@@ -34,44 +36,9 @@ struct MigrationOptions {
   /// Keeps the removed particles for MigrationResult::read_removed.
   bool keep_removed = false;
   TransportOptions transport{};
-};
-
-/// The indices of the particles that have arrived, for use in kernels on the migration's instance.
-class Arrivals {
- public:
-  Arrivals() = default;
-
-  /// `k` is below MigrationResult::received. They go by source rank, and then by their old index.
-  HALOARK_INLINE std::size_t operator[](std::size_t k) const {
-    return k < holes_ ? hole_rows_[k] : old_count_ + (k - holes_);
-  }
-
-  // For haloark's own use.
-  Arrivals(const std::uint32_t* hole_rows, std::size_t holes, std::size_t old_count)
-      : hole_rows_(hole_rows), holes_(holes), old_count_(old_count) {}
-
- private:
-  const std::uint32_t* hole_rows_ = nullptr;
-  std::size_t holes_ = 0;
-  std::size_t old_count_ = 0;
-};
-
-/// What a migration did on this rank. `arrivals` and `read_removed` hold until the object's next
-/// migration, or its end.
-struct MigrationResult {
-  std::size_t count = 0;  ///< particles now here
-  std::size_t sent = 0;
-  std::size_t received = 0;
-  std::size_t removed = 0;  ///< absorbed, sent to `remove_particle`, or invalid
-  std::size_t invalid = 0;
-  Arrivals arrivals{};
-
-  /// With `keep_removed`, copies the removed particles, as they were, into Views like those that
-  /// were migrated. Short ones grow. It is finished on return. \ordered
-  void read_removed(const Attributes& views) const;
-
-  // For haloark's own use.
-  std::shared_ptr<detail::RemovedParticles> removed_particles{};
+  /// For a Migration: how many cells a particle can be from its rank's blocks, along each axis.
+  /// Then only ranks within that distance talk to each other, and only they hear of an error.
+  std::optional<std::int64_t> reach{};
 };
 
 namespace detail {
@@ -90,7 +57,8 @@ concept AttributeList =
 /// instance. One object may serve several species in turn.
 ///
 /// An Error is thrown on every rank, and leaves every particle where it was, though a View may have
-/// grown.
+/// grown. With a reach it is thrown on the rank at fault and its neighbours. Other ranks complete
+/// their migration, and hold back the particles for those.
 ///
 /// `start` returns once the ranks have agreed on the counts and the particles are on their way.
 /// Until the Pending is finished, the Views' elements must be left alone and their variables must
@@ -100,8 +68,18 @@ class BasicMigration {
   BasicMigration(BasicMigration&&) noexcept = default;
   BasicMigration& operator=(BasicMigration&&) noexcept = default;
 
+  /// Migrates several species, with one message a peer, and gives a result for each. \migrates
+  [[nodiscard]] std::vector<MigrationResult> run(const SpeciesList& species) {
+    return start(species).finish();
+  }
+  /// The same, up to where the particles are on their way. \migrates
+  [[nodiscard]] Pending<std::vector<MigrationResult>> start(const SpeciesList& species);
+
   /// How the bytes travel, and why.
   const TransportChoice& transport() const;
+
+  // For haloark's own use.
+  MigrationResult run_ignoring_reach(std::size_t count, const Attributes& views);
 
  protected:
   BasicMigration(const Execution& exec, const DecompositionImpl& decomposition,
@@ -111,6 +89,8 @@ class BasicMigration {
 
   Pending<MigrationResult> begin(std::size_t count, const Indices* destinations,
                                  const Attributes& views);
+  void change_domain(const Domain<3>& domain);
+  std::pair<const SearchAxis*, const OwnerNode*> owner_tables() const;
 
  private:
   Handle<Migrator> migrator_;
@@ -122,16 +102,18 @@ class BasicMigration {
 /// every step. See detail::BasicMigration for the contract.
 ///
 /// The positions come first: one View with Dim floats or doubles each, as Vectors or along a second
-/// index, or one View for each axis. Those beyond a periodic side are wrapped, and all others keep
-/// their bits.
+/// index, or one View for each axis. For any other form, or for cells, see AttributeRole. Those
+/// beyond a periodic or reflecting side are brought inside, and all others keep their bits.
 template <int Dim>
 class Migration : public detail::BasicMigration {
  public:
   /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options),
-        domain_(detail::padded(domain)) {}
+      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options), domain_(domain) {}
+
+  using BasicMigration::run;
+  using BasicMigration::start;
 
   /// Migrates the first `count` particles. \migrates
   template <class... List>
@@ -147,11 +129,24 @@ class Migration : public detail::BasicMigration {
     return begin(count, nullptr, Attributes{std::forward<List>(views)...});
   }
 
-  // For haloark's own use.
-  const Domain<3>& domain() const { return domain_; }
+  /// Takes another box, other edges or other boundaries. It plans again only if other axes wrap
+  /// around. No particle moves until the next migration. \collective
+  void set_domain(const Domain<Dim>& domain) {
+    change_domain(detail::padded(domain));
+    domain_ = domain;
+  }
+  /// The one that was last given.
+  const Domain<Dim>& domain() const { return domain_; }
+
+  /// For kernels that need owners. It is not collective. On listed boxes the first call uploads all
+  /// of them.
+  Locator<Dim> locator() const {
+    const auto [axes, blocks] = owner_tables();
+    return {axes, blocks};
+  }
 
  private:
-  Domain<3> domain_;
+  Domain<Dim> domain_;
 };
 
 /// Moves each particle to the rank that a View of signed integers names, or removes it. That View
@@ -161,6 +156,9 @@ class RankMigration : public detail::BasicMigration {
   /// \collective
   RankMigration(const Execution& exec, MPI_Comm comm, const MigrationOptions& options = {})
       : BasicMigration(exec, comm, options) {}
+
+  using BasicMigration::run;
+  using BasicMigration::start;
 
   /// Migrates the first `count` particles. \migrates
   template <class... List>

@@ -70,7 +70,7 @@ class ArchiveCore {
     // A range of a plain View is the usual case, and needs no traversal.
     const std::int64_t element_bytes = array.strides[0];
     if (array.rank != 1 || element_bytes != array.element.bytes() || selection.list() != nullptr ||
-        layout.row_pitch != 0)
+        layout.row_pitch != 0 || array.is_slice())
       return transfer_strided(direction, array, selection, layout, origin);
     const Box<1> range = selection.box<1>();
     const std::int64_t bytes = range.size() * element_bytes;

@@ -21,6 +21,7 @@ bool is_contiguous(const StridedCopy& copy) {
 int widest_word(const StridedCopy& copy) {
   if (copy.combine != Combine::assign) return copy.word_bytes;
   if (is_contiguous(copy)) return 16;
+  if (copy.has_slice()) return copy.word_bytes;
   std::int64_t bits = copy.run_bytes | std::max(alignment_of(copy.to), alignment_of(copy.from));
   for (int axis = 0; axis < copy.axes; ++axis)
     bits |= copy.to_strides[axis] | copy.from_strides[axis];
@@ -47,7 +48,8 @@ DeviceCopy contiguous_copy(const StridedCopy& copy) {
 
 Kind kind_of(const StridedCopy& copy, int word) {
   if (copy.combine != Combine::assign) return Kind::sum;
-  if (std::min(alignment_of(copy.to), alignment_of(copy.from)) < word) return Kind::general;
+  if (copy.has_slice() || std::min(alignment_of(copy.to), alignment_of(copy.from)) < word)
+    return Kind::general;
   if (!copy.has_list()) return Kind::strided;
   const bool has_two_lists = copy.to_list != nullptr && copy.from_list != nullptr;
   const bool fits_32_bits =
@@ -76,6 +78,8 @@ DeviceCopy device_copy(const StridedCopy& copy) {
                     .list_stride = copy.list_stride,
                     .row_limit = copy.row_limit,
                     .entries = copy.extents[0] + copy.later_entries,
+                    .to_lanes = copy.to_lanes,
+                    .from_lanes = copy.from_lanes,
                     .rows = static_cast<std::uint32_t>(copy.extents[0]),
                     .last_row = static_cast<std::uint32_t>(
                         std::min<std::uint64_t>(copy.row_limit - 1, UINT32_MAX)),

@@ -41,7 +41,7 @@ struct alignas(16) DeviceCopy {
     strided,
     gather,  // by one list of rows below 2^32, along at most one more axis
     scatter,
-    general,  // any lists, and one side may not be aligned
+    general,  // any lists or slices, and one side may not be aligned
     sum,
     index_check  // of `to_list`; it moves nothing
   };
@@ -72,6 +72,8 @@ struct alignas(16) DeviceCopy {
   std::int64_t list_stride = 0;
   std::uint64_t row_limit = StridedCopy::no_limit;
   std::int64_t entries = 0;  // of the lists, from this copy's first on
+  Lanes to_lanes{};
+  Lanes from_lanes{};
   std::uint32_t rows = 0;
   std::uint32_t last_row = 0;  // below the limit, for a gather or a scatter
   std::int32_t earlier_terms = 0;

@@ -46,6 +46,20 @@ HALOARK_INLINE std::uint64_t entry_of(const DeviceCopy& copy, const std::byte* l
   return list_entry(list + row * copy.list_stride, copy.wide_lists);
 }
 
+/// What the steps leave out of the offset of a side's row k: the list's entry, which is 0 without
+/// a list, and a slice's gaps.
+HALOARK_INLINE std::int64_t to_offset(const DeviceCopy& copy, std::uint32_t k,
+                                      std::uint64_t entry) {
+  const auto row = static_cast<std::int64_t>(entry);
+  return row * copy.to_row_bytes + copy.to_lanes.gaps_before(copy.to_list != nullptr ? row : k);
+}
+HALOARK_INLINE std::int64_t from_offset(const DeviceCopy& copy, std::uint32_t k,
+                                        std::uint64_t entry) {
+  const auto row = static_cast<std::int64_t>(entry);
+  return row * copy.from_row_bytes +
+         copy.from_lanes.gaps_before(copy.from_list != nullptr ? row : k);
+}
+
 /// Both are known to fit 32 bits, which makes it one instruction.
 HALOARK_INLINE std::size_t product(std::uint32_t row, std::int64_t stride) {
   return std::size_t{row} * static_cast<std::uint32_t>(stride);
@@ -62,17 +76,18 @@ struct WordInFlight {
 template <class T>
 HALOARK_INLINE WordInFlight<T> read_any_word(const DeviceCopy& copy, std::uint32_t word) {
   const WordIndex<max_rank> index(copy, word);
+  const std::uint32_t k = index.row(copy);
   const auto row_in = [&](const std::byte* list) {
-    return list != nullptr ? entry_of(copy, list, index.row(copy)) : 0;
+    return list != nullptr ? entry_of(copy, list, k) : 0;
   };
   const std::uint64_t to_row = row_in(copy.to_list);
   const std::uint64_t from_row = row_in(copy.from_list);
   const bool is_right = to_row < copy.row_limit && from_row < copy.row_limit;
-  return {load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) +
-                            (is_right ? from_row : 0) * copy.from_row_bytes),
-          copy.to + index.offset(copy.to_steps, sizeof(T)) +
-              (is_right ? to_row : 0) * copy.to_row_bytes,
-          is_right};
+  return {
+      load_unaligned<T>(copy.from + index.offset(copy.from_steps, sizeof(T)) +
+                        from_offset(copy, k, is_right ? from_row : 0)),
+      copy.to + index.offset(copy.to_steps, sizeof(T)) + to_offset(copy, k, is_right ? to_row : 0),
+      is_right};
 }
 
 template <class T, bool gathers>
@@ -200,15 +215,15 @@ HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const Devic
       entry_of(copy, copy.to_list, k - 1) == row)
     return;
 
-  RunningSum sum(copy,
-                 copy.to + index.offset(copy.to_steps, copy.word_bytes) + row * copy.to_row_bytes);
+  RunningSum sum(copy, copy.to + index.offset(copy.to_steps, copy.word_bytes) +
+                           to_offset(copy, index.row(copy), row));
   HALOARK_NO_UNROLL
   for (; is_listed ? k < copy.entries && entry_of(copy, copy.to_list, k) == row : k <= last; ++k) {
     const std::uint64_t source = is_listed ? entry_of(copy, copy.from_list, k) : 0;
     const DeviceCopy& term =
         table[is_listed ? term_with(source, table, first, last) : static_cast<std::uint32_t>(k)];
     sum.add(term.from + index.offset(term.from_steps, copy.word_bytes) +
-            source * term.from_row_bytes);
+            from_offset(term, index.row(copy), source));
   }
   sum.store();
 }

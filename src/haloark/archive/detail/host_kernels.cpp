@@ -98,10 +98,25 @@ struct Rows {
   }
 };
 
-template <class Run, class ToEntry, class FromEntry>
-void sweep_listed(const StridedCopy& copy) {
-  const Rows<ToEntry> to_row{copy.to_list, copy.list_stride, copy.to_strides[0]};
-  const Rows<FromEntry> from_row{copy.from_list, copy.list_stride, copy.from_strides[0]};
+/// The same on a side that may be a slice, and may have a list.
+struct SliceRows {
+  IndexList list;
+  std::int64_t row_stride;
+  Lanes lanes;
+
+  std::int64_t operator()(std::int64_t k) const {
+    if (list.entries != nullptr) k = static_cast<std::int64_t>(list[k]);
+    return k * row_stride + lanes.gaps_before(k);
+  }
+
+  template <int for_writing, std::int64_t /*last_byte*/>
+  void prefetch(const std::byte* data, std::int64_t k) const {
+    __builtin_prefetch(data + (*this)(k), for_writing);
+  }
+};
+
+template <class Run, class ToRows, class FromRows>
+void sweep_rows(const StridedCopy& copy, ToRows to_row, FromRows from_row) {
   for_each_line<1>(copy, [=, count = copy.extents[0], further = copy.later_entries,
                           bytes = copy.run_bytes](std::byte* to, const std::byte* from) {
     constexpr std::int64_t ahead = 48;
@@ -115,6 +130,21 @@ void sweep_listed(const StridedCopy& copy) {
   });
 }
 
+template <class Run, class ToEntry, class FromEntry>
+void sweep_listed(const StridedCopy& copy) {
+  sweep_rows<Run>(copy, Rows<ToEntry>{copy.to_list, copy.list_stride, copy.to_strides[0]},
+                  Rows<FromEntry>{copy.from_list, copy.list_stride, copy.from_strides[0]});
+}
+
+template <class Run>
+void sweep_slice(const StridedCopy& copy) {
+  const auto list = [&](const std::byte* entries) {
+    return IndexList{entries, copy.list_stride, copy.extents[0], copy.wide_lists};
+  };
+  sweep_rows<Run>(copy, SliceRows{list(copy.to_list), copy.to_strides[0], copy.to_lanes},
+                  SliceRows{list(copy.from_list), copy.from_strides[0], copy.from_lanes});
+}
+
 template <class Run, class Entry>
 void assign_listed(const StridedCopy& copy) {
   if (copy.to_list == nullptr) return sweep_listed<Run, void, Entry>(copy);
@@ -125,6 +155,7 @@ void assign_listed(const StridedCopy& copy) {
 template <std::int64_t Bytes>
 void assign_runs(const StridedCopy& copy) {
   using Run = AssignRun<Bytes>;
+  if (copy.has_slice()) return sweep_slice<Run>(copy);
   if (!copy.has_list()) return copy.extents[0] == 2 ? sweep_pairs<Run>(copy) : sweep<Run>(copy);
   copy.wide_lists ? assign_listed<Run, std::uint64_t>(copy)
                   : assign_listed<Run, std::uint32_t>(copy);
@@ -154,6 +185,7 @@ void combine_runs(const StridedCopy& copy) {
 template <class Rule>
 void combine(const StridedCopy& copy) {
   using Scalar = typename Rule::Scalar;
+  if (copy.has_slice()) return sweep_slice<CombineRun<Rule, 0>>(copy);
   if constexpr (std::is_floating_point_v<Scalar> && std::is_same_v<Rule, Add<Scalar>>) {
     switch (copy.run_bytes) {
       case 1 * sizeof(Scalar): return combine_runs<Rule, 1>(copy);
@@ -182,14 +214,16 @@ void add_rows(std::span<const StridedCopy> terms, std::int64_t first, std::int64
     return step[0] * strides[2] + step[1] * strides[3];
   };
   const Rows<Entry> to_row{copy.to_list, copy.list_stride, copy.to_strides[0]};
+  const Rows<Entry> row_of{copy.to_list, copy.list_stride, 1};
   const Rows<Entry> source_of{copy.from_list, copy.list_stride, 1};
   for (std::int64_t k = first; k < end; ++k) {
     to_row.template prefetch<1, 0>(copy.to, std::min(k + ahead, end - 1));
     const std::int64_t source = source_of(k);
     const StridedCopy& term = terms[term_with(source, terms, 0, terms.size() - 1)];
-    std::byte* const to = copy.to + to_row(k) + offset(copy.to_strides);
-    const std::byte* const from =
-        term.from + source * term.from_strides[0] + offset(term.from_strides);
+    std::byte* const to =
+        copy.to + to_row(k) + copy.to_lanes.gaps_before(row_of(k)) + offset(copy.to_strides);
+    const std::byte* const from = term.from + source * term.from_strides[0] +
+                                  term.from_lanes.gaps_before(source) + offset(term.from_strides);
     for (std::int64_t i = 0; i < copy.extents[1]; ++i)
       Run::run(to + i * copy.to_strides[1], from + i * term.from_strides[1], copy.run_bytes);
   }

@@ -25,9 +25,10 @@ void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
 
 }  // namespace
 
-Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed) {
+Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed)
+    : by_rows_(listed || to.is_slice() || from.is_slice()) {
   const auto cost_of = [&](int axis) { return cost(to.strides[axis], from.strides[axis]); };
-  for (int axis = listed ? 1 : 0; axis < to.rank; ++axis) {
+  for (int axis = by_rows_ ? 1 : 0; axis < to.rank; ++axis) {
     if (to.extents[axis] == 1) continue;
     int slot = count_++;
     for (; slot > 0 && cost_of(axis) < cost_of(axes_[slot - 1]); --slot)
@@ -55,7 +56,11 @@ StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Co
     copy.from_list = from_list != nullptr ? from_list->entries : nullptr;
     copy.list_stride = list->stride;
     copy.wide_lists = list->wide;
+  }
+  if (by_rows_) {
     append_axis(copy, to.extents[0], to.strides[0], from.strides[0]);
+    copy.to_lanes = to.lanes;
+    copy.from_lanes = from.lanes;
   }
   std::int64_t* outermost = &copy.run_bytes;
   for (int i = 0; i < count_; ++i) {
@@ -67,7 +72,8 @@ StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Co
     *outermost *= to.extents[axis];
   }
 
-  std::int64_t bits = address_of(copy.to) | address_of(copy.from) | copy.run_bytes;
+  std::int64_t bits =
+      address_of(copy.to) | address_of(copy.from) | copy.run_bytes | to.lanes.gap | from.lanes.gap;
   for (int i = 0; i < copy.axes; ++i) bits |= copy.to_strides[i] | copy.from_strides[i];
   copy.word_bytes = combine == Combine::assign ? word_dividing(bits) : to.element.scalar_bytes;
   copy.combine = combine;
@@ -82,15 +88,15 @@ StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_
     copy.run_bytes = count * copy.word_bytes;
     return copy;
   }
-  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list) {
+  const auto skip = [&](auto*& data, std::int64_t stride, const std::byte*& list, Lanes& lanes) {
     if (axis == 0 && list != nullptr) {
       list += first * copy.list_stride;
     } else {
-      data += first * stride;
+      data += first * stride + (axis == 0 ? lanes.start_at(first) : 0);
     }
   };
-  skip(copy.to, copy.to_strides[axis], copy.to_list);
-  skip(copy.from, copy.from_strides[axis], copy.from_list);
+  skip(copy.to, copy.to_strides[axis], copy.to_list, copy.to_lanes);
+  skip(copy.from, copy.from_strides[axis], copy.from_list, copy.from_lanes);
   if (axis == 0) {
     copy.earlier_entries += first;
     copy.later_entries += copy.extents[0] - first - count;
@@ -109,7 +115,8 @@ std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& 
   const std::int64_t from_gap = address_of(b.from) - address_of(a.from);
   const bool share_rows =
       std::abs(to_gap) < a.to_strides[0] || std::abs(from_gap) < a.from_strides[0];
-  if (!alike || !share_rows || a.run_bytes > short_run || a.axes == max_rank || a.has_list()) {
+  if (!alike || !share_rows || a.run_bytes > short_run || a.axes == max_rank || a.has_list() ||
+      a.has_slice() || b.has_slice()) {
     return std::nullopt;
   }
   StridedCopy both = a;

@@ -36,6 +36,8 @@ struct StridedCopy {
   std::uint64_t row_limit = no_limit;  // the entries of a user's list must be below it
   std::int64_t earlier_entries = 0;    // that the lists have before this copy's own
   std::int64_t later_entries = 0;
+  Lanes to_lanes{};  // with a gap in either, axis 0 counts rows
+  Lanes from_lanes{};
   std::int32_t earlier_terms = 0;
   std::uint8_t axes = 0;        // those beyond have extent 1
   std::uint8_t word_bytes = 1;  // divides every address, stride and run; a scalar when combining
@@ -45,6 +47,8 @@ struct StridedCopy {
   bool has_few_rows = false;  // every right entry is known to fit 32 bits
 
   bool has_list() const { return to_list != nullptr || from_list != nullptr; }
+
+  bool has_slice() const { return (to_lanes.gap | from_lanes.gap) != 0; }
 
   std::int64_t runs() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
   std::int64_t bytes() const { return runs() * run_bytes; }
@@ -70,7 +74,7 @@ inline std::span<const StridedCopy> first_terms(std::span<const StridedCopy> cop
 /// A way through arrays of one shape: cheapest axis first, merging those that continue each other.
 class Traversal {
  public:
-  /// With `listed`, axis 0 is left to the index lists.
+  /// With `listed`, axis 0 is left to the index lists. It stays apart in a slice too.
   Traversal(const StridedArray& to, const StridedArray& from, bool listed);
 
   /// Makes it suit one more array, so that copies from several sources get the same shape.
@@ -80,6 +84,7 @@ class Traversal {
                    const IndexList* to_list = nullptr, const IndexList* from_list = nullptr) const;
 
  private:
+  bool by_rows_;
   int count_ = 0;
   std::array<int, max_rank> axes_{};
   std::array<bool, max_rank> breaks_{};  // whether the axis fails to continue the one before

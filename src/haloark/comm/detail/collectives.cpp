@@ -3,6 +3,7 @@
 #include <climits>
 #include <cstdint>
 
+#include "haloark/comm/detail/sparse_count_exchange.hpp"
 #include "haloark/core/detail/fail.hpp"
 
 namespace haloark::detail {
@@ -85,7 +86,13 @@ void gather_bytes(const Communicator& comm, const void* own, std::size_t count,
 void alltoallv_bytes(const Communicator& comm, std::span<const PeerCount> peers, const void* own,
                      std::size_t record_bytes, const MakeRoom& make_room) {
   SparseCountExchange counts;
-  const auto senders = counts.run(comm, peers, StallWarning(StallWarning::usual_seconds));
+  CountTable outgoing;
+  for (const auto& [rank, count] : peers) outgoing.add(rank).front() = count;
+  const CountTable& incoming =
+      counts.run(comm, outgoing, StallWarning(StallWarning::usual_seconds));
+  std::vector<PeerCount> senders;
+  for (const int rank : incoming.ranks())
+    senders.push_back({rank, incoming.row(senders.size()).front()});
   Displacements out;
   Displacements in;
   void* arrivals = nullptr;

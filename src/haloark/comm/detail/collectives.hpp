@@ -3,14 +3,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "haloark/comm/detail/communicator.hpp"
-#include "haloark/comm/detail/sparse_count_exchange.hpp"
 
 namespace haloark::detail {
+
+struct PeerCount {
+  int rank = 0;
+  std::int64_t count = 0;
+};
 
 /// Makes room for the records that will arrive, and gives its address.
 using MakeRoom = std::function<void*(std::size_t records)>;

@@ -77,11 +77,13 @@ Communicator::~Communicator() {
   if (mpi_running()) MPI_Comm_free(&comm_);
 }
 
-void Communicator::agree(const std::optional<std::string>& failure, std::uint64_t fingerprint,
-                         std::string_view subject, Met met) const {
+void Communicator::agree(const std::optional<std::string>& failure,
+                         std::optional<std::uint64_t> fingerprint, std::string_view subject,
+                         Met met) const {
   // One reduction finds the lowest failing rank and the least and greatest fingerprint.
-  const auto print = static_cast<std::int64_t>(fingerprint >> 1U);
-  std::array<std::int64_t, 3> least{failure ? rank_ : size_, print, -print};
+  const auto print = static_cast<std::int64_t>(fingerprint.value_or(0) >> 2U);
+  std::array<std::int64_t, 3> least{failure ? rank_ : size_, fingerprint ? print : INT64_MAX,
+                                    fingerprint ? -print : 0};
   if (met == Met::yes) {
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), 3, MPI_INT64_T, MPI_MIN, comm_),
               "MPI_Allreduce");
@@ -95,7 +97,7 @@ void Communicator::agree(const std::optional<std::string>& failure, std::uint64_
     broadcast(message, static_cast<int>(least[0]));
     fail(message, size_ > 1 ? concat(" (on rank ", least[0], ")") : "");
   }
-  if (least[1] != -least[2]) fail("the ranks disagree about ", subject);
+  if (least[1] < -least[2]) fail("the ranks disagree about ", subject);
 }
 
 void Communicator::broadcast(std::string& text, int root) const {

@@ -72,9 +72,11 @@ class Communicator {
   int size() const { return size_; }
 
   /// Collective. If any rank has a failure, all throw that of the lowest. Otherwise, if the
-  /// fingerprints differ, all throw that the ranks disagree about `subject`.
-  void agree(const std::optional<std::string>& failure, std::uint64_t fingerprint = 0,
-             std::string_view subject = {}, Met met = Met::no) const;
+  /// fingerprints differ, all throw that the ranks disagree about `subject`. A rank without one
+  /// agrees with any.
+  void agree(const std::optional<std::string>& failure,
+             std::optional<std::uint64_t> fingerprint = {}, std::string_view subject = {},
+             Met met = Met::no) const;
 
   /// Collective. Calls `work`; if it throws on any rank, it throws on all.
   template <class Work>

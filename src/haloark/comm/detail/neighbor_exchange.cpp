@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "haloark/comm/detail/mpi_backend.hpp"
+#include "haloark/comm/detail/own_rank_backend.hpp"
 #include "haloark/comm/detail/shared_memory_backend.hpp"
 #include "haloark/core/detail/fail.hpp"
 
@@ -10,7 +11,7 @@ namespace haloark::detail {
 
 std::vector<BackendFactory>& backend_factories() {
   static std::vector<BackendFactory> factories{
-      make_shared_memory_backend,
+      make_own_rank_backend, make_shared_memory_backend,
       [](const Executor& /*executor*/, const Communicator& comm, Protocol protocol,
          std::span<const int> /*neighbours*/, TransportConfig& config) -> std::unique_ptr<Backend> {
         return make_mpi_backend(comm.handle(), tag_for(protocol), config);
@@ -68,12 +69,14 @@ void NeighborExchange::trim() {
   for (const auto& backend : backends_) backend->trim();
 }
 
-void NeighborExchange::start(const Executor& executor) {
+bool NeighborExchange::start(const Executor& executor) {
   ++exchanges_;
   warning_ = StallWarning(config_.warn_after_seconds);
   for (Backend* const backend : active_) backend->enqueue(executor);
-  if (!std::ranges::all_of(active_, &Backend::is_stream_ordered)) executor.fence();
+  const bool fences = !std::ranges::all_of(active_, &Backend::is_stream_ordered);
+  if (fences) executor.fence();
   for (Backend* const backend : active_) backend->post(executor);
+  return fences;
 }
 
 bool NeighborExchange::advance(const Executor& executor, Wait wait) {

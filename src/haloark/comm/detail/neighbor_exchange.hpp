@@ -35,8 +35,8 @@ class NeighborExchange {
   std::span<ArchiveCore> outgoing() { return outgoing_; }
 
   /// Sends them. Its one fence completes the pack, and retires the last unpack, which reads the
-  /// bytes that are about to be received into.
-  void start(const Executor& executor);
+  /// bytes that are about to be received into. False if it needed none.
+  bool start(const Executor& executor);
   /// True once all is sent and received. Throws if a peer has failed or gives another signature.
   bool advance(const Executor& executor, Wait wait);
   /// Instead of `advance`, if nobody waits: true once the buffers may be freed.

@@ -4,19 +4,37 @@
 
 namespace haloark::detail {
 
-std::span<const PeerCount> SparseCountExchange::run(const Communicator& comm,
-                                                    std::span<const PeerCount> outgoing,
-                                                    StallWarning warning) {
-  incoming_.clear();
-  requests_.resize(outgoing.size());
-  for (std::size_t i = 0; i < outgoing.size(); ++i) {
-    check_mpi(MPI_Issend(&outgoing[i].count, 1, MPI_INT64_T, outgoing[i].rank, count_tag,
-                         comm.handle(), &requests_[i]),
+std::optional<int> receive_words(const Communicator& comm, int source, int tag,
+                                 std::vector<std::int64_t>& words) {
+  int arrived = 0;
+  MPI_Status status;
+  check_mpi(MPI_Iprobe(source, tag, comm.handle(), &arrived, &status), "MPI_Iprobe");
+  if (arrived == 0) return std::nullopt;
+  int count = 0;
+  MPI_Get_count(&status, MPI_INT64_T, &count);
+  words.resize(words.size() + count);
+  check_mpi(MPI_Recv(std::span(words).last(count).data(), count, MPI_INT64_T, status.MPI_SOURCE,
+                     tag, comm.handle(), MPI_STATUS_IGNORE),
+            "MPI_Recv");
+  return status.MPI_SOURCE;
+}
+
+const CountTable& SparseCountExchange::run(const Communicator& comm, const CountTable& outgoing,
+                                           StallWarning warning) {
+  const std::size_t width = outgoing.width();
+  words_.clear();
+  senders_.clear();
+  requests_.resize(outgoing.ranks().size());
+  for (std::size_t i = 0; i < requests_.size(); ++i) {
+    check_mpi(MPI_Issend(outgoing.row(i).data(), static_cast<int>(width), MPI_INT64_T,
+                         outgoing.ranks()[i], count_tag, comm.handle(), &requests_[i]),
               "MPI_Issend");
   }
   const auto receive_until_done = [&] {
     for (int done = 0; done == 0; warning.waiting_for(MPI_ANY_SOURCE)) {
-      receive_arrived(comm);
+      const std::size_t first = words_.size();
+      const std::optional<int> sender = receive_words(comm, MPI_ANY_SOURCE, count_tag, words_);
+      if (sender && words_.size() == first + width) senders_.emplace_back(*sender, first);
       check_mpi(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done,
                             MPI_STATUSES_IGNORE),
                 "MPI_Testall");
@@ -28,19 +46,11 @@ std::span<const PeerCount> SparseCountExchange::run(const Communicator& comm,
   check_mpi(MPI_Ibarrier(comm.handle(), requests_.data()), "MPI_Ibarrier");
   receive_until_done();
 
-  std::ranges::sort(incoming_, {}, &PeerCount::rank);
+  std::ranges::sort(senders_);
+  incoming_.reset(width);
+  for (const auto& [rank, first] : senders_)
+    std::ranges::copy(std::span(words_).subspan(first, width), incoming_.add(rank).begin());
   return incoming_;
-}
-
-void SparseCountExchange::receive_arrived(const Communicator& comm) {
-  int arrived = 0;
-  MPI_Status status;
-  check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, count_tag, comm.handle(), &arrived, &status), "MPI_Iprobe");
-  if (arrived == 0) return;
-  PeerCount& sender = incoming_.emplace_back(PeerCount{status.MPI_SOURCE});
-  check_mpi(MPI_Recv(&sender.count, 1, MPI_INT64_T, sender.rank, count_tag, comm.handle(),
-                     MPI_STATUS_IGNORE),
-            "MPI_Recv");
 }
 
 }  // namespace haloark::detail

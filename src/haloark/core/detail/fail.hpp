@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <sstream>
 #include <string>
 
@@ -18,6 +20,13 @@ std::string concat(const Parts&... parts) {
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
   throw Error(concat(parts...));
+}
+
+/// The shortest text that reads back as this number.
+template <class Number>
+std::string exact_text(Number number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }
 
 /// "4 x 5 x 6"

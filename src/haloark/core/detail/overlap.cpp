@@ -60,10 +60,22 @@ class StrideSum {
   std::array<Term, 2 * max_view_rank + 2> terms_{};
 };
 
+/// Gives a slice one more axis, for its structs, in place of its gaps.
+StridedArray by_structs(StridedArray array) {
+  const Lanes lanes = std::exchange(array.lanes, {});
+  const std::int64_t structs = divide_up(lanes.first + array.extents[0], 1 << lanes.bits);
+  if (lanes.gap == 0 || structs <= 1 || array.extents[0] == 0) return array;
+  array.narrow(0, -lanes.first, 1 << lanes.bits);
+  array.extents[array.rank] = structs;
+  array.strides[array.rank++] = array.extents[0] * array.strides[0] + lanes.gap;
+  return array;
+}
+
 /// The remainders that an array's addresses leave, counted from `base`; all of them if they wrap
 /// around.
 std::pair<std::int64_t, std::int64_t> remainders(const StridedArray& array, std::uintptr_t base,
                                                  std::int64_t modulus) {
+  if (array.is_slice()) return {0, modulus};
   const auto first =
       static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(array.data) - base) % modulus;
   std::int64_t end = first + array.element.bytes();
@@ -102,7 +114,9 @@ void Spans::for_each_pair_among(std::span<const Span> spans,
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once
 bool overlap(const StridedArray& a, const StridedArray& b) {
+  if (a.is_slice() || b.is_slice()) return overlap(by_structs(a), by_structs(b));
   const std::int64_t span_a = span_of(a);
   const std::int64_t span_b = span_of(b);
   const auto distance =

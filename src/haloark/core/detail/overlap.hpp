@@ -19,10 +19,11 @@ std::int64_t span_of(const BasicStridedArray<Axes>& array) {
     if (array.extents[axis] == 0) return 0;
     span += (array.extents[axis] - 1) * array.strides[axis];
   }
-  return span;
+  return array.is_slice() ? span + array.lanes.gaps_before(array.extents[0] - 1) : span;
 }
 
-/// Whether two arrays share a byte. Interleaved ones, such as two columns, do not.
+/// Whether two arrays share a byte. Interleaved ones, such as two columns, do not. A slice that
+/// spans several structs is taken with all their lanes.
 bool overlap(const StridedArray& a, const StridedArray& b);
 
 /// Finds the few pairs among many arrays that may overlap. Reusing one allocates nothing.

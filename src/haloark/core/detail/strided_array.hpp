@@ -7,6 +7,7 @@
 
 #include "haloark/core/box.hpp"
 #include "haloark/core/detail/arithmetic.hpp"
+#include "haloark/core/detail/lanes.hpp"
 #include "haloark/core/element.hpp"
 
 namespace haloark::detail {
@@ -31,6 +32,9 @@ struct BasicStridedArray {
   Place place = Place::host;
   bool writable = true;
   bool mirrored = false;  // a DualView keeps a copy on the host
+  Lanes lanes{};          // along axis 0
+
+  bool is_slice() const { return lanes.gap != 0; }
 
   /// A row is all the elements that share a first index, such as one particle's velocity.
   std::int64_t row_bytes() const {
@@ -43,6 +47,7 @@ struct BasicStridedArray {
   /// Keeps `count` indices of one axis, from `first` on.
   void narrow(int axis, std::int64_t first, std::int64_t count) {
     data += first * strides[axis];
+    if (axis == 0 && is_slice()) data += lanes.start_at(first);
     extents[axis] = count;
   }
 
@@ -89,6 +94,7 @@ template <int Axes>
 BasicStridedArray<Axes> dense(BasicStridedArray<Axes> shape, std::byte* data,
                               const DenseLayout& layout = {}) {
   shape.data = data;
+  shape.lanes = {};
   std::int64_t stride = shape.element.bytes();
   const auto next = [&](int axis) {
     shape.strides[axis] = stride;
@@ -101,6 +107,14 @@ BasicStridedArray<Axes> dense(BasicStridedArray<Axes> shape, std::byte* data,
   for (const int axis : {layout.order[2], layout.order[1], layout.order[0]}) next(axis);
   if (layout.planar) further_axes();
   if (layout.row_pitch > 0) shape.strides[0] = layout.row_pitch;
+  return shape;
+}
+
+/// An array of the same shape, all of whose elements are the one at `data`.
+inline StridedArray repeated(StridedArray shape, std::byte* data) {
+  shape.data = data;
+  shape.strides = {};
+  shape.lanes = {};
   return shape;
 }
 

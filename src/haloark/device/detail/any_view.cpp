@@ -11,6 +11,10 @@ std::string view_name(const std::string& label) {
 
 void ViewHandle::check_room(const StridedArray& array, std::uint64_t rows) const {
   if (rows <= static_cast<std::uint64_t>(array.extents[0])) return;
+  if (!can_grow() && array.is_slice()) {
+    fail(name(), " has room for ", array.extents[0], " elements but needs ", rows,
+         "; say how its owner grows, with haloark::growing, or make that large enough beforehand");
+  }
   if (!can_grow()) {
     fail(name(), " has room for ", array.extents[0], " elements but needs ", rows,
          "; only a non-const variable that holds a whole, managed, unstrided View can grow: pass "

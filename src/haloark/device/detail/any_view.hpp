@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <new>
 #include <string>
 #include <type_traits>
@@ -38,6 +40,8 @@ std::string view_name(const std::string& label);
                                      const Executor& executor);
 [[noreturn]] void refuse_stale(const std::string& label);
 
+using GrowOwner = std::function<void(std::size_t)>;
+
 class ViewHandle;
 using AnyView = InPlace<ViewHandle, 240>;
 
@@ -56,6 +60,9 @@ class ViewHandle {
   /// Sets the caller's variable to a result of `allocate` or `copy`. False if the types differ.
   virtual bool assign(const ViewHandle& other) const = 0;
 
+  /// How the caller grows the View's owner, in place of those two; null unless they have said.
+  virtual const GrowOwner* grow_owner() const { return nullptr; }
+
   /// The View as it is now, whatever becomes of the variable.
   virtual AnyView copy() const = 0;
   /// Where the caller's variable is; null for a copy.
@@ -72,7 +79,6 @@ class ViewHandle {
   /// Throws unless the View has `rows` rows or can grow to that.
   void check_room(const StridedArray& array, std::uint64_t rows) const;
 
- protected:
   /// False if the host's copy is the newer. Otherwise, for writing, that copy is marked as old.
   virtual bool claim(bool for_writing) const = 0;
 
@@ -122,7 +128,6 @@ class ViewHandleFor final : public ViewHandle {
   AnyView copy() const override { return AnyView(std::in_place_type<Copy>, std::as_const(view_)); }
   const void* variable() const override { return std::is_reference_v<Held> ? &view_ : nullptr; }
 
- private:
   bool claim([[maybe_unused]] bool for_writing) const override {
     if constexpr (requires { Traits::claim(view_, for_writing); }) {
       return Traits::claim(view_, for_writing);
@@ -131,6 +136,7 @@ class ViewHandleFor final : public ViewHandle {
     }
   }
 
+ private:
   Held view_;
 };
 

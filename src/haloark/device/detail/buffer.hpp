@@ -62,6 +62,8 @@ class MirroredBuffer {
   /// As Buffer::make_room.
   void make_room(const Executor& executor, std::size_t bytes, std::size_t spare = 0);
 
+  std::size_t size() const { return pinned_.size(); }
+
   template <class T>
   T* on_host() const {
     return pinned_.as<T>();

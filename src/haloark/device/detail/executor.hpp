@@ -21,6 +21,10 @@ struct ParticleSearch;
 struct Bucketing;
 struct Backfill;
 struct LoadSum;
+struct Relocation;
+struct SortKeys;
+struct RadixPass;
+struct ListBins;
 
 /// Host work is cut into at most this many shares, one for each thread.
 inline constexpr int max_host_shares = 256;
@@ -85,6 +89,10 @@ class Executor {
   virtual void launch(const Bucketing& job) const = 0;
   virtual void launch(const Backfill& job) const = 0;
   virtual void launch(const LoadSum& job) const = 0;
+  virtual void launch(const Relocation& job) const = 0;
+  virtual void launch(const SortKeys& job) const = 0;
+  virtual void launch(const RadixPass& job) const = 0;
+  virtual void launch(const ListBins& job) const = 0;
 
   virtual void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const = 0;
   virtual void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const = 0;

@@ -31,6 +31,10 @@ class ExecutorOn final : public Executor {
   void launch(const Bucketing& job) const override;
   void launch(const Backfill& job) const override;
   void launch(const LoadSum& job) const override;
+  void launch(const Relocation& job) const override;
+  void launch(const SortKeys& job) const override;
+  void launch(const RadixPass& job) const override;
+  void launch(const ListBins& job) const override;
 
   void upload(std::byte* to, const std::byte* from_host, std::size_t bytes) const override;
   void download(std::byte* to_host, const std::byte* from, std::size_t bytes) const override;

@@ -20,7 +20,9 @@ enum class Label : std::uint8_t {
   fill,
   accumulate,
   redistribute,
+  shift,
   migrate,
+  sort,
   save,
   load
 };

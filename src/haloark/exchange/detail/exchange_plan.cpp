@@ -98,7 +98,23 @@ void ExchangePlan::record_own_copies(const Executor& executor) {
                             to.selection.list(), from.selection.list()));
     }
   }
+  record_clearing(executor);
   own_.end(executor);
+}
+
+void ExchangePlan::record_clearing(const Executor& executor) {
+  if (std::ranges::all_of(patterns_, [](const CommPattern* one) { return one->cleared.empty(); }))
+    return;
+  std::int64_t widest = 0;
+  for (const FieldSet::Item& item : fields_.items())
+    widest = std::max(widest, item.element.bytes());
+  zero_ = buffer_holding(executor, std::vector<std::byte>(widest));
+  for (std::size_t item = 0; item < patterns_.size(); ++item) {
+    for (const CommPattern::Part& part : patterns_[item]->cleared) {
+      const StridedArray points = fields_.target(item, part.block).select(part.selection);
+      own_.add(strided_copy(points, repeated(points, zero_.data())));
+    }
+  }
 }
 
 void ExchangePlan::copy_own(const Executor& executor) {
@@ -159,7 +175,7 @@ void ExchangePlan::record_sum(Recording& recording, std::size_t item, const Comm
                                       sum.sources ? &*sum.sources : nullptr);
     copy.earlier_terms = earlier++;
     if (sum.sources) {
-      copy.from -= source_rows * copy.from_strides[0];
+      copy.from += copy.from_lanes.start_at(-source_rows) - source_rows * copy.from_strides[0];
       source_rows += term.part.selection.size();
       copy.row_limit = source_rows;
     }

@@ -40,6 +40,7 @@ class ExchangePlan {
  private:
   std::vector<Message> messages(std::vector<CommPattern::Part> CommPattern::* parts) const;
   void record_pack(const Executor& executor, std::span<const ArchiveCore> outgoing);
+  void record_clearing(const Executor& executor);
   void record_unpack(const Executor& executor, std::span<const ArchiveCore> incoming);
   void record_sum(Recording& recording, std::size_t item, const CommPattern::Sum& sum,
                   std::span<const StridedArray> received) const;
@@ -52,6 +53,7 @@ class ExchangePlan {
   std::vector<Message> sends_;
   std::vector<Message> receives_;
 
+  Buffer zero_;  // an element of any of the fields, if a pattern clears some
   Recording pack_;
   Recording own_;
   Recording unpack_;

@@ -18,6 +18,8 @@ struct ExchangeOp {
   Label label = Label::fill;
   Combine combine = Combine::assign;
   std::optional<int> axis{};
+  /// Makes it a shift along `axis`, by this many cells.
+  std::optional<std::int64_t> shift{};
 
   friend bool operator==(const ExchangeOp&, const ExchangeOp&) = default;
 };

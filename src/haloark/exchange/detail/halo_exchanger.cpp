@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 
 namespace haloark::detail {
@@ -14,11 +15,14 @@ constexpr std::size_t kept_plans = 32;
 
 BlockSet block_of_rows(std::int64_t rows) {
   const Box3 all{{}, {rows, 1, 1}};
-  return {{.dimensions = 1, .cells = all.hi}, {all}, Widths{}};
+  return {.grid = {.dimensions = 1, .cells = all.hi},
+          .blocks = {all},
+          .ghosts = Widths{},
+          .has_rows = true};
 }
 
 HaloExchanger::PatternMaker always(CommPattern pattern) {
-  return [pattern = std::move(pattern)](const Centring& /*centring*/, std::optional<int> /*axis*/) {
+  return [pattern = std::move(pattern)](const Centring& /*centring*/, const ExchangeOp& /*op*/) {
     return pattern;
   };
 }
@@ -53,38 +57,77 @@ HaloExchanger::~HaloExchanger() {
   if (abandoned_) progress_until_done([exchange = exchange_] { return exchange->is_over(); });
 }
 
-void HaloExchanger::start(const ExchangeOp& op, std::span<const Field> fields,
-                          std::span<const Field> targets) {
+void HaloExchanger::check_idle() {
   const Executor& executor = exec_.executor();
-  check_running(executor);
   if (in_flight_) fail("this object already has an exchange in flight: finish that first");
   // An abandoned exchange still has the buffers. The peers come to it before they come to this one.
   if (std::exchange(abandoned_, false))
     failure_of([&] { exchange_->advance(executor, Wait::yes); });
   if (exchange_->is_out_of_step())
     fail("the ranks disagreed about an earlier exchange, so this object cannot be used again");
+}
 
-  const Region region(executor, op.label);
-  try {  // all that can fail on this rank alone: checks, planning and allocations
-    if (to_) {
-      field_set_.locate(executor, op, from_, fields, *to_, targets);
-    } else {
-      field_set_.locate(executor, op, from_, fields);
-    }
-    ExchangePlan& plan = plan_for(fields, targets);
-    plan.record_own_copies(executor);
-    fields_.assign(fields.begin(), fields.end());
-    fields_.insert(fields_.end(), targets.begin(), targets.end());
-    exchange_->prepare(executor, plan.sends(), plan.receives(), plan.header());
-    plan.pack(executor, exchange_->outgoing());
+/// Does all that can fail on this rank alone: checks, planning and allocations.
+void HaloExchanger::pack(const ExchangeOp& op, std::span<const Field> fields,
+                         std::span<const Field> targets) {
+  const Executor& executor = exec_.executor();
+  if (to_) {
+    field_set_.locate(executor, op, from_, fields, *to_, targets);
+  } else {
+    field_set_.locate(executor, op, from_, fields);
+  }
+  ExchangePlan& plan = plan_for(fields, targets);
+  plan.record_own_copies(executor);
+  fields_.assign(fields.begin(), fields.end());
+  fields_.insert(fields_.end(), targets.begin(), targets.end());
+  exchange_->prepare(executor, plan.sends(), plan.receives(), plan.header());
+  plan.pack(executor, exchange_->outgoing());
+}
+
+void HaloExchanger::send() {
+  exchange_->start(exec_.executor());
+  plans_.front().copy_own(exec_.executor());
+  in_flight_ = true;
+}
+
+void HaloExchanger::start(const ExchangeOp& op, std::span<const Field> fields,
+                          std::span<const Field> targets) {
+  check_running(exec_.executor());
+  check_idle();
+  const Region region(exec_.executor(), op.label);
+  try {
+    pack(op, fields, targets);
   } catch (const std::exception& error) {
     fields_.clear();
     send_error(op, fields.empty() ? targets : fields, error.what());
     throw;
   }
-  exchange_->start(executor);
-  plans_.front().copy_own(executor);
-  in_flight_ = true;
+  send();
+}
+
+void HaloExchanger::start_together(const ExchangeOp& op, std::span<const Field> fields) {
+  check_running(exec_.executor());
+  const Region region(exec_.executor(), op.label);
+  std::uint64_t call = fingerprint(0, op.axis.value_or(-1), op.shift.value_or(0));
+  for (const Field& field : fields) call = fingerprint(call, field.options().centring);
+  const Communicator& comm = exchange_->comm();
+  const auto check = [&] {
+    check_idle();
+    checked_axis(op.axis.value_or(0), from_.grid.dimensions);
+  };
+  comm.agree(failure_of(check), call, "the axis, the cells or the fields of a shift");
+  // Once the fields have moved, a neighbour's objection would come too late.
+  const auto failure = failure_of([&] { pack(op, fields, {}); });
+  try {
+    const bool holds_cells = !std::ranges::all_of(from_.blocks, &Box3::empty);
+    comm.agree(failure, holds_cells ? std::optional(field_set_.signature()) : std::nullopt,
+               "the types of the fields of a shift", Met::yes);
+  } catch (const Error&) {
+    exec_.executor().fence();  // the caller may free the fields next
+    fields_.clear();
+    throw;
+  }
+  send();
 }
 
 bool HaloExchanger::advance(Wait wait) {
@@ -113,7 +156,7 @@ void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fiel
   std::set<int> to;
   std::set<int> from;
   for (const Field& field : fields) {
-    const CommPattern pattern = make_pattern_(field.options().centring, op.axis);
+    const CommPattern pattern = make_pattern_(field.options().centring, op);
     for (const CommPattern::Part& part : pattern.sends) to.insert(part.peer);
     for (const CommPattern::Part& part : pattern.receives) from.insert(part.peer);
   }
@@ -141,6 +184,7 @@ ExchangePlan& HaloExchanger::plan_for(std::span<const Field> fields,
   if (plans_.size() == kept_plans) {
     exec_.executor().fence();  // a kernel may be reading the oldest one's table
     plans_.pop_back();
+    drop_unused_shifts();
   }
   std::vector<const CommPattern*> patterns;
   for (const FieldSet::Item& item : field_set_.items())
@@ -156,11 +200,22 @@ ExchangePlan& HaloExchanger::plan_for(std::span<const Field> fields,
   return plan;
 }
 
+/// Each distance has a pattern of its own, so these would pile up.
+void HaloExchanger::drop_unused_shifts() {
+  std::erase_if(patterns_, [&](const auto& entry) {
+    const std::optional<std::int64_t> shift = std::get<2>(entry.first);
+    return shift && std::ranges::none_of(plans_, [&](const ExchangePlan& plan) {
+             return plan.fields().op().shift == shift;
+           });
+  });
+}
+
 const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centring& centring) {
   const bool back = op.combine != Combine::assign;
-  const PatternKey key(back, op.axis, centring.nodal[0], centring.nodal[1], centring.nodal[2]);
+  const PatternKey key(back, op.axis, op.shift, centring.nodal[0], centring.nodal[1],
+                       centring.nodal[2]);
   if (const auto known = patterns_.find(key); known != patterns_.end()) return known->second;
-  CommPattern pattern = make_pattern_(centring, op.axis);
+  CommPattern pattern = make_pattern_(centring, op);
   if (back) pattern = reversed(std::move(pattern));
   if (!exec_.executor().is_host() && !pattern.lists.empty()) upload_lists(pattern);
   return patterns_.emplace(key, std::move(pattern)).first->second;
@@ -181,7 +236,7 @@ void HaloExchanger::upload_lists(CommPattern& pattern) {
 
 /// Keeps the pattern for the first fill, unless it would have to be uploaded.
 std::vector<int> HaloExchanger::plan_mutual_peers() {
-  CommPattern usual = make_pattern_(Centring::cell(), std::nullopt);
+  CommPattern usual = make_pattern_(Centring::cell(), {});
   std::vector<int> both;
   std::ranges::set_intersection(peers_of(usual.sends), peers_of(usual.receives),
                                 std::back_inserter(both));

@@ -21,9 +21,8 @@ namespace haloark::detail {
 /// makes their ExchangePlan, packs, exchanges and unpacks.
 class HaloExchanger final : public Operation<void> {
  public:
-  /// Makes the pattern of a fill, for fields of that centring, along one axis or all. It calls no
-  /// MPI.
-  using PatternMaker = std::function<CommPattern(const Centring&, std::optional<int> axis)>;
+  /// Makes the pattern for fields of that centring, before any reversal. It calls no MPI.
+  using PatternMaker = std::function<CommPattern(const Centring&, const ExchangeOp&)>;
 
   /// Collective, among ranks that have met. Without `to`, the fields are their own targets.
   HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from, std::optional<BlockSet> to,
@@ -38,6 +37,8 @@ class HaloExchanger final : public Operation<void> {
 
   void start(const ExchangeOp& op, std::span<const Field> fields,
              std::span<const Field> targets = {});
+  /// The same, but collective: it throws on all ranks, or starts on all.
+  void start_together(const ExchangeOp& op, std::span<const Field> fields);
   bool advance(Wait wait) override;
   void result() const override {}
   bool abandon() override;
@@ -48,11 +49,16 @@ class HaloExchanger final : public Operation<void> {
   const TransportChoice& transport() const { return exchange_->config().choice; }
 
  private:
-  /// Whether it is reversed, its axis, and whether each axis is nodal.
-  using PatternKey = std::tuple<bool, std::optional<int>, bool, bool, bool>;
+  /// Whether it is reversed, its axis and shift, and whether each axis is nodal.
+  using PatternKey =
+      std::tuple<bool, std::optional<int>, std::optional<std::int64_t>, bool, bool, bool>;
 
+  void check_idle();
+  void pack(const ExchangeOp& op, std::span<const Field> fields, std::span<const Field> targets);
+  void send();
   std::vector<int> plan_mutual_peers();
   const CommPattern& pattern_for(const ExchangeOp& op, const Centring& centring);
+  void drop_unused_shifts();
   void upload_lists(CommPattern& pattern);
   ExchangePlan& plan_for(std::span<const Field> fields, std::span<const Field> targets);
 

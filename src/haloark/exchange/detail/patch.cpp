@@ -157,7 +157,8 @@ struct BlockView {
                  .element = array.element,
                  .rank = max_rank,
                  .place = array.place,
-                 .writable = array.writable},
+                 .writable = array.writable,
+                 .lanes = array.lanes},
                 points.lo,
                 grown(points, set.ghosts.value_or(Widths{}))};
     const auto take = [&](int axis, int index) {
@@ -215,6 +216,8 @@ Index3 append_patches(const Field& field, const BlockSet& set, const Executor& e
     const StridedArray array = view.describe();
     view.check_access(executor, array, for_writing);
     const AxisRoles roles = roles_of(view, array, options, set.grid.dimensions);
+    if (array.is_slice() && (!set.has_rows || roles.grid[0] != 0))
+      fail(view.name(), " is a slice, which can hold particles but no field");
     if (indexed && array.extents[roles.block] < std::ssize(set.blocks)) {
       fail(view.name(), " has room for ", array.extents[roles.block], " blocks, and this rank has ",
            set.blocks.size());

@@ -38,6 +38,8 @@ struct BlockSet {
   std::function<std::vector<Widths>()> halos{};
   /// Whether every rank holds cells, so that all infer ghosts and messages can compare them.
   bool on_every_rank = false;
+  /// Whether the one axis counts particles or listed rows, which a slice may hold.
+  bool has_rows = false;
 };
 
 /// Along an axis, the ghosts were given, or this rank holds nothing of the field.

@@ -16,18 +16,15 @@ std::shared_ptr<HaloExchanger> halo_exchanger(const Execution& exec,
   check_widths(decomposition->grid(), widths);
   decomposition->note_halo(widths);
   const auto make_pattern = [decomposition, widths, stencil = options.stencil](
-                                const Centring& centring, std::optional<int> axis) {
-    return fill_pattern(decomposition->partition(), decomposition->comm().rank(),
-                        {widths, stencil, centring, axis});
+                                const Centring& centring, const ExchangeOp& op) {
+    const Partition& partition = decomposition->partition();
+    const int rank = decomposition->comm().rank();
+    if (op.shift)
+      return shift_pattern(partition, rank, {widths, stencil, centring}, *op.axis, *op.shift);
+    return fill_pattern(partition, rank, {widths, stencil, centring, op.axis});
   };
   return std::make_shared<HaloExchanger>(exec, comm.handle(), decomposition->block_set(widths),
                                          std::nullopt, make_pattern, options.transport);
-}
-
-int checked_axis(int axis, int dimensions) {
-  if (axis < 0 || axis >= dimensions)
-    fail("there is no axis ", axis, " in a grid of ", dimensions, " dimensions");
-  return axis;
 }
 
 namespace {
@@ -44,6 +41,11 @@ const TransportChoice& BasicHalo::transport() const { return exchanger_->transpo
 Pending<> BasicHalo::begin_fill(std::optional<int> axis, const Fields& fields) {
   exchanger_->start({Label::fill, Combine::assign, axis}, fields.list());
   return Pending<>(exchanger_.shared());
+}
+
+void BasicHalo::shift_fields(int axis, std::int64_t cells, const Fields& fields) {
+  exchanger_->start_together({Label::shift, Combine::assign, axis, cells}, fields.list());
+  exchanger_->advance(Wait::yes);
 }
 
 Pending<> BasicHalo::begin_accumulate(Reduction reduction, const Fields& fields) {

@@ -45,7 +45,7 @@ BasicRedistribution::BasicRedistribution(const Execution& exec, const Decomposit
                                          const DecompositionHandle& to,
                                          const RedistributionOptions& options) {
   check_same_grid(*from, *to);
-  const auto make_pattern = [from, to](const Centring& centring, std::optional<int> /*axis*/) {
+  const auto make_pattern = [from, to](const Centring& centring, const ExchangeOp& /*op*/) {
     return redistribution_pattern(from->partition(), to->partition(), from->comm().rank(),
                                   centring);
   };

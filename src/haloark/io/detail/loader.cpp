@@ -11,7 +11,7 @@
 #include "haloark/io/detail/matching.hpp"
 #include "haloark/io/detail/numbers.hpp"
 #include "haloark/io/detail/tile_stager.hpp"
-#include "haloark/particles/detail/species.hpp"
+#include "haloark/particles/detail/ghosted_species.hpp"
 
 namespace haloark::detail {
 namespace {

@@ -15,6 +15,7 @@
 
 #include "haloark/archive/basic_archive.hpp"
 #include "haloark/io/detail/entry.hpp"
+#include "haloark/particles/domain.hpp"
 
 namespace haloark::detail {
 
@@ -50,11 +51,30 @@ inline constexpr bool is_list = std::is_same_v<T, std::string>;
 template <class T>
 inline constexpr bool is_list<std::vector<T>> = true;
 
+/// What a file's plain bytes hold for a T.
+template <class T>
+struct PlainForm {
+  using type = T;
+};
+
+/// Checkpoints of 0.1.0 have a Domain without its edges.
+template <int Dim>
+struct PlainForm<Domain<Dim>> {
+  struct type {
+    Vector<double, Dim> lo, hi;
+    Vector<Boundary, Dim> lower, upper;
+
+    Domain<Dim> whole() const { return {lo, hi, lower, upper}; }
+  };
+};
+
 /// Held is a value, or a reference to the caller's variable.
 template <class Held>
 class ValueHandleFor final : public ValueHandle {
   using T = std::remove_cvref_t<Held>;
   using Element = typename std::conditional_t<is_list<T>, T, std::array<T, 1>>::value_type;
+  using Stored = typename PlainForm<Element>::type;
+  static constexpr bool is_converted = !std::is_same_v<Stored, Element>;
   static constexpr bool writable =
       std::is_same_v<Held, T&> || AView<T>;  // a const View is filled in place
   static constexpr bool has_bytes =
@@ -74,10 +94,10 @@ class ValueHandleFor final : public ValueHandle {
   std::optional<Entry> plain_entry() const override {
     if constexpr (std::is_same_v<T, std::string>) {
       return Entry{{}, RecordKind::text, {}, {std::ssize(value_)}};
-    } else if constexpr (has_bytes && is_list<T>) {
-      return Entry{{}, RecordKind::value, element_type<Element>(), {std::ssize(value_)}};
-    } else if constexpr (has_bytes) {
-      return Entry{{}, RecordKind::value, element_type<Element>()};
+    } else if constexpr ((has_bytes || is_converted) && is_list<T>) {
+      return Entry{{}, RecordKind::value, element_type<Stored>(), {std::ssize(value_)}};
+    } else if constexpr (has_bytes || is_converted) {
+      return Entry{{}, RecordKind::value, element_type<Stored>()};
     } else {
       return std::nullopt;
     }
@@ -97,6 +117,11 @@ class ValueHandleFor final : public ValueHandle {
     if constexpr (has_bytes && writable) {
       if constexpr (is_list<T>) value_.resize(bytes.size() / sizeof(Element));
       std::copy(bytes.begin(), bytes.end(), std::as_writable_bytes(elements()).begin());
+    } else if constexpr (is_converted && writable) {
+      std::vector<Stored> stored(bytes.size() / sizeof(Stored));
+      std::copy(bytes.begin(), bytes.end(), std::as_writable_bytes(std::span(stored)).begin());
+      if constexpr (is_list<T>) value_.resize(stored.size());
+      for (std::size_t i = 0; i < stored.size(); ++i) elements()[i] = stored[i].whole();
     }
   }
 

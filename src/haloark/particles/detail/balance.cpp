@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <deque>
 #include <numeric>
 #include <optional>
 
@@ -16,49 +17,9 @@ namespace haloark {
 namespace detail {
 namespace {
 
-/// `find` sets the rank's load.
-template <class Find>
-DecompositionHandle balanced(const DecompositionImpl& decomposition, const BalanceOptions& options,
-                             const Find& find) {
-  const Communicator& comm = decomposition.comm();
-  check_usable(comm.handle());
-  std::optional<Load> load;
-  comm.agree(failure_of([&] { find(load); }), fingerprint(0, options.least_width),
-             "the least width");
-  const auto weigh = [&](std::span<const BisectionNode> tree, std::span<double> sums) {
-    comm.run_collectively([&] { load->weigh(tree, sums); }, Met::yes);
-    // MPI_Allreduce need not give every rank the same bits.
-    const auto count = static_cast<int>(sums.size());
-    check_mpi(MPI_Reduce(comm.rank() == 0 ? MPI_IN_PLACE : sums.data(), sums.data(), count,
-                         MPI_DOUBLE, MPI_SUM, 0, comm.handle()),
-              "MPI_Reduce");
-    check_mpi(MPI_Bcast(sums.data(), count, MPI_DOUBLE, 0, comm.handle()), "MPI_Bcast");
-    if (!std::isfinite(std::accumulate(sums.begin(), sums.end(), 0.0)))
-      fail("the sum of the weights overflows");
-  };
-  const std::vector<Box3> boxes =
-      bisect(decomposition.grid(), comm.size(), options.least_width, weigh);
-  return DecompositionImpl::from_boxes(comm.handle(), decomposition.grid(), {boxes[comm.rank()]});
-}
-
-}  // namespace
-
-DecompositionHandle balance_particles(const Executor& executor,
-                                      const DecompositionImpl& decomposition,
-                                      const Domain<3>& domain, std::size_t count,
-                                      const Attributes& positions, const BalanceOptions& options) {
-  const Geometry geometry(decomposition, domain);
-  return balanced(decomposition, options, [&](std::optional<Load>& load) {
-    check_particles(executor, count, positions.list(), false);
-    load.emplace(executor, geometry, static_cast<std::int64_t>(count),
-                 geometry.positions_in(positions.list()));
-  });
-}
-
-DecompositionHandle balance_weights(const Executor& executor,
-                                    const DecompositionImpl& decomposition, const Field& weights,
-                                    const BalanceOptions& options) {
-  check_usable(decomposition.comm().handle());
+/// Collective.
+std::vector<Patch> patches_of(const Executor& executor, const DecompositionImpl& decomposition,
+                              const Field& weights) {
   std::vector<Patch> patches;
   InferredGhosts ghosts{"the weights"};
   decomposition.comm().run_collectively([&] {
@@ -66,10 +27,61 @@ DecompositionHandle balance_weights(const Executor& executor,
         append_patches(weights, decomposition.block_set(std::nullopt), executor, false, patches);
   });
   agree_on_ghosts(decomposition.comm(), {&ghosts, 1});
-  return balanced(decomposition, options, [&](std::optional<Load>& load) {
-    load.emplace(executor, decomposition, patches,
-                 weights.views().empty() ? "" : weights.views().front()->name());
-  });
+  return patches;
+}
+
+/// Collective. Sets `sums` to the loads of all ranks.
+void weigh_together(const Communicator& comm, std::deque<Load>& loads,
+                    std::span<const BisectionNode> tree, std::span<double> sums) {
+  comm.run_collectively(
+      [&] {
+        for (Load& load : loads) load.add_to(tree, sums);
+      },
+      Met::yes);
+  // MPI_Allreduce need not give every rank the same bits.
+  const auto count = static_cast<int>(sums.size());
+  check_mpi(MPI_Reduce(comm.rank() == 0 ? MPI_IN_PLACE : sums.data(), sums.data(), count,
+                       MPI_DOUBLE, MPI_SUM, 0, comm.handle()),
+            "MPI_Reduce");
+  check_mpi(MPI_Bcast(sums.data(), count, MPI_DOUBLE, 0, comm.handle()), "MPI_Bcast");
+  if (!std::isfinite(std::accumulate(sums.begin(), sums.end(), 0.0)))
+    fail("the sum of the weights overflows");
+}
+
+}  // namespace
+
+DecompositionHandle balanced(const Executor& executor, const DecompositionImpl& decomposition,
+                             const std::optional<Domain<3>>& domain,
+                             std::span<const Species> species, const Field* weights,
+                             const BalanceOptions& options) {
+  const Communicator& comm = decomposition.comm();
+  const Grid& grid = decomposition.grid();
+  check_usable(comm.handle());
+  comm.agree({},
+             fingerprint(0, options.least_width, options.keep_whole, options.cut_multiple,
+                         domain.has_value(), weights != nullptr),
+             "the least width, the other options, or what to balance");
+  const std::optional<Geometry> geometry =
+      domain ? std::optional(Geometry::agreed(comm, grid, *domain)) : std::nullopt;
+  const std::vector<Patch> patches =
+      weights != nullptr ? patches_of(executor, decomposition, *weights) : std::vector<Patch>();
+
+  std::deque<Load> loads;
+  comm.run_collectively(
+      [&] {
+        for (const Species& one : species)
+          loads.emplace_back(executor, decomposition, geometry.value(), one);
+        if (weights == nullptr) return;
+        loads.emplace_back(executor, decomposition, patches,
+                           weights->views().empty() ? "" : weights->views().front()->name());
+      },
+      Met::yes);
+  const std::vector<Box3> boxes =
+      bisect(grid, comm.size(), {options.least_width, options.keep_whole, options.cut_multiple},
+             [&](std::span<const BisectionNode> tree, std::span<double> sums) {
+               weigh_together(comm, loads, tree, sums);
+             });
+  return DecompositionImpl::from_boxes(comm.handle(), grid, {boxes[comm.rank()]});
 }
 
 }  // namespace detail

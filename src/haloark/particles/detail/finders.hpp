@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "haloark/particles/detail/search.hpp"
 
@@ -14,22 +15,24 @@ HALOARK_INLINE std::uint32_t slot_of_peer(const ParticleSearch& job, int rank) {
   return Slot::new_peer;
 }
 
-struct CellAndBin {
+/// The coordinates are inside the domain.
+template <class Scalar>
+HALOARK_INLINE Index3 cell_at(const ParticleSearch& job, const Vector<Scalar, 3>& x) {
   Index3 cell{};
-  const Bin* bin = nullptr;
-
-  /// The position is inside the domain.
-  HALOARK_INLINE CellAndBin(const ParticleSearch& job, const Point& x) {
-    std::int64_t key = 0;
-    HALOARK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= job.positions.dimensions) continue;
-      cell[axis] = job.axes[axis].domain.cell_of(x[axis]);
-      key += (cell[axis] >> job.axes[axis].bin_shift) * job.axes[axis].bin_step;
-    }
-    bin = job.bins.find(key);
+  HALOARK_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis < job.positions.dimensions) cell[axis] = job.axes[axis].domain.cell_of(x[axis]);
   }
-};
+  return cell;
+}
+
+HALOARK_INLINE const Bin* bin_of(const ParticleSearch& job, const Index3& cell) {
+  std::int64_t key = 0;
+  HALOARK_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    key += (cell[axis] >> job.axes[axis].bin_shift) * job.axes[axis].bin_step;
+  return job.bins.find(key);
+}
 
 template <class Real>
 struct FindByPosition {
@@ -38,80 +41,119 @@ struct FindByPosition {
   }
 };
 
-/// Lists the particles that leave, wrap around, or have no owner.
-template <class Real>
-struct FindOwners : FindByPosition<Real> {
+template <class Integer>
+struct FindByCell {
+  /// Free of branches.
+  HALOARK_INLINE static bool is_within(std::int64_t cell, std::int64_t lo, std::int64_t hi) {
+    return static_cast<std::uint64_t>(wrapping_sum(cell, -lo)) <
+           static_cast<std::uint64_t>(hi - lo);
+  }
+
+  HALOARK_INLINE static bool is_interior(const ParticleSearch& job, std::int64_t i) {
+    Box3 box = job.interior_cells;
+    if (job.positions.block_numbers.data != nullptr) {
+      const Box3* const block = job.positions.block_of(i);
+      if (block == nullptr) return false;
+      box = {{}, block->hi - block->lo};
+    }
+    int inside = 1;
+    HALOARK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      inside &= static_cast<int>(axis >= job.positions.dimensions) |
+                static_cast<int>(
+                    is_within(job.positions.at<Integer>(i, axis), box.lo[axis], box.hi[axis]));
+    }
+    return inside != 0;
+  }
+};
+
+/// Lists the particles that leave, get new coordinates, or have no owner.
+template <class Scalar>
+struct FindOwners
+    : std::conditional_t<std::is_integral_v<Scalar>, FindByCell<Scalar>, FindByPosition<Scalar>> {
+  static constexpr bool by_cell = std::is_integral_v<Scalar>;
   static constexpr int owner_unknown = -1;
 
   /// What is known of a particle after some of its axes.
   struct Classification {
     int owner;  // on a uniform partition
-    bool wraps = false;
-    bool is_absorbed = false;
-    bool is_beyond_wall = false;
-    bool is_invalid = false;
+    Fate fate = Fate::inside;
+    std::uint32_t note = 0;
+    Index3 corner{};  // of its new block
   };
 
-  /// Gives the coordinate as it will be stored.
+  /// Gives the folded coordinate.
   template <int axis>
-  HALOARK_INLINE static Real classify_axis(const ParticleSearch& job, std::int64_t i,
-                                           Classification& known) {
-    Real x = job.positions.at<Real>(i, axis);
-    if (axis >= job.positions.dimensions) return x;
+  HALOARK_INLINE static Coordinate<Scalar> classify_axis(const ParticleSearch& job, std::int64_t i,
+                                                         Classification& known) {
+    if (axis >= job.positions.dimensions) return 0;
+    Coordinate<Scalar> x = job.positions.coordinate<Scalar>(i, axis);
     const SearchAxis& table = job.axes[axis];
     if (!table.domain.contains(x)) {
-      const Boundary side = table.domain.side_of(x);
-      if (side != Boundary::periodic || !is_finite(x)) {
-        known.is_invalid |= !is_finite(x);
-        known.is_absorbed |= side == Boundary::absorbing;
-        known.is_beyond_wall |= side == Boundary::error;
-        return x;
-      }
-      x = table.domain.wrapped(x);
-      known.wraps = true;
-      if (!table.domain.contains(x)) {  // it is too narrow for any float to lie in it
-        known.is_invalid = true;
-        return x;
-      }
+      bool flipped = false;
+      const Fate fate = table.domain.fold(x, flipped);
+      if (fate > known.fate) known.fate = fate;
+      if (fate != Fate::folded) return x;
+      known.note |= Note::changed | (flipped ? Note::flipped << axis : 0);
     }
-    if (table.rank_step != 0 && (x < job.interior.lo[axis] || x >= job.interior.hi[axis])) {
-      const auto block = static_cast<int>(table.cuts.block_of(table.domain.cell_of(x)));
-      known.owner += (block - table.own_block) * table.rank_step;
+    if (table.rank_step == 0) return x;
+    if constexpr (!by_cell) {
+      if (x >= job.interior.lo[axis] && x < job.interior.hi[axis]) return x;
     }
+    const auto block = static_cast<int>(table.cuts.block_of(table.domain.cell_of(x)));
+    known.owner += (block - table.own_block) * table.rank_step;
+    if constexpr (by_cell) known.corner[axis] = table.cuts.start_of(block);
     return x;
   }
 
-  /// The tree has the cell.
-  HALOARK_INLINE static int owner_in_tree(const OwnerNode* nodes, int root, const Index3& cell) {
-    for (int i = root;;) {
-      const bool inside = nodes[i].cells.contains(cell);
-      if (inside && nodes[i].owner != OwnerNode::inner) return nodes[i].owner;
-      i = inside ? i + 1 : nodes[i].end;
+  /// Where local cells are searched, no bin is marked as having one owner.
+  HALOARK_INLINE static void classify_by_bins(const ParticleSearch& job, const Index3& cell,
+                                              Classification& known) {
+    const Bin* const bin = bin_of(job, cell);
+    const bool is_near = bin != nullptr;
+    if (is_near && bin->end == Bin::one_owner) {
+      known.owner = bin->first;
+    } else if (!is_near && job.all_blocks == nullptr) {
+      known.owner = owner_unknown;
+    } else if (const OwnerNode* const block = block_with(is_near ? job.owner_nodes : job.all_blocks,
+                                                         is_near ? bin->first : 0, cell)) {
+      known.owner = block->owner;
+      if (!by_cell || job.positions.blocks == nullptr) return;
+      known.corner = block->cells.lo;
+      known.note += block->number * Note::block;
     }
-  }
-
-  HALOARK_INLINE static int owner_by_bins(const ParticleSearch& job, const Point& x) {
-    const CellAndBin found(job, x);
-    const bool is_near = found.bin != nullptr;
-    if (is_near && found.bin->end == Bin::one_owner) return found.bin->first;
-    if (!is_near && job.all_blocks == nullptr) return owner_unknown;
-    return owner_in_tree(is_near ? job.owner_nodes : job.all_blocks, is_near ? found.bin->first : 0,
-                         found.cell);
   }
 
   HALOARK_INLINE static void classify(const ParticleSearch& job, std::int64_t i,
                                       Findings& findings) {
     Classification known{job.rank};
-    const Vector<Real, 3> x{classify_axis<0>(job, i, known), classify_axis<1>(job, i, known),
-                            classify_axis<2>(job, i, known)};
-    if (known.is_invalid) return findings.add(i, job.invalid_slot);
-    if (known.is_beyond_wall) return findings.add(i, Slot::outside);
-    if (known.is_absorbed) return findings.add(i, Slot::removed);
-    const int owner =
-        job.bins.entries == nullptr ? known.owner : owner_by_bins(job, {x[0], x[1], x[2]});
-    if (owner == owner_unknown) return findings.add(i, Slot::beyond_bins);
-    if (owner != job.rank) return findings.add(i, slot_of_peer(job, owner), x);
-    if (known.wraps) findings.add(i, Slot::wraps_and_stays, x);
+    Vector<Coordinate<Scalar>, 3> x{classify_axis<0>(job, i, known),
+                                    classify_axis<1>(job, i, known),
+                                    classify_axis<2>(job, i, known)};
+    if (known.fate == Fate::invalid) return findings.add(i, job.invalid_slot);
+    if (known.fate == Fate::beyond_wall) return findings.add(i, Slot::outside);
+    if (known.fate == Fate::absorbed) return findings.add(i, Slot::removed);
+    if (job.within_reach != nullptr || job.bins.entries != nullptr) {
+      const Index3 cell = cell_at(job, x);
+      if (job.within_reach != nullptr && block_with(job.within_reach, 0, cell) == nullptr)
+        return findings.add(i, Slot::beyond_reach);
+      if (job.bins.entries != nullptr) classify_by_bins(job, cell, known);
+      if (known.owner == owner_unknown) return findings.add(i, Slot::beyond_bins);
+    }
+    if constexpr (by_cell) {
+      if (job.positions.blocks != nullptr) {
+        x -= known.corner;
+        known.note |= Note::changed;
+      }
+    }
+    const bool stays = known.owner == job.rank;
+    if (stays && known.note == 0) return;
+    const std::uint32_t slot = stays ? Slot::wraps_and_stays : slot_of_peer(job, known.owner);
+    if (slot == Slot::held_back) return;
+    findings.add(i, slot,
+                 Vector<Scalar, 3>{static_cast<Scalar>(x[0]), static_cast<Scalar>(x[1]),
+                                   static_cast<Scalar>(x[2])},
+                 known.note);
   }
 };
 
@@ -125,7 +167,7 @@ struct FindGhosts : FindByPosition<Real> {
     HALOARK_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       in_domain &= axis >= job.positions.dimensions || job.axes[axis].domain.contains(x[axis]);
-    const Bin* const found = in_domain ? CellAndBin(job, x).bin : nullptr;
+    const Bin* const found = in_domain ? bin_of(job, cell_at(job, x)) : nullptr;
     const Bin bin = found != nullptr ? *found : Bin{};
 
     std::uint32_t last = Slot::outside;
@@ -164,10 +206,10 @@ struct FindDestinations {
 template <class Visit>
 void with_finder(const ParticleSearch& job, const Visit& visit) {
   if (job.kind == ParticleSearch::Kind::destinations) return visit(FindDestinations());
-  const bool wide = job.positions.is_double;
   if (job.kind == ParticleSearch::Kind::ghosts)
-    return wide ? visit(FindGhosts<double>()) : visit(FindGhosts<float>());
-  wide ? visit(FindOwners<double>()) : visit(FindOwners<float>());
+    return job.positions.scalar_bytes == 8 ? visit(FindGhosts<double>())
+                                           : visit(FindGhosts<float>());
+  with_scalar(job.positions, [&](auto scalar) { visit(FindOwners<decltype(scalar)>()); });
 }
 
 }  // namespace haloark::detail

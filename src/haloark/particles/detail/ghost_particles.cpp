@@ -9,10 +9,13 @@
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/exchange/detail/halo_exchanger.hpp"
+#include "haloark/particles/detail/coordinates.hpp"
+#include "haloark/particles/detail/ghosted_species.hpp"
+#include "haloark/particles/detail/image_shifts.hpp"
 #include "haloark/particles/detail/neighbourhood.hpp"
 #include "haloark/particles/detail/particle_layout.hpp"
 #include "haloark/particles/detail/particle_lists.hpp"
-#include "haloark/particles/detail/species.hpp"
+#include "haloark/particles/detail/particle_views.hpp"
 
 namespace haloark::detail {
 
@@ -21,21 +24,21 @@ class GhostPlan {
   GhostPlan(const Execution& exec, const DecompositionImpl& decomposition, const Domain<3>& domain,
             double cutoff, const GhostParticlesOptions& options)
       : exec_(exec),
-        geometry_(decomposition, domain),
+        partition_(decomposition.shared_partition()),
+        geometry_(Geometry::agreed(decomposition.comm(), decomposition.grid(), domain)),
         comm_(decomposition.comm().handle()),
-        near_(geometry_, decomposition, agreed(cutoff)),
+        cutoff_(agreed(cutoff)),
         exchanger_(exec, comm_.handle(), {}, 0, options.transport) {
-    std::vector<double> doubles;
-    for (const Neighbourhood::Group& group : near_.groups())
-      doubles.insert(doubles.end(), group.offset.begin(), group.offset.end());
-    const std::vector<float> floats(doubles.begin(), doubles.end());
-    std::vector<std::byte> offsets;
-    for (const auto bytes : {std::as_bytes(std::span(doubles)), std::as_bytes(std::span(floats))})
-      offsets.insert(offsets.end(), bytes.begin(), bytes.end());
-    comm_.run_collectively([&] {
-      search_ = near_.ghost_search(exec.executor(), geometry_, decomposition, tables_);
-      offsets_ = buffer_holding(exec.executor(), offsets);
-    });
+    lay_over(geometry_);
+  }
+
+  /// The ghosts outlast a new plan, since only their rows and images are needed to fill them.
+  void set_domain(const Domain<3>& domain) {
+    check_running(exec_.executor());
+    const Geometry geometry = Geometry::agreed(comm_, geometry_.grid(), domain);
+    lay_over(geometry);
+    if (geometry.wrapping_at(2) != geometry_.wrapping_at(2)) created_ = false;
+    geometry_ = geometry;
   }
 
   const TransportChoice& transport() const { return exchanger_.transport(); }
@@ -44,6 +47,7 @@ class GhostPlan {
     const Executor& executor = exec_.executor();
     check_running(executor);
     created_ = false;
+    if (!near_) lay_over(geometry_);
     species_.turn_to(attributes);
     const auto own = static_cast<std::int64_t>(count);
 
@@ -51,18 +55,25 @@ class GhostPlan {
     auto failure = failure_of([&] {
       check_particles(executor, count, attributes, true);
       layout.lay_out(attributes);
-      search_.particles = own;
-      search_.positions = geometry_.positions_in(attributes);
-      lists_.find(executor, search_, Slot::first_peer + std::ssize(near_.groups()));
+      ParticleSearch search = near_->search();
+      search.particles = own;
+      search.positions = positions_in(attributes);
+      lists_.find(executor, search, Slot::first_peer + std::ssize(near_->groups()));
       lists_.refuse(executor, Slot::outside, "position", attributes.front().view(),
-                    "outside this rank's blocks, and must migrate first");
+                    "outside this rank's blocks, and must migrate first", &search.positions);
     });
     swap_counts(failure.has_value(), own);
     if (!failure)
       failure = failure_of([&] { grow_particles(executor, attributes, own, starts_.back()); });
-    comm_.agree(failure, layout.signature(), "the types, shapes or order of the particles' Views");
+    comm_.agree(failure, layout.signature() + coordinates_.signature(),
+                "the types, shapes, roles or order of the particles' Views");
 
     exchanger_.replace_pattern(pattern(), starts_.back());  // the search has fenced
+    images_.clear();
+    for (std::size_t i = 0; const Neighbourhood::Group& group : near_->groups()) {
+      images_.add(starts_[i], starts_[i + 1], group.image);
+      ++i;
+    }
     created_ = true;
     species_.adopt(attributes);
     comm_.run_collectively([&] { fill_with_positions(attributes); });
@@ -70,15 +81,14 @@ class GhostPlan {
   }
 
   void fill_with_positions(std::span<const Attribute> attributes) {
-    // The exchange comes first, so that no neighbour waits for a rank that has thrown.
     exchange({}, attributes, true);
-    shift_images(geometry_.positions_in(attributes));
+    images_.run(exec_.executor(), coordinates_.positions());
     species_.follow(attributes.front());
   }
 
   void exchange(const ExchangeOp& op, std::span<const Attribute> attributes,
                 bool shifts_first = false) {
-    if (!created_) fail("there are no ghost particles: create them first");
+    if (!created_ || !near_) fail("there are no ghost particles: create them first");
     fields_.clear();
     for (const Attribute& attribute : attributes)
       fields_.emplace_back(attribute.held(), FieldOptions{.first_owned = {}});
@@ -93,10 +103,36 @@ class GhostPlan {
   }
 
  private:
-  void check(const ExchangeOp& op, std::span<const Attribute> attributes, bool shifts_first) const {
+  /// Collective. After a failure to allocate, every rank is without a plan until the next call.
+  void lay_over(const Geometry& geometry) {
+    const Executor& executor = exec_.executor();
+    Neighbourhood::reach_of(geometry, cutoff_);  // which throws on all ranks or none
+    std::unique_ptr<Neighbourhood> near = std::move(near_);
+    comm_.run_collectively([&] {
+      if (near && near->serves(geometry)) {
+        near->place(executor, geometry);
+      } else {
+        near =
+            std::make_unique<Neighbourhood>(executor, geometry, *partition_, comm_.rank(), cutoff_);
+      }
+      images_.set_periods(executor, geometry);
+    });
+    near_ = std::move(near);
+  }
+
+  Positions positions_in(std::span<const Attribute> attributes) {
+    coordinates_.read(geometry_.grid(), attributes);
+    if (coordinates_.kind() != Role::Kind::position)
+      fail("ghost particles go by positions, but ", attributes.front().view().name(),
+           " is passed as cells");
+    return coordinates_.positions();
+  }
+
+  void check(const ExchangeOp& op, std::span<const Attribute> attributes, bool shifts_first) {
     check_own_variables(attributes);
     species_.check(attributes);
-    const auto& periodic = geometry_.grid().periodic;
+    if (shifts_first) positions_in(attributes);
+    const Vector<bool, 3> periodic = geometry_.wrapping_at(2).periodic;
     if (op.combine != Combine::assign || std::ranges::count(periodic, true) == 0) return;
     const auto positions = std::ranges::find_if(
         attributes, [&](const Attribute& one) { return species_.has_positions(one); });
@@ -114,7 +150,7 @@ class GhostPlan {
   /// Visits each peer, with the range of its groups.
   template <class Visit>
   void for_each_peer(const Visit& visit) const {
-    const auto& groups = near_.groups();
+    const auto& groups = near_->groups();
     for (std::size_t first = 0; first < groups.size();) {
       const std::size_t end =
           std::ranges::upper_bound(groups, groups[first].rank, {}, &Neighbourhood::Group::rank) -
@@ -126,11 +162,11 @@ class GhostPlan {
 
   /// Learns the row at which each group's ghosts start.
   void swap_counts(bool has_failed, std::int64_t own) {
-    std::vector<std::int64_t> counts(near_.groups().size());
+    std::vector<std::int64_t> counts(near_->groups().size());
     std::vector<PeerCount> peers;
     for_each_peer([&](int peer, std::size_t first, std::size_t end) {
       for (std::size_t i = first; i < end && !has_failed; ++i)
-        counts[i] = lists_.count(near_.groups()[first + end - 1 - i].slot);
+        counts[i] = lists_.count(near_->groups()[first + end - 1 - i].slot);
       peers.push_back({peer, static_cast<std::int64_t>(end - first)});
     });
     starts_ = swap_with_neighbors(comm_, peers, counts);
@@ -142,7 +178,7 @@ class GhostPlan {
     CommPattern pattern{.by_row = CommPattern::ByRow{lists_.rising_rows(), lists_.places()}};
     for_each_peer([&](int peer, std::size_t first, std::size_t end) {
       const IndexList sent =
-          lists_.rows(near_.groups()[end - 1].slot, near_.groups()[first].slot + 1);
+          lists_.rows(near_->groups()[end - 1].slot, near_->groups()[first].slot + 1);
       const CommPattern::Part to{0, Selection::rows(starts_[first], starts_[end] - starts_[first]),
                                  peer};
       if (peer != comm_.rank() && to.selection.size() > 0) pattern.receives.push_back(to);
@@ -153,33 +189,15 @@ class GhostPlan {
     return pattern;
   }
 
-  void shift_images(const Positions& positions) {
-    shifts_.clear();
-    for (int axis = 0; axis < positions.dimensions; ++axis) {
-      for (std::size_t i = 0; i < near_.groups().size(); ++i) {
-        if (near_.groups()[i].offset[axis] == 0 || starts_[i] == starts_[i + 1]) continue;
-        const StridedArray images =
-            rows(along(positions, axis, 0), starts_[i], starts_[i + 1] - starts_[i]);
-        StridedArray constant = images;
-        constant.strides = {};
-        constant.data = offsets_.data() +
-                        (positions.is_double ? 0 : near_.groups().size() * sizeof(Point)) +
-                        (3 * i + axis) * images.element.bytes();
-        shifts_.add(Traversal(images, constant, false).copy(images, constant, Combine::add));
-      }
-    }
-    shifts_.run(exec_.executor(), Label::wrap);
-  }
-
   Execution exec_;
+  std::shared_ptr<const Partition> partition_;
   Geometry geometry_;
   Communicator comm_;
-  Neighbourhood near_;
-  SearchTables tables_;
-  ParticleSearch search_;
+  double cutoff_;
+  std::unique_ptr<Neighbourhood> near_;
+  Coordinates coordinates_;
   ParticleLists lists_;
-  Buffer offsets_;  // three doubles for each group, and then the same as floats
-  CopyBatch shifts_;
+  ImageShifts images_;
   HaloExchanger
       exchanger_;  // after the buffers, since its end waits for the kernels that read them
 
@@ -194,6 +212,8 @@ BasicGhostParticles::BasicGhostParticles(const Execution& exec,
                                          const Domain<3>& domain, double cutoff,
                                          const GhostParticlesOptions& options)
     : plan_(std::make_shared<GhostPlan>(exec, decomposition, domain, cutoff, options)) {}
+
+void BasicGhostParticles::change_domain(const Domain<3>& domain) { plan_->set_domain(domain); }
 
 GhostParticlesResult BasicGhostParticles::create_from(std::size_t count, const Attributes& views) {
   return plan_->create(count, views.list());

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "haloark/core/detail/fail.hpp"
+#include "haloark/particles/detail/coordinates.hpp"
 #include "haloark/particles/detail/host_search.hpp"
+#include "haloark/particles/detail/particle_views.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -18,22 +20,22 @@ void add_items(CellLoad /*load*/, const LoadSum& job, std::int64_t first, std::i
 }
 
 /// Takes a batch of particles along one axis at a time, whose numbers then stay in registers.
-template <class Real, class Add>
-void add_items(ParticleLoad<Real> /*load*/, const LoadSum& job, std::int64_t first,
+template <class Scalar, class Add>
+void add_items(ParticleLoad<Scalar> /*load*/, const LoadSum& job, std::int64_t first,
                std::int64_t end, const Add& add) {
   constexpr std::int64_t batch = 64;
   std::array<Index3, batch> cells{};
   for (; first < end; first += batch) {
     const std::int64_t count = std::min(batch, end - first);
     for (int axis = 0; axis < job.positions.dimensions; ++axis) {
-      const DomainAxis domain = job.axes[axis];
+      const DomainAxis domain = job.axes[axis].domain;
       for (std::int64_t k = 0; k < count; ++k)
-        cells[k][axis] =
-            ParticleLoad<Real>::cell_of(domain, job.positions.at<Real>(first + k, axis));
+        cells[k][axis] = ParticleLoad<Scalar>::cell_of(
+            domain, job.positions.coordinate<Scalar>(first + k, axis));
     }
     for (std::int64_t k = 0; k < count; ++k) {
       prefetch_ahead(job.positions, first + k);
-      ParticleLoad<Real>::add_cell(job, cells[k], add);
+      ParticleLoad<Scalar>::add_cell(job, cells[k], add);
     }
   }
 }
@@ -59,12 +61,21 @@ void sum_on_host(const Executor& executor, const LoadSum& job) {
 
 }  // namespace
 
-Load::Load(const Executor& executor, const Geometry& geometry, std::int64_t count,
-           const Positions& positions)
-    : executor_(executor), job_{.items = count, .positions = positions} {
-  const std::array axes{geometry.axis(0), geometry.axis(1), geometry.axis(2)};
-  table_ = buffer_holding(executor, std::as_bytes(std::span(axes)));
-  job_.axes = table_.as<DomainAxis>();
+Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
+           const Geometry& geometry, const Species& species)
+    : executor_(executor),
+      job_{.items = static_cast<std::int64_t>(species.count)},
+      cost_(species.cost) {
+  if (!std::isfinite(cost_) || cost_ < 0)
+    fail("the cost of a species is ", cost_, "; it must be finite and not negative");
+  check_particles(executor, species.count, species.views, false);
+  Coordinates coordinates;
+  coordinates.read(geometry.grid(), species.views);
+  const bool is_local = coordinates.kind() == Role::Kind::local_cell;
+  job_.positions = coordinates.positions(
+      is_local ? tables_.keep_blocks(executor, decomposition.blocks()) : nullptr,
+      decomposition.blocks().size());
+  job_.axes = axes_.assign(executor, geometry);
 }
 
 Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
@@ -85,8 +96,7 @@ Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
     job_.number = array.element.number;
     job_.scalar_bytes = array.element.scalar_bytes;
   }
-  table_ = buffer_holding(executor, std::as_bytes(std::span(patches)));
-  job_.patches = table_.as<WeightPatch>();
+  job_.patches = tables_.keep(executor, patches);
   job_.patch_count = static_cast<int>(patches.size());
 
   const auto survey = run(LoadSum::survey_counters);
@@ -109,11 +119,10 @@ Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
   job_.kind = LoadSum::Kind::weights;
 }
 
-void Load::weigh(std::span<const BisectionNode> tree, std::span<double> planes) {
+void Load::add_to(std::span<const BisectionNode> tree, std::span<double> planes) {
   job_.tree = tree_.assign(executor_, tree);
-  std::ranges::transform(run(std::ssize(planes)), planes.begin(), [&](std::uint64_t sum) {
-    return static_cast<double>(sum) / job_.root_of_scale / job_.root_of_scale;
-  });
+  for (std::size_t i = 0; const std::uint64_t sum : run(std::ssize(planes)))
+    planes[i++] += static_cast<double>(sum) / job_.root_of_scale / job_.root_of_scale * cost_;
 }
 
 std::span<const std::uint64_t> Load::run(std::int64_t counters) {

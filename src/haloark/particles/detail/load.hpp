@@ -5,23 +5,25 @@
 
 #include "haloark/device/detail/buffer.hpp"
 #include "haloark/exchange/detail/patch.hpp"
-#include "haloark/particles/detail/geometry.hpp"
+#include "haloark/grid/detail/decomposition_impl.hpp"
 #include "haloark/particles/detail/load_sum.hpp"
+#include "haloark/particles/detail/search_tables.hpp"
+#include "haloark/particles/species.hpp"
 
 namespace haloark::detail {
 
-/// What this rank has to balance. It stays in device memory; only its sums over planes reach the
-/// host.
+/// A species or a field that this rank has to balance. It stays in device memory; only its sums
+/// over planes reach the host.
 class Load {
  public:
-  Load(const Executor& executor, const Geometry& geometry, std::int64_t count,
-       const Positions& positions);
+  Load(const Executor& executor, const DecompositionImpl& decomposition, const Geometry& geometry,
+       const Species& species);
   /// Throws unless each of the blocks' cells has one finite weight that is not negative.
   Load(const Executor& executor, const DecompositionImpl& decomposition,
        std::span<const Patch> weights, const std::string& name);
 
-  /// A WeighPlanes, for this rank alone.
-  void weigh(std::span<const BisectionNode> tree, std::span<double> planes);
+  /// Adds its load to each of the planes.
+  void add_to(std::span<const BisectionNode> tree, std::span<double> planes);
 
  private:
   /// Finished on return.
@@ -29,7 +31,9 @@ class Load {
 
   const Executor& executor_;
   LoadSum job_;
-  Buffer table_;  // the axes or the patches
+  double cost_ = 1;
+  SearchTables tables_;
+  DeviceAxes axes_;
   MirroredBuffer tree_;
   Buffer replicated_;
   Buffer sums_;

@@ -5,7 +5,7 @@
 
 #include "haloark/archive/detail/combine.hpp"
 #include "haloark/device/detail/atomics.hpp"
-#include "haloark/particles/detail/positions.hpp"
+#include "haloark/particles/detail/owners.hpp"
 #include "haloark/plan/detail/bisection.hpp"
 
 // Sums a rank's load over the planes of a bisection's subdomains. The sums are integers, so the
@@ -35,7 +35,7 @@ struct LoadSum {
   std::int64_t items = 0;  // particles or cells
 
   Positions positions{};
-  const DomainAxis* axes = nullptr;
+  const SearchAxis* axes = nullptr;
 
   const WeightPatch* patches = nullptr;
   int patch_count = 0;
@@ -53,16 +53,13 @@ struct LoadSum {
 };
 
 /// A load calls `add(counter, amount)` for one of its items.
-template <class Real>
+template <class Scalar>
 struct ParticleLoad {
   static constexpr std::int64_t no_cell = -1;
 
-  HALOARK_INLINE static std::int64_t cell_of(const DomainAxis& domain, Real x) {
-    if (!domain.contains(x)) {
-      if (!is_finite(x) || domain.side_of(x) != Boundary::periodic) return no_cell;
-      x = domain.wrapped(x);
-      if (!domain.contains(x)) return no_cell;
-    }
+  HALOARK_INLINE static std::int64_t cell_of(const DomainAxis& domain, Coordinate<Scalar> x) {
+    bool flipped = false;
+    if (!domain.contains(x) && domain.fold(x, flipped) != Fate::folded) return no_cell;
     return domain.cell_of(x);
   }
 
@@ -77,7 +74,7 @@ struct ParticleLoad {
     HALOARK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < job.positions.dimensions)
-        cell[axis] = cell_of(job.axes[axis], job.positions.at<Real>(i, axis));
+        cell[axis] = cell_of(job.axes[axis].domain, job.positions.coordinate<Scalar>(i, axis));
     }
     add_cell(job, cell, add);
   }
@@ -122,7 +119,7 @@ struct CellLoad {
 template <class Visit>
 void with_load(const LoadSum& job, const Visit& visit) {
   if (job.kind != LoadSum::Kind::particles) return visit(CellLoad());
-  job.positions.is_double ? visit(ParticleLoad<double>()) : visit(ParticleLoad<float>());
+  with_scalar(job.positions, [&](auto scalar) { visit(ParticleLoad<decltype(scalar)>()); });
 }
 
 struct ClearCounters {

@@ -2,133 +2,249 @@
 
 #include <algorithm>
 
-#include "haloark/archive/detail/archive_state.hpp"
+#include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
-#include "haloark/particles/detail/finders.hpp"
-#include "haloark/particles/detail/host_search.hpp"
-#include "haloark/particles/detail/species.hpp"
-#include "haloark/particles/migration.hpp"
-#include "haloark/plan/detail/grid_pattern.hpp"
+#include "haloark/particles/detail/ghosted_species.hpp"
 
 namespace haloark::detail {
 namespace {
 
-static_assert(remove_particle == FindDestinations::remove);
+constexpr const char* migration_in_flight =
+    "this object already has a migration in flight: finish that first";
+constexpr const char* what_migrations_share =
+    "the types, shapes, roles or order of the particles' Views";
 
-std::int64_t total(std::span<const PeerCount> peers) {
-  std::int64_t sum = 0;
-  for (const PeerCount& peer : peers) sum += peer.count;
-  return sum;
-}
-
-std::vector<int> neighbours_in(const DecompositionImpl& decomposition) {
-  const Widths one{{1, 1, 1}, {1, 1, 1}};
-  return peers_of(
-      fill_pattern(decomposition.partition(), decomposition.comm().rank(), {one}).sends);
-}
-
-MPI_Comm after_meeting(MPI_Comm comm) {
-  meet(comm);
-  return comm;
-}
-
-void list_messages(std::span<const PeerCount> peers, std::size_t particle_bytes,
-                   std::vector<Message>& messages) {
-  messages.clear();
-  for (const auto& [rank, count] : peers) messages.push_back({rank, count * particle_bytes});
-}
-
-IndexList part_of(IndexList list, std::int64_t first, std::int64_t count) {
-  return {list.entries + first * list.stride, list.stride, count, list.wide};
-}
-
-/// Visits the messages' bytes, with the number of the first particle in them and how many there
-/// are. Archives that lie end to end are taken as one, so that many peers need no more copies than
-/// one.
-template <class Visit>
-void for_each_stretch(std::span<const ArchiveCore> archives, std::span<const PeerCount> peers,
-                      std::int64_t pitch, const Visit& visit) {
-  std::int64_t first = 0;
-  for (std::size_t i = 0; i < archives.size();) {
-    std::byte* const data = archives[i].data();
-    std::int64_t count = 0;
-    for (; i < archives.size() && archives[i].data() == data + count * pitch; ++i)
-      count += peers[i].count;
-    visit(data, first, count);
-    first += count;
-  }
+std::int64_t count_for(const CountTable& table, int rank, std::size_t species) {
+  const auto found = std::ranges::lower_bound(table.ranks(), rank);
+  return found != table.ranks().end() && *found == rank
+             ? table.row(found - table.ranks().begin())[species]
+             : 0;
 }
 
 }  // namespace
 
-Migrator::Migrator(const Execution& exec, std::optional<Geometry> geometry, MPI_Comm comm,
-                   const std::vector<int>& neighbours, const MigrationOptions& options)
+Migrator::Migrator(const Execution& exec, MPI_Comm comm, std::unique_ptr<OwnerTables> owners,
+                   const MigrationOptions& options)
     : exec_(exec),
-      geometry_(geometry),
-      exchange_(exec.executor(), comm, Protocol::agreed, neighbours, options.transport),
-      send_lists_(exchange_.comm(), neighbours, options.remove_invalid) {
-  if (!options.keep_removed) return;
-  removed_ = std::make_shared<RemovedParticles>(
-      RemovedParticles{exec, BasicArchive(exec.executor().memory())});
+      keep_removed_(options.keep_removed),
+      owners_(std::move(owners)),
+      exchange_(exec.executor(), comm, Protocol::agreed,
+                owners_ ? owners_->neighbours() : std::vector<int>(), options.transport),
+      send_lists_(exchange_.comm(), owners_.get(), options.remove_invalid) {
+  exchange_.comm().run_collectively([&] {
+    if (owners_) return owners_->plan(exec.executor());
+    if (options.reach) fail("a RankMigration has no cells, so it cannot have a reach");
+  });
 }
-
-Migrator::Migrator(const Execution& exec, const DecompositionImpl& decomposition,
-                   const Domain<3>& domain, const MigrationOptions& options)
-    : Migrator(exec, Geometry(decomposition, domain), decomposition.comm().handle(),
-               neighbours_in(decomposition), options) {
-  comm().run_collectively(
-      [&] { send_lists_.go_by_positions(exec.executor(), *geometry_, decomposition); });
-}
-
-Migrator::Migrator(const Execution& exec, MPI_Comm comm, const MigrationOptions& options)
-    : Migrator(exec, std::nullopt, after_meeting(comm), {}, options) {}
 
 Migrator::~Migrator() {
   if (exec_.executor().runtime_alive())
     exec_.executor().fence();  // an unpack may be reading a buffer
 }
 
-void Migrator::start(std::size_t count, const Indices* destinations,
-                     std::span<const Attribute> attributes) {
+void Migrator::set_domain(const Domain<3>& domain) {
+  check_running(exec_.executor());
+  const Geometry geometry =
+      Geometry::agreed(comm(), owners_->geometry().grid(), domain,
+                       in_flight_ ? std::optional<std::string>(migration_in_flight) : std::nullopt);
+  const auto change = [&] {
+    const std::vector<int> before = owners_->neighbours();
+    owners_->set_geometry(exec_.executor(), geometry);
+    if (owners_->neighbours() != before) send_lists_.follow_neighbours();
+  };
+  comm().run_collectively(change, Met::yes);
+}
+
+std::pair<const SearchAxis*, const OwnerNode*> Migrator::owner_tables() {
+  check_running(exec_.executor());
+  return {owners_->axes(), owners_->all_blocks(exec_.executor())};
+}
+
+// A rank that has failed sends nothing, but keeps in step until the others have heard of it.
+void Migrator::start(std::span<const SpeciesArgument> species, bool keeps_to_reach) {
   const Executor& executor = exec_.executor();
   check_running(executor);
-  const StallWarning warning(exchange_.config().warn_after_seconds);
-  if (in_flight_) {  // other ranks may have finished it, so they must be told
-    counts_.run(comm(), {}, warning);
-    comm().agree("this object already has a migration in flight: finish that first");
-  }
   const Region region(executor, Label::migrate);
-  attributes_.assign(attributes.begin(), attributes.end());
-  for (const Attribute& attribute : attributes)
-    GhostedSpecies::reorder(attribute.view(), "migrated");
-
-  // A rank that has failed sends nothing, but keeps in step until all have heard of it.
-  auto failure = failure_of([&] { find(count, destinations); });
-  incoming_ =
-      counts_.run(comm(), failure ? std::span<const PeerCount>() : send_lists_.outgoing(), warning);
-  if (!failure) {
-    const IndexList holes = lists().rising_rows();
-    backfill_ = {static_cast<std::int64_t>(count), reinterpret_cast<const Row*>(holes.entries),
-                 holes.count, total(incoming_)};
-    failure = failure_of([&] { make_room(); });
-  }
-  comm().agree(failure, layout_.signature(), "the types, shapes or order of the particles' Views");
-
-  exchange_.trim();
-  targets_.clear();
-  for (const Attribute& attribute : attributes) targets_.push_back(attribute.view().copy());
-  pack();
-  exchange_.start(executor);
-  list_fillers();
-
-  result_ = {.count = static_cast<std::size_t>(backfill_.new_count()),
-             .sent = static_cast<std::size_t>(total(send_lists_.outgoing())),
-             .received = static_cast<std::size_t>(backfill_.arrivals),
-             .removed = static_cast<std::size_t>(lists().count(Slot::removed)),
-             .invalid = static_cast<std::size_t>(lists().flagged()),
-             .arrivals = Arrivals(backfill_.holes, backfill_.leavers, count),
-             .removed_particles = removed_};
+  const StallWarning warning(exchange_.config().warn_after_seconds);
+  const bool within_reach = keeps_to_reach && owners_ && owners_->reach();
+  const auto failure =
+      in_flight_ ? migration_in_flight : failure_of([&] { find(species, within_reach); });
+  within_reach ? agree_with_neighbours(failure, warning) : agree_with_all(failure, warning);
+  send();
   in_flight_ = true;
+}
+
+void Migrator::find(std::span<const SpeciesArgument> species, bool within_reach) {
+  while (species_.size() < species.size()) species_.emplace_back(exec_, keep_removed_);
+  species_count_ = species.size();
+  for (const SpeciesArgument& one : species) {
+    for (const Attribute& attribute : one.views)
+      GhostedSpecies::reorder(attribute.view(), "migrated");
+  }
+  for (std::size_t i = 0; const auto& [count, views, destinations] : species) {
+    if (owners_ && destinations != nullptr)
+      fail("a Species has destinations, which only a RankMigration takes");
+    if (!owners_ && destinations == nullptr)
+      fail("a RankMigration needs the destinations of each Species");
+    species_[i++].take(count, views, owners_.get(), owners_ ? nullptr : &destinations->view());
+  }
+  if (species_count_ > 1) check_species_apart();
+  send_lists_.find(exec_.executor(), searched(), within_reach);
+  for (std::size_t i = 0; i < species_count_; ++i) species_[i].check_findings(send_lists_.lists(i));
+}
+
+/// This comes before any View grows, which keeps only the rows of one species.
+void Migrator::check_species_apart() {
+  all_views_.clear();
+  spans_.clear();
+  for (std::size_t i = 0; i < species_count_; ++i) {
+    for (const Attribute& attribute : species_[i].attributes()) {
+      StridedArray array = attribute.view().describe();
+      // A View without storage has only its variable to be known by.
+      if (array.bytes() == 0 && attribute.view().variable() != nullptr)
+        array = {.data = static_cast<std::byte*>(const_cast<void*>(attribute.view().variable())),
+                 .element = {}};
+      spans_.add(array, all_views_.size());
+      all_views_.push_back({i, &attribute.view(), array});
+    }
+  }
+  spans_.for_each_pair([&](std::size_t i) { return all_views_[i].array; },
+                       [&](std::size_t i, std::size_t k) {
+                         const auto& [a, b] = std::tie(all_views_[i], all_views_[k]);
+                         if (a.species == b.species || !overlap(a.array, b.array)) return;
+                         fail(a.view->name(), " of species ", a.species, " and ", b.view->name(),
+                              " of species ", b.species,
+                              " overlap: give each species its own Views");
+                       });
+}
+
+std::span<const SearchedSpecies> Migrator::searched() {
+  searched_.clear();
+  for (std::size_t i = 0; i < species_count_; ++i) searched_.push_back(species_[i].searched());
+  return searched_;
+}
+
+std::uint64_t Migrator::signature() const {
+  std::uint64_t print = owners_ ? owners_->geometry().signature() : 0;
+  for (std::size_t i = 0; i < species_count_; ++i)
+    print = fingerprint(print, species_[i].signature());
+  return print;
+}
+
+void Migrator::agree_with_all(std::optional<std::string> failure, const StallWarning& warning) {
+  if (failure) {
+    counts_.run(comm(), {}, warning);
+  } else {
+    incoming_ = counts_.run(comm(), send_lists_.outgoing(), warning);
+    failure = failure_of([&] { make_room(false); });
+  }
+  comm().agree(failure, signature(), what_migrations_share);
+}
+
+// Particles pass between two ranks only if both have said that they are ready, so none is lost
+// whoever throws.
+void Migrator::agree_with_neighbours(std::optional<std::string> failure,
+                                     const StallWarning& warning) {
+  const std::vector<int>& neighbours = owners_->neighbours();
+  const CountTable& counts = agreement_.swap_counts(comm(), neighbours, send_lists_.outgoing(),
+                                                    failure, signature(), warning);
+  if (!failure) failure = agreement_.failure();
+  if (const auto other = agreement_.dissenter(); other && !failure)
+    failure =
+        concat("ranks ", comm().rank(), " and ", *other, " disagree about ", what_migrations_share);
+  if (!failure) {
+    incoming_ = counts;
+    failure = failure_of([&] { make_room(true); });
+  }
+  const auto unready = agreement_.swap_readiness(comm(), neighbours, !failure, warning);
+  if (failure) fail(*failure);
+  if (!unready.empty()) hold_back(unready);
+}
+
+void Migrator::make_room(bool may_hold_back) {
+  for (std::size_t i = 0; i < species_count_; ++i)
+    species_[i].make_room(send_lists_.lists(i), incoming_.total(i),
+                          may_hold_back ? most_held_back(i) : 0);
+  prepare_messages();
+}
+
+/// How many more particles this rank ends with, at most, if some neighbours drop out.
+std::int64_t Migrator::most_held_back(std::size_t species) const {
+  const CountTable& outgoing = send_lists_.outgoing();
+  std::int64_t most = 0;
+  for (std::size_t i = 0; i < outgoing.ranks().size(); ++i)
+    most += std::max<std::int64_t>(
+        outgoing.row(i)[species] - count_for(incoming_, outgoing.ranks()[i], species), 0);
+  return most;
+}
+
+/// Everything only gets shorter, so this allocates nothing on the device.
+void Migrator::hold_back(std::span<const int> ranks) {
+  send_lists_.hold_back(exec_.executor(), searched(), ranks);
+  const CountTable all = incoming_;
+  incoming_.reset(all.width());
+  for (std::size_t i = 0; i < all.ranks().size(); ++i) {
+    if (!std::ranges::binary_search(ranks, all.ranks()[i]))
+      std::ranges::copy(all.row(i), incoming_.add(all.ranks()[i]).begin());
+  }
+  prepare_messages();
+}
+
+/// A message has a section for each species. With several, each starts on a whole word.
+std::size_t Migrator::section_bytes(std::size_t species, std::int64_t count) const {
+  return round_up(count * species_[species].particle_bytes(), species_count_ > 1 ? 8 : 1);
+}
+
+void Migrator::prepare_messages() {
+  const auto list = [&](const CountTable& table, std::vector<Message>& messages) {
+    messages.clear();
+    for (const int rank : table.ranks()) {
+      std::size_t bytes = 0;
+      for (std::size_t i = 0; const std::int64_t count : table.row(messages.size()))
+        bytes += section_bytes(i++, count);
+      messages.push_back({rank, bytes});
+    }
+  };
+  list(send_lists_.outgoing(), sends_);
+  list(incoming_, receives_);
+  exchange_.prepare(exec_.executor(), sends_, receives_);
+}
+
+/// Moves each message's cursor past the species. Sections that lie end to end are taken as one, so
+/// that many peers need no more copies than one.
+std::span<const Stretch> Migrator::stretches_of(std::size_t species, Direction direction) {
+  const bool packs = direction == Direction::pack;
+  const CountTable& table = packs ? send_lists_.outgoing() : incoming_;
+  const auto pitch = static_cast<std::int64_t>(species_[species].particle_bytes());
+  stretches_.clear();
+  std::int64_t first = 0;
+  for (std::size_t i = 0;
+       ArchiveCore & archive : packs ? exchange_.outgoing() : exchange_.incoming()) {
+    const std::int64_t count = table.row(i++)[species];
+    std::byte* const data = archive.advance(direction, section_bytes(species, count));
+    if (stretches_.empty() || stretches_.back().data + stretches_.back().count * pitch != data)
+      stretches_.push_back({data, first});
+    stretches_.back().count += count;
+    first += count;
+  }
+  return stretches_;
+}
+
+void Migrator::send() {
+  const Executor& executor = exec_.executor();
+  exchange_.trim();
+  pack_.clear();
+  bool needs_fence = false;
+  for (std::size_t i = 0; i < species_count_; ++i) {
+    needs_fence |= species_[i].settle(send_lists_.lists(i), incoming_.total(i));
+    species_[i].pack(send_lists_.lists(i), stretches_of(i, Direction::pack), pack_);
+  }
+  pack_.run(executor, Label::pack);
+  const bool has_fenced = exchange_.start(executor);
+  if (needs_fence && !has_fenced) executor.fence();
+  results_.clear();
+  for (std::size_t i = 0; i < species_count_; ++i)
+    results_.push_back(species_[i].result(send_lists_.lists(i)));
 }
 
 bool Migrator::advance(Wait wait) {
@@ -138,196 +254,12 @@ bool Migrator::advance(Wait wait) {
   const Region region(executor, Label::migrate);
   in_flight_ = !exchange_.advance(executor, wait);
   if (in_flight_) return false;
-  unpack();
-  check_variables_kept();
-  attributes_.clear();
-  targets_.clear();
+  unpack_.clear();
+  for (std::size_t i = 0; i < species_count_; ++i)
+    species_[i].unpack(stretches_of(i, Direction::unpack), unpack_);
+  unpack_.run(executor, Label::unpack);
+  for (std::size_t i = 0; i < species_count_; ++i) species_[i].release();
   return true;
 }
 
-void Migrator::check_variables_kept() const {
-  for (std::size_t i = 0; i < targets_.size(); ++i) {
-    if (attributes_[i].view().describe().data == targets_[i]->describe().data) continue;
-    exec_.executor().fence();  // the old storage may go next
-    fail(targets_[i]->name(),
-         " was resized or reassigned while its migration was in flight, so it lacks the arrivals: "
-         "do that before `start` or after `finish`");
-  }
-}
-
-void Migrator::find(std::size_t count, const Indices* destinations) {
-  const Executor& executor = exec_.executor();
-  const auto particles = static_cast<std::int64_t>(count);
-  check_particles(executor, count, attributes_, true);
-  layout_.lay_out(attributes_);
-  if (geometry_) {
-    position_views_ = geometry_->position_views(attributes_);
-    send_lists_.find(executor, particles, geometry_->positions_in(attributes_));
-    const ViewHandle& view = attributes_.front().view();
-    lists().refuse(executor, Slot::invalid, "position", view, "not finite");
-    lists().refuse(executor, Slot::outside, "position", view, "beyond a wall");
-    return;
-  }
-  const ViewHandle& view = destinations->view();
-  const StridedArray ranks = view.describe();
-  view.check_access(executor, ranks, false);
-  if (ranks.rank != 1 || ranks.extents[0] < particles) {
-    fail("there must be ", count, " destinations, but ", view.name(), " is ",
-         shape_text(ranks.extents, ranks.rank));
-  }
-  send_lists_.find(executor, IndexList::of(ranks, particles));
-  lists().refuse(executor, Slot::invalid, "destination", view,
-                 "neither a rank nor remove_particle");
-}
-
-void Migrator::make_room() {
-  const Executor& executor = exec_.executor();
-  grow_particles(executor, attributes_, backfill_.old_count, backfill_.new_count());
-  const std::int64_t used = std::max(backfill_.old_count, backfill_.new_count());
-  positions_are_shared_ = check_rows_apart(attributes_, used, spans_) < position_views_;
-  // The open holes vary from none to all, so there is room for all.
-  const std::size_t filler_bytes = backfill_.leavers * sizeof(Row);
-  fillers_.make_room(executor, executor.memory(), filler_bytes, filler_bytes / 4);
-  backfill_.fillers = fillers_.as<Row>();
-  list_messages(send_lists_.outgoing(), layout_.bytes(), sends_);
-  list_messages(incoming_, layout_.bytes(), receives_);
-  exchange_.prepare(executor, sends_, receives_);
-  if (!removed_) return;
-  ArchiveState& kept = removed_->archive.storage();
-  kept.clear();
-  kept.use_on(exec_);
-  kept.grow_to_hold(executor, lists().count(Slot::removed) * layout_.bytes());
-  removed_->signature = layout_.signature();
-}
-
-// Only a device can count its moves, so there every open hole gets a filler.
-void Migrator::list_fillers() {
-  const Executor& executor = exec_.executor();
-  moves_ = backfill_.open_holes();
-  if (moves_ == 0) return;
-  if (!executor.is_host()) return executor.launch(backfill_);
-  moves_ = backfill_.moves();
-  const int shares = executor.shares(moves_ / least_share_particles);
-  executor.for_each_share(Label::bucket, shares, [&](int share) {
-    backfill_.list_fillers(share_start(moves_, shares, share),
-                           share_start(moves_, shares, share + 1));
-  });
-}
-
-/// The wrapped positions that the search has kept, in the shape of one of the positions' Views.
-StridedArray Migrator::found_positions(std::size_t view) const {
-  StridedArray array = targets_[view]->describe();
-  const std::int64_t scalar = array.element.scalar_bytes;
-  array.data = lists().positions() + view * scalar;
-  array.strides = {3 * scalar, scalar};
-  return array;
-}
-
-void Migrator::wrap_in_place(std::int64_t first_slot, std::int64_t end_slot,
-                             CopyBatch& batch) const {
-  const IndexList to = lists().rows(first_slot, end_slot);
-  const IndexList from = lists().findings(first_slot, end_slot);
-  for (std::size_t i = 0; i < position_views_ && to.count > 0; ++i)
-    batch.add(
-        strided_copy(rows(targets_[i]->describe(), 0, to.count), found_positions(i), &to, &from));
-}
-
-// Copies with one list stay together, so that a host can move them in tiles.
-void Migrator::pack() {
-  const std::int64_t slots = lists().slots();
-  if (positions_are_shared_) {  // then the other View must pack the wrapped values too
-    wrap_.clear();
-    wrap_in_place(Slot::first_peer, slots, wrap_);
-    wrap_.run(exec_.executor(), Label::wrap);
-  }
-  pack_.clear();
-  const auto pitch = static_cast<std::int64_t>(layout_.bytes());
-  const IndexList sent_rows = lists().rows(Slot::first_peer, slots);
-  const IndexList sent_findings = lists().findings(Slot::first_peer, slots);
-  for_each_stretch(
-      exchange_.outgoing(), send_lists_.outgoing(), pitch,
-      [&](std::byte* data, std::int64_t first, std::int64_t count) {
-        ArchiveCore archive(Direction::pack, data, count * pitch);
-        for (const std::size_t i : layout_.order()) {
-          const bool is_found = i < position_views_;
-          pack_.add(archive.append(is_found ? found_positions(i) : targets_[i]->describe(),
-                                   part_of(is_found ? sent_findings : sent_rows, first, count),
-                                   {.row_pitch = pitch}));
-        }
-      });
-  if (removed_ && lists().count(Slot::removed) > 0) {
-    for (const AnyView& view : targets_)
-      pack_.add(removed_->archive.storage().core.append(
-          view->describe(), lists().rows(Slot::removed, Slot::removed + 1)));
-  }
-  wrap_in_place(Slot::wraps_and_stays, Slot::wraps_and_stays + 1, pack_);
-  pack_.run(exec_.executor(), Label::pack);
-}
-
-void Migrator::unpack() {
-  unpack_.clear();
-  const auto pitch = static_cast<std::int64_t>(layout_.bytes());
-  const auto extract = [&](std::byte* data, const Selection& selection) {
-    if (selection.size() == 0) return;
-    ArchiveCore archive(Direction::unpack, data, selection.size() * pitch);
-    for (const std::size_t i : layout_.order())
-      unpack_.add(archive.extract(targets_[i]->describe(), selection, {.row_pitch = pitch}));
-  };
-  const IndexList holes = lists().rising_rows();
-  for_each_stretch(exchange_.incoming(), incoming_, pitch,
-                   [&](std::byte* data, std::int64_t first, std::int64_t count) {
-                     const std::int64_t into_holes =
-                         std::clamp<std::int64_t>(holes.count - first, 0, count);
-                     if (into_holes > 0) extract(data, part_of(holes, first, into_holes));
-                     extract(data + into_holes * pitch,
-                             Selection::rows(backfill_.old_count + first + into_holes - holes.count,
-                                             count - into_holes));
-                   });
-  for (std::size_t i = 0; i < targets_.size() && moves_ > 0; ++i) {
-    const IndexList to = part_of(holes, backfill_.arrivals, moves_);
-    const IndexList from = IndexList::of(backfill_.fillers, moves_);
-    const StridedArray array = rows(targets_[i]->describe(), 0, moves_);
-    unpack_.add(strided_copy(array, array, &to, &from));
-  }
-  unpack_.run(exec_.executor(), Label::unpack);
-}
-
 }  // namespace haloark::detail
-
-namespace haloark {
-
-void MigrationResult::read_removed(const Attributes& views) const {
-  if (!removed_particles)
-    detail::fail("the removed particles were not kept: set keep_removed in the options");
-  auto& [exec, archive, signature] = *removed_particles;
-  detail::ParticleLayout layout;
-  layout.lay_out(views.list());
-  if (layout.signature() != signature) {
-    detail::fail(
-        "the removed particles need Views of the types, shapes and order that were migrated");
-  }
-  archive.rewind();
-  archive.deserialize(exec, views, removed);
-  exec.executor().fence();
-}
-
-namespace detail {
-
-BasicMigration::BasicMigration(const Execution& exec, const DecompositionImpl& decomposition,
-                               const Domain<3>& domain, const MigrationOptions& options)
-    : migrator_(std::make_shared<Migrator>(exec, decomposition, domain, options)) {}
-
-BasicMigration::BasicMigration(const Execution& exec, MPI_Comm comm,
-                               const MigrationOptions& options)
-    : migrator_(std::make_shared<Migrator>(exec, comm, options)) {}
-
-Pending<MigrationResult> BasicMigration::begin(std::size_t count, const Indices* destinations,
-                                               const Attributes& views) {
-  migrator_->start(count, destinations, views.list());
-  return Pending<MigrationResult>(migrator_.shared());
-}
-
-const TransportChoice& BasicMigration::transport() const { return migrator_->transport(); }
-
-}  // namespace detail
-}  // namespace haloark

@@ -1,84 +1,91 @@
 #pragma once
 
-#include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "haloark/archive/basic_archive.hpp"
-#include "haloark/archive/detail/copy_batch.hpp"
+#include "haloark/comm/detail/neighbor_agreement.hpp"
 #include "haloark/comm/detail/neighbor_exchange.hpp"
-#include "haloark/particles/detail/particle_layout.hpp"
-#include "haloark/particles/detail/send_lists.hpp"
+#include "haloark/particles/detail/migrating_species.hpp"
 #include "haloark/particles/migration.hpp"
-#include "haloark/plan/detail/backfill.hpp"
 
 namespace haloark::detail {
 
-struct RemovedParticles {
-  Execution exec;
-  BasicArchive archive;
-  std::uint64_t signature = 0;  // of the ParticleLayout
+/// A Species that owns nothing.
+struct SpeciesArgument {
+  std::size_t count = 0;
+  std::span<const Attribute> views;
+  const Indices* destinations = nullptr;
 };
 
-/// Runs migrations. No particle changes until every rank has found those that leave, learnt how
+/// Runs migrations. No particle changes until the ranks have found those that leave, learnt how
 /// many arrive, and made room for them.
 class Migrator final : public Operation<MigrationResult> {
  public:
-  /// Collective. The first goes by positions, and the second by destinations.
-  Migrator(const Execution& exec, const DecompositionImpl& decomposition, const Domain<3>& domain,
+  /// Collective. Without `owners` it goes by destinations.
+  Migrator(const Execution& exec, MPI_Comm comm, std::unique_ptr<OwnerTables> owners,
            const MigrationOptions& options);
-  Migrator(const Execution& exec, MPI_Comm comm, const MigrationOptions& options);
   ~Migrator() override;
 
-  void start(std::size_t count, const Indices* destinations, std::span<const Attribute> attributes);
+  /// Collective.
+  void set_domain(const Domain<3>& domain);
+  std::pair<const SearchAxis*, const OwnerNode*> owner_tables();
+
+  void start(std::span<const SpeciesArgument> species, bool keeps_to_reach = true);
   bool advance(Wait wait) override;
-  MigrationResult result() const override { return result_; }
+  /// Of the first species.
+  MigrationResult result() const override { return results_.front(); }
+  const std::vector<MigrationResult>& results() const { return results_; }
 
   const TransportChoice& transport() const { return exchange_.config().choice; }
 
  private:
-  Migrator(const Execution& exec, std::optional<Geometry> geometry, MPI_Comm comm,
-           const std::vector<int>& neighbours, const MigrationOptions& options);
+  struct ViewOfSpecies {
+    std::size_t species;
+    const ViewHandle* view;
+    StridedArray array;
+  };
 
-  void find(std::size_t count, const Indices* destinations);
-  void make_room();
-  void list_fillers();
-  StridedArray found_positions(std::size_t view) const;
-  void wrap_in_place(std::int64_t first_slot, std::int64_t end_slot, CopyBatch& batch) const;
-  void pack();
-  void unpack();
-  void check_variables_kept() const;
-  const ParticleLists& lists() const { return send_lists_.lists(); }
+  void find(std::span<const SpeciesArgument> species, bool within_reach);
+  void check_species_apart();
+  std::uint64_t signature() const;
+  void agree_with_all(std::optional<std::string> failure, const StallWarning& warning);
+  void agree_with_neighbours(std::optional<std::string> failure, const StallWarning& warning);
+  void make_room(bool may_hold_back);
+  std::int64_t most_held_back(std::size_t species) const;
+  void hold_back(std::span<const int> ranks);
+  void prepare_messages();
+  void send();
+  std::span<const SearchedSpecies> searched();
+  std::size_t section_bytes(std::size_t species, std::int64_t count) const;
+  std::span<const Stretch> stretches_of(std::size_t species, Direction direction);
   const Communicator& comm() const { return exchange_.comm(); }
 
   Execution exec_;
-  std::optional<Geometry> geometry_;
+  bool keep_removed_;
+  std::unique_ptr<OwnerTables> owners_;
   NeighborExchange exchange_;
-
-  std::shared_ptr<RemovedParticles> removed_;  // null unless they are kept
-
   SendLists send_lists_;
   SparseCountExchange counts_;
-  ParticleLayout layout_;
-  Spans spans_;
-  std::vector<Message> sends_;
-  std::vector<Message> receives_;
-  Buffer fillers_;
-  CopyBatch wrap_ = CopyBatch::fenced_by_owner();  // each search fences
-  CopyBatch pack_ = CopyBatch::fenced_by_owner();
+  NeighborAgreement agreement_;
+  CopyBatch pack_ = CopyBatch::fenced_by_owner();  // each search fences
   CopyBatch unpack_ = CopyBatch::fenced_by_owner();
 
   bool in_flight_ = false;
-  std::vector<Attribute> attributes_;
-  std::size_t position_views_ = 0;
-  bool positions_are_shared_ = false;  // with another of the Views
-  std::span<const PeerCount> incoming_;
-  Backfill backfill_;
-  std::int64_t moves_ = 0;        // of particles that fill holes
-  std::vector<AnyView> targets_;  // keep what the unpack writes, whatever becomes of the variables
-  MigrationResult result_;
+  std::deque<MigratingSpecies> species_;  // the first `species_count_` take part
+  std::size_t species_count_ = 0;
+  CountTable incoming_;
+  std::vector<MigrationResult> results_;
+
+  // Kept so that a warm migration allocates nothing.
+  std::vector<SearchedSpecies> searched_;
+  std::vector<Message> sends_;
+  std::vector<Message> receives_;
+  std::vector<Stretch> stretches_;
+  std::vector<ViewOfSpecies> all_views_;
+  Spans spans_;
 };
 
 }  // namespace haloark::detail

@@ -4,6 +4,7 @@
 #include "haloark/particles/detail/bucketing.hpp"
 #include "haloark/particles/detail/load_sum.hpp"
 #include "haloark/particles/detail/search_kernels.hpp"
+#include "haloark/particles/detail/sort_kernels.hpp"
 #include "haloark/plan/detail/backfill.hpp"
 
 namespace haloark::detail {
@@ -36,6 +37,31 @@ void ExecutorOn<Runtime>::launch(const LoadSum& job) const {
     this->for_each(Label::weigh, job.items, AddLoad<decltype(load)>{job});
   });
   for_each(Label::weigh, job.counters, SumReplicas{job});
+}
+
+template <class Runtime>
+void ExecutorOn<Runtime>::launch(const Relocation& job) const {
+  for_each(Label::wrap, job.count, job);
+}
+
+template <class Runtime>
+void ExecutorOn<Runtime>::launch(const SortKeys& job) const {
+  if (job.tree == nullptr) return for_each(Label::sort, job.particles, SetKeys<void>{job});
+  with_scalar(job.positions, [this, &job](auto scalar) {
+    this->for_each(Label::sort, job.particles, SetKeys<decltype(scalar)>{job});
+  });
+}
+
+template <class Runtime>
+void ExecutorOn<Runtime>::launch(const RadixPass& job) const {
+  for_each(Label::sort, job.tiles, VisitDigits<false>{job});
+  scan(Label::sort, PlaceDigits{job.counts, job.tiles * job.digits});
+  for_each(Label::sort, job.tiles, VisitDigits<true>{job});
+}
+
+template <class Runtime>
+void ExecutorOn<Runtime>::launch(const ListBins& job) const {
+  for_each(Label::sort, job.bins, job);
 }
 
 }  // namespace haloark::detail

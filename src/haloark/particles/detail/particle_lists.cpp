@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "haloark/core/detail/fail.hpp"
+#include "haloark/particles/detail/coordinates.hpp"
 #include "haloark/particles/detail/host_search.hpp"
 #include "haloark/particles/detail/search_kernels.hpp"
 
@@ -21,31 +22,41 @@ std::int64_t device_tiles(std::int64_t capacity, std::int64_t pitch) {
 
 }  // namespace
 
-// If the lists prove too short, the search runs again.
 void ParticleLists::find(const Executor& executor, const ParticleSearch& search,
                          std::int64_t slots) {
+  do {  // NOLINT(cppcoreguidelines-avoid-do-while)
+    start(executor, search, slots);
+    if (!executor.is_host()) executor.fence();
+  } while (!finish());
+}
+
+void ParticleLists::start(const Executor& executor, const ParticleSearch& search,
+                          std::int64_t slots) {
   job_.slots = slots;
   job_.links_rising_rows = search.kind == ParticleSearch::Kind::ghosts;
-  const int shares = executor.shares(search.particles / least_share_particles);
-  for (;;) {
-    make_room(executor, search, shares);
-    const std::int64_t needed = executor.is_host() ? run_on_host(executor, search, shares)
-                                                   : run_on_device(executor, search);
-    if (*job_.total > most_findings || (needed > most_findings && !job_.links_rising_rows))
-      fail("a rank can list at most ", most_findings, " particles in one call, not ", needed);
-    if (needed <= job_.findings.capacity) return;
-    job_.findings.capacity =
-        std::min(needed + needed / 4 + std::int64_t{16} * shares, std::max(needed, most_findings));
-  }
+  shares_ = executor.shares(search.particles / least_share_particles);
+  make_room(executor, search, shares_);
+  needed_on_host_ = executor.is_host() ? run_on_host(executor, search, shares_) : 0;
+  if (!executor.is_host()) start_on_device(executor, search);
+}
+
+bool ParticleLists::finish() {
+  const std::int64_t needed = std::max(*job_.total, needed_on_host_);
+  if (*job_.total > most_findings || (needed > most_findings && !job_.links_rising_rows))
+    fail("a rank can list at most ", most_findings, " particles in one call, not ", needed);
+  if (needed <= job_.findings.capacity) return true;
+  job_.findings.capacity =
+      std::min(needed + needed / 4 + std::int64_t{16} * shares_, std::max(needed, most_findings));
+  return false;
 }
 
 void ParticleLists::make_room(const Executor& executor, const ParticleSearch& search, int shares) {
   // A capacity that cannot be had must not spoil later calls.
   const std::int64_t capacity = std::exchange(job_.findings.capacity, 0);
   const Memory& memory = executor.memory();
-  lists_.make_room(executor, memory, 5 * capacity * sizeof(Row));
+  lists_.make_room(executor, memory, (search.keeps_notes ? 6 : 5) * capacity * sizeof(Row));
   if (search.kind == ParticleSearch::Kind::owners)
-    positions_.make_room(executor, memory, capacity * 3 * search.positions.scalar_bytes());
+    positions_.make_room(executor, memory, capacity * 3 * search.positions.scalar_bytes);
   // Each tile's counts start on a cache line of their own.
   job_.pitch = static_cast<std::int64_t>(round_up(job_.slots + 1, executor.is_host() ? 32 : 8));
   job_.tiles = executor.is_host() ? shares : device_tiles(capacity, job_.pitch);
@@ -53,7 +64,8 @@ void ParticleLists::make_room(const Executor& executor, const ParticleSearch& se
   report_.make_room(executor, executor.staging_memory(), (job_.pitch + 2) * sizeof(std::int64_t));
 
   const auto list = [&](int number) { return lists_.as<Row>() + number * capacity; };
-  job_.findings = {list(0), list(1), positions_.data(), capacity};
+  job_.findings = {list(0), list(1), positions_.data(), search.keeps_notes ? list(5) : nullptr,
+                   capacity};
   job_.bucket_rows = list(2);
   job_.rising_rows = list(3);
   job_.links = list(4);
@@ -97,7 +109,7 @@ std::int64_t ParticleLists::run_on_host(const Executor& executor, const Particle
   return longest * shares;
 }
 
-std::int64_t ParticleLists::run_on_device(const Executor& executor, ParticleSearch search) {
+void ParticleLists::start_on_device(const Executor& executor, ParticleSearch search) {
   if (search.particles == 0) {
     *job_.total = 0;
     std::fill_n(job_.starts, job_.slots + 2, 0);
@@ -110,18 +122,19 @@ std::int64_t ParticleLists::run_on_device(const Executor& executor, ParticleSear
     executor.launch(search);
     executor.launch(job_);
   }
-  executor.fence();
-  return *job_.total;
 }
 
 void ParticleLists::refuse(const Executor& executor, std::int64_t slot, const char* things,
-                           const ViewHandle& view, const char* fault) const {
+                           const ViewHandle& view, const char* fault,
+                           const Positions* positions) const {
   const IndexList bad = rows(slot, slot + 1);
   if (bad.count == 0) return;
   executor.download(report_.data(), bad.entries, sizeof(Row));
   executor.fence();
+  const Row first = *report_.as<Row>();
   fail(bad.count, ' ', things, bad.count == 1 ? " in " : "s in ", view.name(),
-       bad.count == 1 ? " is " : " are ", fault, ", the first at index ", *report_.as<Row>());
+       bad.count == 1 ? " is " : " are ", fault, ", the first at index ", first,
+       positions != nullptr ? ' ' + coordinates_text(executor, *positions, first) : "");
 }
 
 }  // namespace haloark::detail

@@ -7,13 +7,17 @@
 
 namespace haloark::detail {
 
-void PeerSlots::assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search) {
+void PeerSlots::assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search,
+                       std::span<const int> held) {
   using Entry = HashTable<std::uint32_t>::Entry;
   std::ranges::sort(ranks);
   std::vector<Entry> entries;
   entries.reserve(ranks.size());
-  for (std::uint32_t slot = Slot::first_peer; const int rank : ranks)
-    entries.push_back({rank, slot++});
+  for (std::uint32_t slot = Slot::first_peer; const int rank : ranks) {
+    entries.push_back({rank, std::ranges::binary_search(held, rank) ? Slot::held_back : slot});
+    ++slot;
+  }
+  holds_back_ = !held.empty();
   // If there is no memory for the table, `prepare` makes it again.
   search.peer_slots.entries = nullptr;
   const std::vector<Entry> arranged = search.peer_slots.arrange(entries);
@@ -42,15 +46,15 @@ void PeerSlots::learn(const Executor& executor, ParticleSearch& search) {
   assign(executor, std::move(ranks), search);
 }
 
-void PeerSlots::note_use(const ParticleLists& lists) {
-  for (std::int64_t slot = Slot::first_peer; int& calls : idle_calls_)
-    calls = lists.count(slot++) > 0 ? 0 : std::min(calls + 1, long_idle);
+void PeerSlots::hold_back(const Executor& executor, std::span<const int> ranks,
+                          ParticleSearch& search) {
+  assign(executor, ranks_, search, ranks);
 }
 
 void PeerSlots::prepare(const Executor& executor, ParticleSearch& search) {
   constexpr std::ptrdiff_t few = 32;
   if (neighbours_.empty()) watch(executor, search);
-  if (search.peer_slots.entries == nullptr) return assign(executor, ranks_, search);
+  if (search.peer_slots.entries == nullptr || holds_back_) return assign(executor, ranks_, search);
   if (std::ranges::count(idle_calls_, long_idle) <= std::ssize(neighbours_) + few) return;
   std::vector<int> kept;
   for (std::size_t i = 0; i < ranks_.size(); ++i) {

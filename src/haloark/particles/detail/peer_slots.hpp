@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -24,8 +25,13 @@ class PeerSlots {
   /// Gives those a slot. The search must then be repeated.
   void learn(const Executor& executor, ParticleSearch& search);
 
-  /// Notes which slots a search has used.
-  void note_use(const ParticleLists& lists);
+  /// Until the next `prepare`, searches leave these peers' particles where they are.
+  void hold_back(const Executor& executor, std::span<const int> ranks, ParticleSearch& search);
+
+  /// Notes that the last search has, or has not, used the slot of peer number i.
+  void note_use(std::size_t i, bool used) {
+    idle_calls_[i] = used ? 0 : std::min(idle_calls_[i] + 1, long_idle);
+  }
   /// Comes before a search. It takes their slots from many ranks that have long been idle, as after
   /// a rebalance.
   void prepare(const Executor& executor, ParticleSearch& search);
@@ -33,11 +39,13 @@ class PeerSlots {
  private:
   static constexpr int long_idle = 8;
 
-  void assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search);
+  void assign(const Executor& executor, std::vector<int> ranks, ParticleSearch& search,
+              std::span<const int> held = {});
 
   std::vector<int> neighbours_;
   std::vector<int> ranks_;
   std::vector<int> idle_calls_;  // of each of those, in a row
+  bool holds_back_ = false;
   MirroredBuffer table_;
   MirroredBuffer flags_;
 };

@@ -1,82 +1,15 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <type_traits>
 
-#include "haloark/core/boundary.hpp"
-#include "haloark/core/detail/arithmetic.hpp"
-#include "haloark/core/vector.hpp"
+#include "haloark/core/box.hpp"
+#include "haloark/core/detail/lanes.hpp"
+#include "haloark/particles/detail/domain_axis.hpp"
 
-// Positions, and the domain that they lie in, as kernels see them.
-//
-// Every decision compares a stored position with an edge that has the same bits everywhere, so no
-// rank or back end can round its way to another answer.
+// Where particles are, by position or by cell, as kernels see it.
 namespace haloark::detail {
-
-HALOARK_INLINE std::uint64_t bits_of(double x) {
-  std::uint64_t bits = 0;
-  ::memcpy(&bits, &x, sizeof bits);
-  return bits;
-}
-
-HALOARK_INLINE bool is_finite(double x) {
-  constexpr std::uint64_t exponent = 0x7ffULL << 52U;
-  return (bits_of(x) & exponent) != exponent;
-}
-
-struct DomainAxis {
-  double lo = 0;
-  double hi = 0;
-  double lowest_float = 0;  // the least float that is not below lo
-  std::int64_t cells = 1;
-  // A position times this is within one tick of its true place. It is 0 where doubles are too
-  // coarse for that.
-  double ticks_per_length = 0;
-  std::int64_t inner_bits = 0;  // those of a tick's number within its cell, but the lowest
-  int tick_bits = 0;            // a cell has 2^tick_bits ticks
-  Boundary lower = Boundary::error;
-  Boundary upper = Boundary::error;
-
-  HALOARK_INLINE bool contains(double x) const { return x >= lo && x < hi; }
-  HALOARK_INLINE Boundary side_of(double outside) const { return outside < lo ? lower : upper; }
-
-  HALOARK_INLINE double far_image(double x) const {
-    const double offset = ::fmod(x - lo, hi - lo);
-    return lo + (offset < 0 ? offset + (hi - lo) : offset);
-  }
-
-  /// The periodic image inside [lo, hi) of a value outside, as it will be stored.
-  template <class Real>
-  HALOARK_INLINE Real wrapped(Real x) const {
-    const double period = hi - lo;
-    double image = x < lo ? x + period : x - period;
-    if (image < lo || image > hi) image = far_image(x);
-    // What rounds onto either side of the seam belongs at its lower side.
-    const auto stored = static_cast<Real>(image);
-    const double lowest = sizeof(Real) == 8 ? lo : lowest_float;
-    return contains(stored) ? stored : static_cast<Real>(lowest);
-  }
-
-  /// Where a cell starts. Dividing last leaves nothing for a compiler to fuse.
-  HALOARK_INLINE double edge(std::int64_t cell) const {
-    if (cell == cells) return hi;
-    return lesser(lo + (hi - lo) * static_cast<double>(cell) / static_cast<double>(cells), hi);
-  }
-
-  /// The cell of a value inside. Only near an edge does it have to work that edge out.
-  HALOARK_INLINE std::int64_t cell_of(double x) const {
-    const auto tick = static_cast<std::int64_t>((x - lo) * ticks_per_length);
-    const std::int64_t guess = tick >> tick_bits;
-    if (((tick + 1) & inner_bits) != 0) return guess;  // it is neither its first tick nor its last
-    std::int64_t first = guess > 0 ? guess - 1 : 0;
-    const std::int64_t end = ticks_per_length > 0 ? lesser(guess + 2, cells) : cells;
-    for (std::int64_t span = end - first; span > 1; span -= span / 2)
-      first += edge(first + span / 2) <= x ? span / 2 : 0;
-    return first;
-  }
-};
 
 using Point = Vector<double, 3>;
 
@@ -95,23 +28,78 @@ struct RealBox {
   }
 };
 
+/// One scalar of each particle.
+struct Column {
+  std::byte* data = nullptr;
+  std::int64_t stride = 0;
+  Lanes lanes{};
+
+  template <class Scalar>
+  HALOARK_INLINE Scalar& at(std::int64_t particle) const {
+    return *reinterpret_cast<Scalar*>(data + particle * stride + lanes.gaps_before(particle));
+  }
+};
+
+/// Sums of cells wrap around, since the caller's may be anything.
+HALOARK_INLINE std::int64_t wrapping_sum(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+}
+
+template <class Scalar>
+using Coordinate = std::conditional_t<std::is_integral_v<Scalar>, std::int64_t, Scalar>;
+
 /// One scalar a particle on each axis. The axes that a grid lacks repeat the first.
 struct Positions {
   std::byte* data[3] = {};
   std::int64_t strides[3] = {};
+  Lanes lanes{};
   int dimensions = 3;
-  bool is_double = true;
+  std::uint8_t scalar_bytes = 8;
+  bool are_cells = false;
 
-  int scalar_bytes() const { return is_double ? 8 : 4; }
+  // Only for local cells. Without the numbers, they are all in the first block.
+  const Box3* blocks = nullptr;
+  std::uint32_t block_count = 0;
+  Column block_numbers{};
 
-  template <class Real>
-  HALOARK_INLINE Real at(std::int64_t particle, int axis) const {
-    return *reinterpret_cast<const Real*>(data[axis] + particle * strides[axis]);
+  HALOARK_INLINE Column column(int axis) const { return {data[axis], strides[axis], lanes}; }
+
+  template <class Scalar>
+  HALOARK_INLINE Scalar at(std::int64_t particle, int axis) const {
+    return column(axis).at<Scalar>(particle);
   }
   template <class Real>
   HALOARK_INLINE Point point(std::int64_t particle) const {
     return {at<Real>(particle, 0), at<Real>(particle, 1), at<Real>(particle, 2)};
   }
+
+  /// Null if this rank has no block of the particle's number.
+  HALOARK_INLINE const Box3* block_of(std::int64_t particle) const {
+    const std::uint32_t number =
+        block_numbers.data != nullptr ? block_numbers.at<std::uint32_t>(particle) : 0;
+    return number < block_count ? blocks + number : nullptr;
+  }
+
+  /// A position, or a cell counted from the grid's origin.
+  template <class Scalar>
+  HALOARK_INLINE Coordinate<Scalar> coordinate(std::int64_t particle, int axis) const {
+    if constexpr (std::is_integral_v<Scalar>) {
+      if (blocks != nullptr) {
+        const Box3* const block = block_of(particle);
+        return block != nullptr ? wrapping_sum(at<Scalar>(particle, axis), block->lo[axis])
+                                : invalid_cell;
+      }
+    }
+    return at<Scalar>(particle, axis);
+  }
 };
+
+/// Calls `visit` with a scalar of the positions' type.
+template <class Visit>
+void with_scalar(const Positions& positions, const Visit& visit) {
+  const bool wide = positions.scalar_bytes == 8;
+  if (positions.are_cells) return wide ? visit(std::int64_t{}) : visit(std::int32_t{});
+  wide ? visit(double{}) : visit(float{});
+}
 
 }  // namespace haloark::detail

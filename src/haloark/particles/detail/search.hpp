@@ -5,8 +5,7 @@
 
 #include "haloark/archive/detail/selection.hpp"
 #include "haloark/core/detail/hash_table.hpp"
-#include "haloark/particles/detail/positions.hpp"
-#include "haloark/plan/detail/uniform_partition.hpp"
+#include "haloark/particles/detail/owners.hpp"
 
 // A search goes through a rank's particles and lists those that need something done.
 namespace haloark::detail {
@@ -21,24 +20,23 @@ struct Slot {
   static constexpr std::uint32_t invalid = 2;
   /// Beyond a wall; for ghosts, not in this rank's blocks.
   static constexpr std::uint32_t outside = 3;
+  static constexpr std::uint32_t beyond_reach = 4;
   // After these two, the search is repeated with larger tables.
-  static constexpr std::uint32_t beyond_bins = 4;
-  static constexpr std::uint32_t new_peer = 5;
-  static constexpr std::uint32_t first_peer = 6;  // or the first group of ghosts
+  static constexpr std::uint32_t beyond_bins = 5;
+  static constexpr std::uint32_t new_peer = 6;
+  static constexpr std::uint32_t first_peer = 7;  // or the first group of ghosts
 
   /// Is added to `removed` for an invalid particle that is removed.
   static constexpr std::uint32_t flag = 1U << 31U;
+  /// Is that of a peer which can take no particles. Its own are not listed.
+  static constexpr std::uint32_t held_back = flag - 1;
 };
 
-struct SearchAxis {
-  DomainAxis domain;
-  // See Bins.
-  std::int64_t bin_step = 0;
-  int bin_shift = 0;
-  // On a uniform partition.
-  int own_block = 0;
-  int rank_step = 0;  // from one block to the next
-  EvenCuts cuts{};
+/// What a search for owners has done to a particle's coordinates: 0, or a sum of these.
+struct Note {
+  static constexpr std::uint32_t changed = 1;
+  static constexpr std::uint32_t flipped = 2;  // shifted by the axis
+  static constexpr std::uint32_t block = 16;   // times the number of its new one
 };
 
 /// The nodes from `first` to `end` say what is in a bin.
@@ -46,15 +44,6 @@ struct Bin {
   static constexpr int one_owner = -1;  // as `end`: all its cells belong to the rank `first`
 
   int first = 0;
-  int end = 0;
-};
-
-/// A BoxTree's node, with the owner of its block.
-struct OwnerNode {
-  static constexpr int inner = -1;
-
-  Box3 cells;
-  int owner = inner;
   int end = 0;
 };
 
@@ -71,8 +60,9 @@ struct GhostNode {
 struct Findings {
   Row* rows = nullptr;
   std::uint32_t* slots = nullptr;
-  /// A search for owners keeps each position too, wrapped, so that nothing has to read it again.
+  /// A search for owners keeps the new coordinates too, so that nothing has to read them again.
   std::byte* positions = nullptr;
+  std::uint32_t* notes = nullptr;  // if they are wanted
   std::int64_t capacity = 0;
   std::int64_t count = 0;
 
@@ -84,9 +74,13 @@ struct Findings {
     ++count;
   }
 
-  template <class Real>
-  HALOARK_INLINE void add(std::int64_t row, std::uint32_t slot, const Vector<Real, 3>& position) {
-    if (count < capacity) reinterpret_cast<Vector<Real, 3>*>(positions)[count] = position;
+  template <class Scalar>
+  HALOARK_INLINE void add(std::int64_t row, std::uint32_t slot, const Vector<Scalar, 3>& position,
+                          std::uint32_t note) {
+    if (count < capacity) {
+      reinterpret_cast<Vector<Scalar, 3>*>(positions)[count] = position;
+      if (notes != nullptr) notes[count] = note;
+    }
     add(row, slot);
   }
 };
@@ -97,6 +91,7 @@ struct ParticleSearch {
   enum class Kind : std::uint8_t { owners, ghosts, destinations };
 
   Kind kind = Kind::owners;
+  bool keeps_notes = false;
   int rank = 0;
   int ranks = 1;
   std::uint32_t invalid_slot = Slot::invalid;
@@ -105,11 +100,13 @@ struct ParticleSearch {
   Positions positions{};
   IndexList destinations{};  // a rank for each particle
 
-  RealBox interior{};  // no particle in here is listed
+  RealBox interior{};     // no particle in here is listed
+  Box3 interior_cells{};  // the same for cells as they are stored, unless they have block numbers
   const SearchAxis* axes = nullptr;
   HashTable<Bin> bins{};  // a search for owners on a uniform partition needs none
   const OwnerNode* owner_nodes = nullptr;
-  const OwnerNode* all_blocks = nullptr;  // null until a particle has been beyond the bins
+  const OwnerNode* all_blocks = nullptr;    // null until a particle has been beyond the bins
+  const OwnerNode* within_reach = nullptr;  // a tree of those cells, if there is a reach
   const GhostNode* ghost_nodes = nullptr;
 
   HashTable<std::uint32_t> peer_slots{};  // by rank

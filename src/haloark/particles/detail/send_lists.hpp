@@ -1,40 +1,54 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "haloark/comm/detail/sparse_count_exchange.hpp"
+#include "haloark/comm/detail/count_table.hpp"
+#include "haloark/particles/detail/owner_tables.hpp"
 #include "haloark/particles/detail/peer_slots.hpp"
-#include "haloark/particles/detail/search_tables.hpp"
 
 namespace haloark::detail {
 
-/// Which rows leave for which rank in a migration.
+/// One species, as a search takes it.
+struct SearchedSpecies {
+  std::int64_t count = 0;
+  Positions positions{};
+  IndexList destinations{};
+  bool keeps_notes = false;
+};
+
+/// Which rows of each species leave for which rank in a migration.
 class SendLists {
  public:
-  SendLists(const Communicator& comm, std::vector<int> neighbours, bool remove_invalid);
-  /// Without this, the lists go by destinations.
-  void go_by_positions(const Executor& executor, const Geometry& geometry,
-                       const DecompositionImpl& decomposition);
+  /// Without `owners`, the lists go by destinations.
+  SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid);
 
-  /// Both fence, even with no particles.
-  void find(const Executor& executor, std::int64_t count, const Positions& positions);
-  void find(const Executor& executor, const IndexList& destinations);
+  /// Takes the owners' neighbours anew. The caller has fenced.
+  void follow_neighbours();
 
-  const ParticleLists& lists() const { return lists_; }
-  /// By rising rank, as the peers' buckets lie.
-  std::span<const PeerCount> outgoing() const { return outgoing_; }
+  /// On a device it fences, once for all species and even with no particles.
+  void find(const Executor& executor, std::span<const SearchedSpecies> species, bool within_reach);
+  /// Searches again, and leaves the particles of these ranks out. The ranks are rising.
+  void hold_back(const Executor& executor, std::span<const SearchedSpecies> species,
+                 std::span<const int> ranks);
+
+  const ParticleLists& lists(std::size_t species) const { return lists_[species]; }
+  /// A count for each species, by rising rank, as the peers' buckets lie.
+  const CountTable& outgoing() const { return outgoing_; }
 
  private:
-  void run(const Executor& executor, std::int64_t count);
+  bool search(const Executor& executor, std::span<const SearchedSpecies> species);
+  void run(const Executor& executor, std::span<const SearchedSpecies> species);
 
+  OwnerTables* owners_;
   ParticleSearch search_;
-  std::shared_ptr<const Partition> partition_;
-  SearchTables tables_;
+  bool within_reach_ = false;
   PeerSlots peers_;
-  ParticleLists lists_;
-  std::vector<PeerCount> outgoing_;
+  std::deque<ParticleLists> lists_;
+  CountTable outgoing_;
 };
 
 }  // namespace haloark::detail

@@ -15,6 +15,7 @@ struct Backfill {
   std::int64_t leavers = 0;
   std::int64_t arrivals = 0;
   std::uint32_t* fillers = nullptr;  // particle `fillers[k]` moves to `holes[arrivals + k]`
+  std::int64_t* report = nullptr;    // pinned; where a device leaves `moves()`
 
   HALOARK_INLINE std::int64_t new_count() const { return old_count - leavers + arrivals; }
   /// The holes that no arrival takes.
@@ -64,6 +65,7 @@ struct ListFillers {
   std::int64_t first = 0;
 
   HALOARK_INLINE void operator()(std::int64_t k) const {
+    if (first + k == 0) *job.report = job.moves();
     job.list_fillers(first + k, first + k + 1);
   }
 };

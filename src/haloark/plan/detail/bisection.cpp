@@ -24,29 +24,41 @@ struct Cut {
   std::int64_t lower_ranks = 0;
 };
 
-/// How many blocks of the least width fit in a box. An axis that is narrower stays whole.
-std::int64_t capacity(const Box3& box, std::int64_t least_width) {
-  std::int64_t blocks = 1;
-  for (int axis = 0; axis < 3; ++axis)
-    blocks *= std::max<std::int64_t>(box.extent(axis) / least_width, 1);
-  return blocks;
+/// How many blocks fit side by side in that many cells, which start on a multiple. All but the last
+/// end on one.
+std::int64_t blocks_within(std::int64_t extent, const CutRules& rules) {
+  if (extent < rules.least_width) return 0;
+  return (extent - rules.least_width) /
+             (divide_up(rules.least_width, rules.multiple) * rules.multiple) +
+         1;
+}
+
+/// An axis that is too narrow stays whole too.
+std::int64_t blocks_along(int axis, const Box3& box, const CutRules& rules) {
+  return rules.keep_whole[axis] ? 1
+                                : std::max<std::int64_t>(blocks_within(box.extent(axis), rules), 1);
+}
+
+std::int64_t capacity(const Box3& box, const CutRules& rules) {
+  return blocks_along(0, box, rules) * blocks_along(1, box, rules) * blocks_along(2, box, rules);
 }
 
 /// `planes` has the weight of each plane across the axis.
 Cut best_cut_along(int axis, const Subdomain& part, std::span<const double> planes,
-                   std::int64_t least_width) {
+                   const CutRules& rules) {
+  if (rules.keep_whole[axis]) return {};
   const std::int64_t extent = part.box.extent(axis);
   const double weight = std::accumulate(planes.begin(), planes.end(), 0.0);
-  const std::int64_t across =
-      capacity(part.box, least_width) / std::max<std::int64_t>(extent / least_width, 1);
+  const std::int64_t across = capacity(part.box, rules) / blocks_along(axis, part.box, rules);
   Cut best;
   double below = 0;
-  for (std::int64_t width = 1; width <= extent - least_width; ++width) {
+  for (std::int64_t width = 1; width <= extent - rules.least_width; ++width) {
     below += planes[width - 1];
+    if (width % rules.multiple != 0) continue;
     // Each side must have room for its ranks.
     const std::int64_t fewest =
-        std::max<std::int64_t>(part.ranks - (extent - width) / least_width * across, 1);
-    const std::int64_t most = std::min(width / least_width * across, part.ranks - 1);
+        std::max<std::int64_t>(part.ranks - blocks_within(extent - width, rules) * across, 1);
+    const std::int64_t most = std::min(blocks_within(width, rules) * across, part.ranks - 1);
     if (fewest > most) continue;
     const double share =
         weight > 0 ? below / weight : static_cast<double>(width) / static_cast<double>(extent);
@@ -61,11 +73,11 @@ Cut best_cut_along(int axis, const Subdomain& part, std::span<const double> plan
 }
 
 /// Cuts across the longest axis, for the least surface, unless another balances clearly better.
-Cut best_cut(const Subdomain& part, std::span<const double> planes, std::int64_t least_width) {
+Cut best_cut(const Subdomain& part, std::span<const double> planes, const CutRules& rules) {
   constexpr double tolerance = 1.02;
   std::array<Cut, 3> cuts;
   for (int axis = 0; axis < 3; ++axis) {
-    cuts[axis] = best_cut_along(axis, part, planes.first(part.box.extent(axis)), least_width);
+    cuts[axis] = best_cut_along(axis, part, planes.first(part.box.extent(axis)), rules);
     planes = planes.subspan(part.box.extent(axis));
   }
   const double good_enough = tolerance * std::ranges::min(cuts, {}, &Cut::imbalance).imbalance;
@@ -76,12 +88,17 @@ Cut best_cut(const Subdomain& part, std::span<const double> planes, std::int64_t
 
 }  // namespace
 
-std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
+std::vector<Box3> bisect(const Grid& grid, int ranks, const CutRules& rules,
                          const WeighPlanes& weigh) {
   std::vector<Subdomain> parts{{{{}, grid.cells}, ranks}};
-  if (least_width < 1 || capacity(parts[0].box, least_width) < ranks) {
+  if (rules.multiple < 1 || rules.multiple > max_cells)
+    fail("cuts cannot fall on multiples of ", rules.multiple, "; that must be from 1 to 2^56");
+  if (rules.least_width < 1 || rules.least_width > max_cells ||
+      capacity(parts[0].box, rules) < ranks) {
     fail("a grid of ", shape_text(grid.cells, grid.dimensions), " cannot give each of ", ranks,
-         " ranks a block of the least width ", least_width);
+         " ranks a block of the least width ", rules.least_width,
+         rules.multiple > 1 ? concat(", with cuts on multiples of ", rules.multiple) : "",
+         rules.keep_whole != Vector<bool, 3>{} ? ", and keep those axes whole" : "");
   }
   if (std::ranges::max(grid.cells) > max_bisected_cells)
     fail("a grid to balance may have at most 2^24 cells along an axis");
@@ -101,7 +118,7 @@ std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
       if (upper.ranks > 1) {
         const auto own_planes =
             std::span(planes).subspan(tree[upper.node].planes[0] + upper.box.lo[0]);
-        const Cut cut = best_cut(upper, own_planes, least_width);
+        const Cut cut = best_cut(upper, own_planes, rules);
         Subdomain& lower = halves.emplace_back(
             Subdomain{upper.box, cut.lower_ranks, static_cast<int>(tree.size())});
         upper.box.lo[cut.axis] = lower.box.hi[cut.axis] = upper.box.lo[cut.axis] + cut.width;

@@ -37,9 +37,16 @@ using WeighPlanes = std::function<void(std::span<const BisectionNode>, std::span
 
 inline constexpr std::int64_t max_bisected_cells = 1 << 24;  // along one axis
 
+/// Where cuts may fall.
+struct CutRules {
+  std::int64_t least_width = 1;
+  Vector<bool, 3> keep_whole{};
+  std::int64_t multiple = 1;
+};
+
 /// Orthogonal recursive bisection: a box for each rank, all of about the same weight. Throws if the
-/// boxes cannot be that wide.
-std::vector<Box3> bisect(const Grid& grid, int ranks, std::int64_t least_width,
+/// rules allow too few boxes.
+std::vector<Box3> bisect(const Grid& grid, int ranks, const CutRules& rules,
                          const WeighPlanes& weigh);
 
 }  // namespace haloark::detail

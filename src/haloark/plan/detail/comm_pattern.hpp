@@ -71,7 +71,8 @@ struct CommPattern {
   // By rising peer. Both ends of a message list its parts in the same order.
   std::vector<Part> sends{};
   std::vector<Part> receives{};
-  std::vector<Copy> copies{};  // where the rank is its own neighbour
+  std::vector<Copy> copies{};   // where the rank is its own neighbour
+  std::vector<Part> cleared{};  // set to zero
 
   /// Only in a reversed pattern, whose `receives` and `copies` overlap: the same moves, gathered by
   /// disjoint targets. So one kernel adds them, in a fixed order and without atomics.

@@ -4,6 +4,12 @@
 
 namespace haloark::detail {
 
+int checked_axis(int axis, int dimensions) {
+  if (axis < 0 || axis >= dimensions)
+    fail("there is no axis ", axis, " in a grid of ", dimensions, " dimensions");
+  return axis;
+}
+
 void Grid::check() const {
   std::int64_t room = max_cells;
   for (const std::int64_t count : cells) {

@@ -11,6 +11,9 @@ namespace haloark::detail {
 
 inline constexpr std::int64_t max_cells = std::int64_t{1} << 56;
 
+/// Gives the axis, or throws if a grid has no such one.
+int checked_axis(int axis, int dimensions);
+
 struct Block {
   int rank = 0;
   int number = 0;  // among its rank's blocks

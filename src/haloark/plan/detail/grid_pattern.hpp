@@ -31,6 +31,16 @@ void check_widths(const Grid& grid, const Widths& widths);
 /// The pattern that gives each point which `rank` holds but does not own its owner's value.
 CommPattern fill_pattern(const Partition& partition, int rank, const GhostRegion& region);
 
+/// The pattern that gives each point which `rank` holds, those beyond walls aside, the value that
+/// was `cells` before it along the axis, or zero. A field is its own source, so the rank's own
+/// parts are sends and receives too.
+CommPattern shift_pattern(const Partition& partition, int rank, const GhostRegion& region, int axis,
+                          std::int64_t cells);
+
+/// Of a box of points, those that a shift has no value for.
+Box3 left_empty(const Grid& grid, const Box3& points, const Centring& centring, int axis,
+                std::int64_t cells);
+
 /// The pattern that gives the points which `rank` holds in `to` their owners' values in `from`.
 CommPattern redistribution_pattern(const Partition& from, const Partition& to, int rank,
                                    const Centring& centring);

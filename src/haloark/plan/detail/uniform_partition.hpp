@@ -16,6 +16,10 @@ struct EvenCuts {
     return {cells / blocks, cells % blocks};
   }
 
+  HALOARK_INLINE std::int64_t start_of(std::int64_t block) const {
+    return block * narrow + lesser(block, wide_blocks);
+  }
+
   HALOARK_INLINE std::int64_t block_of(std::int64_t cell) const {
     const bool in_wide = cell < wide_blocks * (narrow + 1);
     const std::uint64_t number = in_wide ? cell : cell - wide_blocks;

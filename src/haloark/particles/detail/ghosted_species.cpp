@@ -1,4 +1,4 @@
-#include "haloark/particles/detail/species.hpp"
+#include "haloark/particles/detail/ghosted_species.hpp"
 
 #include <algorithm>
 #include <mutex>
