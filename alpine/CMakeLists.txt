@@ -10,9 +10,14 @@ function(host_objects name)
 endfunction()
 
 host_objects(alpine_shared numbered_files.cpp ranks.cpp)
-host_objects(alpine_host diagnostics.cpp options.cpp output_folder.cpp signals.cpp timings.cpp)
+host_objects(alpine_run diagnostics.cpp output_folder.cpp run_options.cpp signals.cpp timings.cpp)
+host_objects(alpine_host options.cpp)
+host_objects(wakefield_host wakefield/options.cpp)
 host_objects(gray_scott_host gray_scott/options.cpp gray_scott/output.cpp gray_scott/report.cpp)
 
-haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host> $<TARGET_OBJECTS:alpine_shared>)
+haloark_program(haloark-alpine main.cpp $<TARGET_OBJECTS:alpine_host> $<TARGET_OBJECTS:alpine_run>
+                $<TARGET_OBJECTS:alpine_shared>)
+haloark_program(haloark-wakefield wakefield/main.cpp $<TARGET_OBJECTS:wakefield_host>
+                $<TARGET_OBJECTS:alpine_run> $<TARGET_OBJECTS:alpine_shared>)
 haloark_program(haloark-gray-scott gray_scott/main.cpp $<TARGET_OBJECTS:gray_scott_host>
                 $<TARGET_OBJECTS:alpine_shared>)

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "mesh.hpp"
+#include "program.hpp"
 #include "timings.hpp"
 
 namespace alpine {

@@ -1,36 +1,30 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <span>
+#include <initializer_list>
+#include <string>
 
 namespace alpine {
 
-/// What is measured at one step. Row n of a history is step n.
-struct Row {
-  double time = 0;
-  double particles = 0;  // a whole number, exact below 2^53
-  double charge = 0;
-  double field_energy = 0;
-  double kinetic_energy = 0;
-  double mode_amplitude = 0;
-};
+/// A line of the file. Its numbers read back exactly.
+std::string diagnostics_line(std::int64_t step, double time, double particles,
+                             std::initializer_list<double> others);
 
 /// `diagnostics.csv`, which rank 0 writes. Every call is collective.
 class DiagnosticsFile {
  public:
   static constexpr const char* name = "diagnostics.csv";
 
-  /// Makes the file hold just `history`. One that does is left untouched.
-  DiagnosticsFile(const std::filesystem::path& folder, std::span<const Row> history);
+  /// Makes the file hold just that text. One that does is left untouched.
+  DiagnosticsFile(const std::filesystem::path& folder, const std::string& text);
 
-  void append(const Row& row);
+  void append(const std::string& line);
 
  private:
   std::filesystem::path path_;
   std::ofstream stream_;
-  std::size_t rows_;
 };
 
 }  // namespace alpine

@@ -2,29 +2,33 @@
 
 #include <mpi.h>
 
-#include <cstdint>
+#include <string>
 #include <vector>
 
-#include "mesh.hpp"
+#include <haloark/haloark.hpp>
 
-// The ways in which the cube is cut among the ranks. All are collective.
+#include "ranks.hpp"
+
+// Comparing and restoring the ways in which a grid is cut among the ranks. Both are collective.
 namespace alpine {
 
-inline Grid uniform_grid(std::int64_t cells) {
-  return Grid::uniform(MPI_COMM_WORLD, haloark::Index<3>::filled(cells), haloark::periodic);
-}
-
-inline bool has_blocks(const Grid& grid, const std::vector<haloark::Box<3>>& blocks) {
+template <int Dim>
+bool has_blocks(const haloark::Decomposition<Dim>& grid,
+                const std::vector<haloark::Box<Dim>>& blocks) {
   return sum_over_ranks(grid.blocks() == blocks ? 0.0 : 1.0) == 0;
 }
 
-/// The writers' own if the ranks are as many, since the order of sums depends on it.
-inline Grid grid_to_restart_on(const haloark::Reader& checkpoint, std::int64_t cells) {
-  Grid uniform = uniform_grid(cells);
+/// That of a saved field if the ranks are as many, since the order of sums depends on it.
+template <int Dim>
+haloark::Decomposition<Dim> grid_to_restart_on(const haloark::Reader& checkpoint,
+                                               const std::string& field,
+                                               const haloark::Decomposition<Dim>& uniform) {
   if (checkpoint.writers() != rank_count()) return uniform;
-  const auto blocks = checkpoint.decomposition<3>("potential").blocks[this_rank()];
+  const auto blocks = checkpoint.decomposition<Dim>(field).blocks[this_rank()];
   if (has_blocks(uniform, blocks)) return uniform;
-  return Grid::from_boxes(MPI_COMM_WORLD, uniform.cells(), haloark::periodic, blocks);
+  haloark::Vector<bool, Dim> periodic{};
+  for (int axis = 0; axis < Dim; ++axis) periodic[axis] = uniform.is_periodic(axis);
+  return haloark::Decomposition<Dim>::from_boxes(MPI_COMM_WORLD, uniform.cells(), periodic, blocks);
 }
 
 }  // namespace alpine

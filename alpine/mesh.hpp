@@ -9,7 +9,6 @@
 
 namespace alpine {
 
-using Exec = Kokkos::DefaultExecutionSpace;
 using Grid = haloark::Decomposition<3>;
 using Vec3 = haloark::Vector<double, 3>;
 using ScalarField = Kokkos::View<double***>;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
+
+#include "run_options.hpp"
 
 namespace alpine {
 
@@ -27,20 +27,8 @@ struct Parameters {
   double alpha = 0;
 };
 
-struct Options {
+struct Options : RunOptions {
   Parameters parameters;
-  std::int64_t steps = 0;
-  std::int64_t checkpoint_every = 0;  // 0 for never
-  std::int64_t openpmd_every = 0;
-  std::int64_t keep = 0;         // 0 for all
-  double balance_threshold = 0;  // 0 for never
-  bool background = false;
-  bool time_waiting = false;
-  bool overwrites = false;
-  std::filesystem::path out;
-  std::filesystem::path restart;  // empty for a new start
-  bool resumes = false;           // from the latest checkpoint in `out`, if there is one
-  std::set<std::string> given;    // the flags that were on the command line
 
   /// Takes a checkpoint's parameters. Throws if a flag contradicts them.
   void adopt(const Parameters& saved, std::int64_t saved_step);

@@ -30,7 +30,7 @@ std::vector<fs::path> openpmd_files_in(const fs::path& out) {
   return numbered_files(out / "openpmd/data_", ".h5");
 }
 
-void refuse_replacing(const Options& options) {
+void refuse_replacing(const RunOptions& options) {
   if (options.overwrites || options.given.contains("--restart")) return;
   if (!checkpoints_in(options.out).empty()) {
     throw Refusal(options.out.string() +
@@ -43,7 +43,7 @@ void refuse_replacing(const Options& options) {
   }
 }
 
-bool continues_its_files(const Options& options) {
+bool continues_its_files(const RunOptions& options) {
   if (options.restart.empty()) return options.resumes && fs::exists(options.out / unfinished_mark);
   return std::ranges::any_of(checkpoints_in(options.out), [&](const fs::path& file) {
     std::error_code unknown;
@@ -87,13 +87,13 @@ void prepare_openpmd_folder(const fs::path& folder) {
 
 }  // namespace
 
-void OutputFolder::check(const Options& options) {
+void OutputFolder::check(const RunOptions& options) {
   together([&] {
     if (is_first_rank()) refuse_replacing(options);
   });
 }
 
-OutputFolder::OutputFolder(const Options& options) : path_(options.out) {
+OutputFolder::OutputFolder(const RunOptions& options) : path_(options.out) {
   together([&] {
     if (!is_first_rank()) return;
     std::error_code error;

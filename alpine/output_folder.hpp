@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "options.hpp"
+#include "run_options.hpp"
 
 namespace alpine {
 
@@ -12,11 +12,11 @@ namespace alpine {
 class OutputFolder {
  public:
   /// Throws a Refusal if a new start would replace checkpoints or openPMD files. Changes nothing.
-  static void check(const Options& options);
+  static void check(const RunOptions& options);
 
   /// Creates it, and keeps other jobs out. Another run's files go to a subfolder, or with
   /// `--overwrite` are deleted.
-  explicit OutputFolder(const Options& options);
+  explicit OutputFolder(const RunOptions& options);
 
   /// The run's last checkpoint is in place.
   void finish() const;

@@ -19,8 +19,9 @@
 // How the programs start, get their memory and end.
 namespace alpine {
 
-inline constexpr bool on_host =
-    std::is_same_v<Kokkos::DefaultExecutionSpace::memory_space, Kokkos::HostSpace>;
+using Exec = Kokkos::DefaultExecutionSpace;
+
+inline constexpr bool on_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
 
 /// Collective. A zeroed View, or a Refusal if any rank has no room for its own.
 template <class View, class... Extents>

@@ -28,6 +28,11 @@ double sum_over_ranks(double number) {
   return number;
 }
 
+double max_over_ranks(double number) {
+  MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return number;
+}
+
 void together(const std::function<void()>& work) {
   std::string message;
   int first_failure = rank_count();

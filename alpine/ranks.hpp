@@ -21,6 +21,7 @@ inline bool is_first_rank() { return this_rank() == 0; }
 /// Replaces each number with its sum over all ranks.
 void sum_over_ranks(std::span<double> numbers);
 double sum_over_ranks(double number);
+double max_over_ranks(double number);
 
 /// Calls `work`. If it throws on any rank, all throw a Refusal with its message.
 void together(const std::function<void()>& work);

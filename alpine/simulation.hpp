@@ -24,6 +24,30 @@
 #include "poisson.hpp"
 #include "problem.hpp"
 
+namespace alpine {
+
+/// What is measured at one step. Row n of a history is step n.
+struct Row {
+  static constexpr const char* header =
+      "step,time,particles,charge,field_energy,kinetic_energy,mode_amplitude\n";
+  static constexpr const char* headline_name = "mode amplitude";
+
+  double time = 0;
+  double particles = 0;  // a whole number, exact below 2^53
+  double charge = 0;
+  double field_energy = 0;
+  double kinetic_energy = 0;
+  double mode_amplitude = 0;
+
+  double headline() const { return mode_amplitude; }
+  std::string line(std::int64_t step) const {
+    return diagnostics_line(step, time, particles,
+                            {charge, field_energy, kinetic_energy, mode_amplitude});
+  }
+};
+
+}  // namespace alpine
+
 template <>
 struct haloark::ElementTraits<alpine::Row> {
   using scalar_type = double;
@@ -136,7 +160,7 @@ class Simulation {
  private:
   /// Each rank makes an even share of the ids, wherever they lie.
   void create_particles() {
-    solver_ = solver_on(uniform_grid(parameters_.grid));
+    solver_ = solver_on(uniform_grid());
     const std::int64_t share = (parameters_.particles + rank_count() - 1) / rank_count();
     const std::int64_t first = std::min(share * this_rank(), parameters_.particles);
     particles_.count = std::min(share, parameters_.particles - first);
@@ -146,9 +170,14 @@ class Simulation {
 
   void load(const std::filesystem::path& path) {
     const haloark::Reader checkpoint(MPI_COMM_WORLD, path);
-    solver_ = solver_on(grid_to_restart_on(checkpoint, parameters_.grid));
+    solver_ = solver_on(grid_to_restart_on(checkpoint, "potential", uniform_grid()));
     particles_.make_room(0);
     checkpoint.load(exec_, records());
+  }
+
+  Grid uniform_grid() const {
+    return Grid::uniform(MPI_COMM_WORLD, haloark::Index<3>::filled(parameters_.grid),
+                         haloark::periodic);
   }
 
   std::unique_ptr<Solver> solver_on(const Grid& grid) {

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <haloark/formats.hpp>
+
+#include "clock.hpp"
+#include "diagnostics.hpp"
+#include "grids.hpp"
+#include "wakefield/exchange.hpp"
+
+namespace alpine::wakefield {
+
+/// What is measured at one step. Row n of a history is step n.
+struct Row {
+  static constexpr const char* header = "step,time,particles,field_energy,gauss_error\n";
+  static constexpr const char* headline_name = "field energy";
+
+  double time = 0;
+  double particles = 0;
+  double field_energy = 0;
+  double gauss_error = 0;
+
+  double headline() const { return field_energy; }
+  std::string line(std::int64_t step) const {
+    return diagnostics_line(step, time, particles, {field_energy, gauss_error});
+  }
+};
+
+}  // namespace alpine::wakefield
+
+template <>
+struct haloark::ElementTraits<alpine::wakefield::Row> {
+  using scalar_type = double;
+  static constexpr int components = 4;
+};
+
+namespace alpine::wakefield {
+
+/// What a restart must know before it can allocate anything.
+inline std::vector<haloark::Record> problem_records(Parameters& parameters, std::int64_t& step) {
+  return {haloark::value("nx", parameters.nx), haloark::value("ny", parameters.ny),
+          haloark::value("amplitude", parameters.amplitude), haloark::value("step", step)};
+}
+
+/// Everything that a new decomposition replaces.
+struct Solver {
+  Solver(const Parameters& parameters, const Grid& grid)
+      : exchange{grid}, mesh(parameters, grid.owned(), exchange.halo.ghosted()), fields(mesh) {}
+
+  Exchange exchange;
+  Mesh mesh;
+  Fields fields;
+};
+
+/// Electromagnetic particle-in-cell in a window that moves at the speed of light. Every call is
+/// collective.
+class Simulation {
+ public:
+  /// From `options.restart`, if there is one.
+  Simulation(const Options& options, Clock& clock)
+      : parameters_(options.parameters),
+        balance_threshold_(options.balance_threshold),
+        clock_(clock) {
+    options.restart.empty() ? create() : load(options.restart);
+    solver_->exchange.fill({solver_->fields.E, solver_->fields.B});
+    clock_.end("start");
+  }
+
+  /// The last step that was taken; -1 before the first.
+  std::int64_t step() const { return step_; }
+  const std::vector<Row>& history() const { return history_; }
+  const haloark::TransportChoice& transport() const { return solver_->exchange.halo.transport(); }
+  int rebalances() const { return rebalances_; }
+  double imbalance() const {
+    return haloark::imbalance(MPI_COMM_WORLD, static_cast<double>(electrons_.count));
+  }
+
+  void save(haloark::Series& series) { series.save(Exec(), step_, records()); }
+
+  /// The numbers are in normalised units, so each has its dimension and a factor of 1.
+  void write_openpmd(const std::filesystem::path& pattern) {
+    auto& [exchange, mesh, fields] = *solver_;
+    const double tail = static_cast<double>(cells_travelled(step_)) * mesh.dx;
+    const haloark::OpenPmd format{
+        .iteration = step_,
+        .time = static_cast<double>(step_) * mesh.dt,
+        .dt = mesh.dt,
+        .grid_spacing = {mesh.dx, mesh.dy, 1},
+        .grid_offset = {tail, 0, 0},
+        .units = {{"E", {.dimension = {1, 1, -3, -1}}},
+                  {"B", {.dimension = {0, 1, -2, -1}}},
+                  {"rho", {.dimension = {-3, 0, 1, 1}}},
+                  {"electrons/momentum", {.dimension = {1, 1, -1}, .time_offset = -mesh.dt / 2}}}};
+    exchange.fill(fields.electrons);
+    const CentredFields middle = centred(mesh, fields);
+    const auto positions = positions_of(mesh, electrons_, tail);
+    haloark::save(Exec(), MPI_COMM_WORLD, pattern, format,
+                  haloark::field("E", exchange.halo, middle.E),
+                  haloark::field("B", exchange.halo, middle.B),
+                  haloark::field("rho", exchange.halo, middle.rho),
+                  haloark::particles("electrons", electrons_.count,
+                                     {{"position", positions}, {"momentum", electrons_.momentum}}));
+    clock_.end("openpmd");
+  }
+
+  const Row& advance() try {
+    if (++step_ > 0) {
+      take_step();
+      move_electrons();
+    }
+    if (balance_threshold_ > 0) {
+      if (imbalance() > balance_threshold_) rebalance();
+      clock_.end("balance");
+    }
+    auto& [exchange, mesh, fields] = *solver_;
+    deposit_charge(mesh, fields, electrons_);
+    exchange.accumulate(fields.electrons);
+    return history_.emplace_back(Row{
+        static_cast<double>(step_) * mesh.dt, sum_over_ranks(static_cast<double>(electrons_.count)),
+        field_energy(mesh, fields), gauss_error(mesh, fields, parameters_.nx)});
+  } catch (const haloark::Error& error) {
+    throw std::runtime_error(error.what());  // only neighbours may share it, so main aborts
+  }
+
+ private:
+  static constexpr int steps_between_sorts = 20;
+
+  Grid uniform_grid() const {
+    return Grid::uniform(MPI_COMM_WORLD, {parameters_.nx, parameters_.ny}, {false, true});
+  }
+
+  void create() {
+    solver_ = std::make_unique<Solver>(parameters_, uniform_grid());
+    const Laser laser{parameters_.amplitude};
+    launch_pulse(solver_->mesh, laser, solver_->fields);
+    together([&] { add_plasma(solver_->mesh, solver_->mesh.owned, laser, electrons_); });
+  }
+
+  void load(const std::filesystem::path& path) {
+    const haloark::Reader checkpoint(MPI_COMM_WORLD, path);
+    solver_ =
+        std::make_unique<Solver>(parameters_, grid_to_restart_on(checkpoint, "E", uniform_grid()));
+    checkpoint.load(Exec(), records());
+    solver_->exchange.migrate_far(electrons_);
+  }
+
+  void take_step() {
+    auto& [exchange, mesh, fields] = *solver_;
+    push(mesh, fields, electrons_);
+    clock_.end_and_meet("push");
+    exchange.accumulate(fields.flux);
+    clock_.end("accumulate");
+    const auto update = [this](const auto& equation, const VectorField& field) {
+      equation(solver_->mesh, solver_->fields);
+      clock_.end_and_meet("solve");
+      solver_->exchange.fill(field);
+      clock_.end("fill");
+    };
+    update(faraday, fields.B);
+    update(ampere, fields.E);
+    update(faraday, fields.B);
+  }
+
+  void move_electrons() {
+    auto& [exchange, mesh, fields] = *solver_;
+    if (cells_travelled(step_) > cells_travelled(step_ - 1)) {
+      fall_back(electrons_);
+      for (const auto& empty : exchange.advance_window(fields))
+        add_plasma(mesh, empty.cells, Laser{0}, electrons_);
+    }
+    clock_.end_and_meet("shift");
+    exchange.migrate(electrons_);
+    clock_.end("migrate");
+    if (step_ % steps_between_sorts == 0) exchange.sort(electrons_);
+    clock_.end("sort");
+  }
+
+  void rebalance() {
+    const Grid balanced = solver_->exchange.balanced(electrons_);
+    if (has_blocks(solver_->exchange.grid, balanced.blocks()))
+      return;  // whole cells allow nothing better
+
+    auto next = std::make_unique<Solver>(parameters_, balanced);
+    next->exchange.take_over(solver_->exchange.grid, solver_->fields, next->fields);
+    next->exchange.fill({next->fields.E, next->fields.B});
+    next->exchange.migrate_far(electrons_);
+    solver_ = std::move(next);
+    ++rebalances_;
+  }
+
+  std::vector<haloark::Record> records() {
+    std::vector<haloark::Record> list = problem_records(parameters_, step_);
+    list.push_back(haloark::value("diagnostics", history_));
+    list.push_back(haloark::field("E", solver_->exchange.halo, solver_->fields.E));
+    list.push_back(haloark::field("B", solver_->exchange.halo, solver_->fields.B));
+    list.push_back(haloark::particles("electrons", electrons_.count,
+                                      {{"cell", electrons_.cell},
+                                       {"fraction", electrons_.fraction},
+                                       {"momentum", electrons_.momentum}}));
+    return list;
+  }
+
+  Parameters parameters_;
+  double balance_threshold_;
+  Clock& clock_;
+  std::unique_ptr<Solver> solver_;
+  Electrons electrons_;
+  std::int64_t step_ = -1;
+  int rebalances_ = 0;
+  std::vector<Row> history_;
+};
+
+}  // namespace alpine::wakefield
