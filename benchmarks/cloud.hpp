@@ -44,6 +44,21 @@ struct Terraces {
   int ranks;
 };
 
+/// Steps are multiples of 2^-32, like the positions, so that the right answer is exact.
+struct RandomStep {
+  std::uint64_t round;
+  std::uint64_t reach;  ///< in those units
+
+  KOKKOS_INLINE_FUNCTION double along(std::int64_t id, int axis) const {
+    const std::uint64_t random = scramble((round << 32U) + 4 * id + axis) >> 32U;
+    const std::uint64_t units = (random * (2 * reach + 1)) >> 32U;
+    return (static_cast<double>(units) - static_cast<double>(reach)) / 4294967296.0;
+  }
+  KOKKOS_INLINE_FUNCTION Vec3 from(const Vec3& at, std::int64_t id) const {
+    return {at[0] + along(id, 0), at[1] + along(id, 1), at[2] + along(id, 2)};
+  }
+};
+
 inline void start_cloud(const Particles& particles, int size, const Cubes& cubes) {
   const int rank = cubes.rank;
   const Terraces terraces(cubes);

@@ -14,7 +14,8 @@
 namespace bench {
 
 bool run(int argc, char** argv, bool speak) {
-  std::vector<std::string> contenders{"floor", "haloark", "unfused", "subarrays", "mpi-io"};
+  std::vector<std::string> contenders{"floor",  "haloark", "unfused",   "subarrays",
+                                      "mpi-io", "binsort", "one-by-one"};
   add_peer_names(contenders);
   const std::optional<Options> options = parse_options(argc, argv, contenders, speak);
   if (!options) return true;
@@ -31,6 +32,9 @@ bool run(int argc, char** argv, bool speak) {
   add_halo_cases(cases);
   add_migration_cases(cases);
   add_walk_cases(cases);
+  add_cell_walk_cases(cases);
+  add_halves_cases(cases);
+  add_sort_cases(cases);
   add_solo_walk_case(cases);
   add_ghost_particle_cases(cases);
   add_balance_case(cases);

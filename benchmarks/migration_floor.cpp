@@ -72,14 +72,56 @@ std::size_t PlainMigration::find_and_pack(Arrays arrays, std::size_t count) {
   return found;
 }
 
-std::size_t PlainMigration::run(const Arrays& arrays, std::size_t count) {
-  const std::size_t sent = find_and_pack(arrays, count);
+std::size_t PlainMigration::swap(std::size_t sent) {
   MPI_Status status;
   MPI_Sendrecv(out_.data(), static_cast<int>(8 * sent), MPI_DOUBLE, 1 - rank_, 0, in_.data(),
                static_cast<int>(8 * in_.size()), MPI_DOUBLE, 1 - rank_, 0, comm_, &status);
   int words = 0;
   MPI_Get_count(&status, MPI_DOUBLE, &words);
-  const std::size_t arrived = words / 8;
+  return words / 8;
+}
+
+// A struct is one cache line, so a leaver is packed as soon as it is found.
+std::size_t PlainMigration::run(Particle* particles, std::size_t count) {
+  std::uint32_t* const holes = holes_.data();
+  Particle* const out = out_.data();
+  const double lo = rank_;
+  std::size_t sent = 0;
+  for (std::size_t first = 0; first < count; first += 64) {
+    std::uint64_t mask = 0;
+    for (std::size_t j = 0; j < std::min<std::size_t>(64, count - first); ++j) {
+      __builtin_prefetch(particles + first + j + 96);
+      const Triple& x = particles[first + j].x;
+      const auto outside = [](double at, double from) {
+        return std::uint64_t{at < from} | std::uint64_t{at >= from + 1};
+      };
+      mask |= (outside(x[0], lo) | outside(x[1], 0) | outside(x[2], 0)) << j;
+    }
+    for (; mask != 0; mask &= mask - 1) {
+      const std::size_t i = first + std::countr_zero(mask);
+      const Triple& x = particles[i].x;
+      const Triple at{wrapped(x[0], 2), wrapped(x[1], 1), wrapped(x[2], 1)};
+      if (static_cast<int>(at[0]) == rank_) {
+        particles[i].x = at;
+        continue;
+      }
+      out[sent] = particles[i];
+      out[sent].x = at;
+      holes[sent++] = i;
+    }
+  }
+  const std::size_t arrived = swap(sent);
+  for (std::size_t k = 0; k < arrived; ++k) {
+    __builtin_prefetch(particles + holes[k + ahead], 1);
+    particles[k < sent ? holes[k] : count++] = in_[k];
+  }
+  for (std::size_t k = sent; k-- > arrived;) particles[holes[k]] = particles[--count];
+  return count;
+}
+
+std::size_t PlainMigration::run(const Arrays& arrays, std::size_t count) {
+  const std::size_t sent = find_and_pack(arrays, count);
+  const std::size_t arrived = swap(sent);
 
   const auto [x, p, q, id] = arrays;
   const std::uint32_t* const holes = holes_.data();

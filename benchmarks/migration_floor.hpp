@@ -20,12 +20,6 @@ class PlainMigration {
     std::int64_t* id;
   };
 
-  PlainMigration(MPI_Comm comm, int rank, std::size_t capacity);
-
-  /// Gives the new count.
-  std::size_t run(const Arrays& arrays, std::size_t count);
-
- private:
   struct Particle {
     Triple x;
     Triple p;
@@ -33,7 +27,17 @@ class PlainMigration {
     std::int64_t id;
   };
 
+  PlainMigration(MPI_Comm comm, int rank, std::size_t capacity);
+
+  /// Both give the new count.
+  std::size_t run(const Arrays& arrays, std::size_t count);
+  std::size_t run(Particle* particles, std::size_t count);
+
+ private:
   std::size_t find_and_pack(Arrays arrays, std::size_t count);
+
+  /// Gives how many have arrived.
+  std::size_t swap(std::size_t sent);
 
   MPI_Comm comm_;
   int rank_;

@@ -84,6 +84,7 @@ add_library(haloark_objects OBJECT
   haloark/particles/detail/particle_lists.cpp
   haloark/particles/detail/particle_views.cpp
   haloark/particles/detail/peer_slots.cpp
+  haloark/particles/detail/permutation.cpp
   haloark/particles/detail/search_tables.cpp
   haloark/particles/detail/send_lists.cpp
   haloark/particles/detail/sort.cpp

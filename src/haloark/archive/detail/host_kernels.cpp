@@ -15,7 +15,7 @@ namespace {
 
 template <std::int64_t Bytes>
 struct AssignRun {
-  static constexpr std::int64_t last_byte = Bytes > 8 ? Bytes - 1 : 0;
+  static constexpr bool may_straddle = Bytes == 0 || Bytes > 8;  // two cache lines
 
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
     std::memcpy(to, from, Bytes > 0 ? Bytes : bytes);
@@ -24,7 +24,7 @@ struct AssignRun {
 
 template <class Rule, std::int64_t Count>
 struct CombineRun {
-  static constexpr std::int64_t last_byte = 0;
+  static constexpr bool may_straddle = false;
 
   static void run(std::byte* to, const std::byte* from, std::int64_t bytes) {
     using Scalar = typename Rule::Scalar;
@@ -88,13 +88,12 @@ struct Rows {
     return k * row_stride;
   }
 
-  /// A scattered run may straddle two cache lines.
-  template <int for_writing, std::int64_t last_byte>
-  void prefetch(const std::byte* data, std::int64_t k) const {
+  template <int for_writing, bool may_straddle>
+  void prefetch(const std::byte* data, std::int64_t k, std::int64_t bytes) const {
     const std::byte* const run = data + (*this)(k);
     __builtin_prefetch(run, for_writing);
-    if constexpr (!std::is_void_v<Entry> && last_byte > 0)
-      __builtin_prefetch(run + last_byte, for_writing);
+    if constexpr (!std::is_void_v<Entry> && may_straddle)
+      __builtin_prefetch(run + bytes - 1, for_writing);
   }
 };
 
@@ -109,8 +108,8 @@ struct SliceRows {
     return k * row_stride + lanes.gaps_before(k);
   }
 
-  template <int for_writing, std::int64_t /*last_byte*/>
-  void prefetch(const std::byte* data, std::int64_t k) const {
+  template <int for_writing, bool /*may_straddle*/>
+  void prefetch(const std::byte* data, std::int64_t k, std::int64_t /*bytes*/) const {
     __builtin_prefetch(data + (*this)(k), for_writing);
   }
 };
@@ -122,8 +121,8 @@ void sweep_rows(const StridedCopy& copy, ToRows to_row, FromRows from_row) {
     constexpr std::int64_t ahead = 48;
     std::int64_t k = 0;
     for (; k < std::min(count, count + further - ahead); ++k) {
-      to_row.template prefetch<1, Run::last_byte>(to, k + ahead);
-      from_row.template prefetch<0, Run::last_byte>(from, k + ahead);
+      to_row.template prefetch<1, Run::may_straddle>(to, k + ahead, bytes);
+      from_row.template prefetch<0, Run::may_straddle>(from, k + ahead, bytes);
       Run::run(to + to_row(k), from + from_row(k), bytes);
     }
     for (; k < count; ++k) Run::run(to + to_row(k), from + from_row(k), bytes);
@@ -172,6 +171,7 @@ void assign(const StridedCopy& copy) {
     case 16: return assign_runs<16>(copy);
     case 24: return assign_runs<24>(copy);
     case 32: return assign_runs<32>(copy);
+    case 64: return assign_runs<64>(copy);
     default: return assign_runs<0>(copy);
   }
 }
@@ -217,7 +217,7 @@ void add_rows(std::span<const StridedCopy> terms, std::int64_t first, std::int64
   const Rows<Entry> row_of{copy.to_list, copy.list_stride, 1};
   const Rows<Entry> source_of{copy.from_list, copy.list_stride, 1};
   for (std::int64_t k = first; k < end; ++k) {
-    to_row.template prefetch<1, 0>(copy.to, std::min(k + ahead, end - 1));
+    to_row.template prefetch<1, false>(copy.to, std::min(k + ahead, end - 1), 0);
     const std::int64_t source = source_of(k);
     const StridedCopy& term = terms[term_with(source, terms, 0, terms.size() - 1)];
     std::byte* const to =

@@ -60,16 +60,20 @@ void check_scalar(const ViewHandle& view, Role::Kind role, ElementType type) {
   }
 }
 
-/// Where the role's scalar number k lies in a particle's row.
-std::int64_t offset_of(const ViewHandle& view, const StridedArray& array, const Role& role, int k) {
+/// How many scalars of its size come before the role's number k in a particle.
+std::int64_t scalar_number(const ViewHandle& view, const StridedArray& array, const Role& role,
+                           int k) {
   if (role.scalars == Role::Scalars::members) {
-    if (array.rank == 1 && array.element.bytes() == role.struct_bytes) return role.places[k];
-    fail("members need a View of rank 1 of their struct, but ", summary(view));
+    if (array.rank != 1 || array.element.bytes() != role.struct_bytes)
+      fail("members need a View of rank 1 of their struct, but ", summary(view));
+    if ((role.places[k] | role.struct_bytes) % role.named.scalar_bytes != 0)
+      fail("the members of ", view.name(), " are not aligned, so kernels cannot read them");
+    return role.places[k] / role.named.scalar_bytes;
   }
   const std::int64_t component = role.scalars == Role::Scalars::all ? k : role.places[k];
   if (component < 0 || component >= components_in(array))
     fail('`', name_of(role.kind), "` names component ", component, ", but ", summary(view));
-  return component * (array.rank == 1 ? array.element.scalar_bytes : array.strides[1]);
+  return component;
 }
 
 }  // namespace
@@ -103,7 +107,7 @@ std::size_t Coordinates::read_leading(std::span<const Attribute> attributes) {
     if (later != attributes.end())
       fail(later->view().name(), " is passed `", name_of(later->role().kind),
            "`, so it must come first");
-    return whole_views_ = read_implied(attributes);
+    return plain_views_ = read_implied(attributes);
   }
   std::size_t views = 0;
   bool are_whole = true;
@@ -115,7 +119,7 @@ std::size_t Coordinates::read_leading(std::span<const Attribute> attributes) {
     add(attributes[views], attributes[views].role());
     are_whole &= attributes[views].role().scalars == Role::Scalars::all;
   }
-  whole_views_ = are_whole ? views : 0;
+  plain_views_ = are_whole || views == 1 ? views : 0;
   return views;
 }
 
@@ -159,7 +163,9 @@ void Coordinates::add(const Attribute& attribute, const Role& role) {
   if (std::ssize(columns_) + count > max_role_columns)
     fail("the roles of a species may name at most ", max_role_columns, " scalars");
   for (int k = 0; k < count; ++k) {
-    const std::int64_t offset = offset_of(view, array, role, k);
+    const std::int64_t number = scalar_number(view, array, role, k);
+    if (locates(role.kind)) scalars_[axis + k] = number;
+    const std::int64_t offset = number * (array.rank == 1 ? type.scalar_bytes : array.strides[1]);
     std::byte* const data = array.data != nullptr ? array.data + offset : nullptr;
     const auto is_same = [&](const RoleColumn& other) { return other.column.data == data; };
     if (data != nullptr && array.extents[0] > 0 && std::ranges::any_of(columns_, is_same))
@@ -202,6 +208,13 @@ void Coordinates::check_follower(const Attribute& attribute) const {
 
 int Coordinates::count_of(Role::Kind role) const {
   return static_cast<int>(std::ranges::count(columns_, role, &RoleColumn::role));
+}
+
+int Coordinates::axis_at(std::size_t view, std::int64_t scalar) const {
+  if (plain_views_ > 1) return static_cast<int>(view);
+  const auto axis =
+      static_cast<int>(std::find(scalars_, scalars_ + dimensions_, scalar) - scalars_);
+  return axis < dimensions_ ? axis : -1;
 }
 
 bool Coordinates::has(Role::Kind role) const { return count_of(role) > 0; }

@@ -22,8 +22,11 @@ class Coordinates {
   bool has(Role::Kind role) const;
   /// The coordinates come first, by axis.
   std::span<const RoleColumn> columns() const { return columns_; }
-  /// How many of the first Views hold the coordinates and nothing else, if they do.
-  std::size_t whole_views() const { return whole_views_; }
+  /// How many of the first Views hold the coordinates, if that is one, or one for each that holds
+  /// nothing else. Otherwise 0.
+  std::size_t plain_views() const { return plain_views_; }
+  /// The axis whose coordinate is that scalar of a particle in one of those, or -1.
+  int axis_at(std::size_t view, std::int64_t scalar) const;
   /// Equal on two ranks if their roles are.
   std::uint64_t signature() const { return signature_; }
 
@@ -43,7 +46,8 @@ class Coordinates {
 
   int dimensions_ = 0;
   std::vector<RoleColumn> columns_;
-  std::size_t whole_views_ = 0;
+  std::size_t plain_views_ = 0;
+  std::int64_t scalars_[3] = {};  // the coordinates' numbers within a particle
   std::uint64_t signature_ = 0;
 };
 

@@ -70,7 +70,7 @@ void MigratingSpecies::take(std::size_t count, std::span<const Attribute> attrib
   const bool has_followers =
       coordinates_.has(Role::Kind::block) || coordinates_.has(Role::Kind::rebased) ||
       (reflects && (searched_.positions.are_cells || coordinates_.has(Role::Kind::reflected)));
-  found_views_ = has_followers ? 0 : coordinates_.whole_views();
+  found_views_ = has_followers ? 0 : coordinates_.plain_views();
   searched_.keeps_notes = found_views_ == 0;
 }
 
@@ -143,14 +143,30 @@ std::int64_t MigratingSpecies::moves() const {
   return exec_.executor().is_host() ? backfill_.moves() : *backfill_.report;
 }
 
-/// The new coordinates that the search has kept, in the shape of one of their Views.
-StridedArray MigratingSpecies::found_positions(const ParticleLists& lists, std::size_t view) const {
-  StridedArray array = targets_[view]->describe();
-  const std::int64_t scalar = array.element.scalar_bytes;
-  array.data = lists.positions() + view * scalar;
-  array.strides = {3 * scalar, scalar};
-  array.lanes = {};
-  return array;
+/// Cuts a View's particles into pieces that are all coordinates, in order, or none. Visits each,
+/// with the new values that the search has kept for it, if any.
+template <class Visit>
+void MigratingSpecies::for_each_piece(const ParticleLists& lists, std::size_t view,
+                                      const Visit& visit) const {
+  StridedArray whole = targets_[view]->describe();
+  if (view >= found_views_) return visit(whole, nullptr);
+  const std::uint8_t bytes = searched_.positions.scalar_bytes;
+  const std::int64_t scalars = whole.row_bytes() / bytes;
+  if (whole.rank == 1) whole.strides[1] = bytes;
+  whole.rank = 2;
+  whole.element = {.scalar_bytes = bytes};
+  for (std::int64_t first = 0, end = 1; first < scalars; first = end++) {
+    const int axis = coordinates_.axis_at(view, first);
+    while (end < scalars &&
+           coordinates_.axis_at(view, end) == (axis < 0 ? axis : axis + end - first))
+      ++end;
+    StridedArray piece = whole;
+    piece.narrow(1, first, end - first);
+    StridedArray found =
+        repeated(piece, lists.positions() + std::int64_t{std::max(axis, 0)} * bytes);
+    found.strides = {std::int64_t{3} * bytes, bytes};
+    visit(piece, axis < 0 ? nullptr : &found);
+  }
 }
 
 void MigratingSpecies::relocate(const ParticleLists& lists) {
@@ -184,13 +200,14 @@ void MigratingSpecies::pack(const ParticleLists& lists, std::span<const Stretch>
   const auto pitch = static_cast<std::int64_t>(layout_.bytes());
   const IndexList sent_rows = lists.rows(Slot::first_peer, lists.slots());
   const IndexList sent_findings = lists.findings(Slot::first_peer, lists.slots());
-  for (const auto& [data, first, count] : stretches) {
-    ArchiveCore archive(Direction::pack, data, count * pitch);
+  for (const Stretch& stretch : stretches) {
+    ArchiveCore archive(Direction::pack, stretch.data, stretch.count * pitch);
     for (const std::size_t i : layout_.order()) {
-      const bool is_found = i < found_views_;
-      batch.add(archive.append(is_found ? found_positions(lists, i) : targets_[i]->describe(),
-                               part_of(is_found ? sent_findings : sent_rows, first, count),
-                               {.row_pitch = pitch}));
+      for_each_piece(lists, i, [&](const StridedArray& piece, const StridedArray* found) {
+        const IndexList list =
+            part_of(found != nullptr ? sent_findings : sent_rows, stretch.first, stretch.count);
+        batch.add(archive.append(found != nullptr ? *found : piece, list, {.row_pitch = pitch}));
+      });
     }
   }
   if (removed_ && lists.count(Slot::removed) > 0) {
@@ -200,9 +217,11 @@ void MigratingSpecies::pack(const ParticleLists& lists, std::span<const Stretch>
   }
   const IndexList to = lists.rows(Slot::wraps_and_stays, Slot::wraps_and_stays + 1);
   const IndexList from = lists.findings(Slot::wraps_and_stays, Slot::wraps_and_stays + 1);
-  for (std::size_t i = 0; i < found_views_ && to.count > 0; ++i)
-    batch.add(strided_copy(rows(targets_[i]->describe(), 0, to.count), found_positions(lists, i),
-                           &to, &from));
+  for (std::size_t i = 0; i < found_views_ && to.count > 0; ++i) {
+    for_each_piece(lists, i, [&](const StridedArray& piece, const StridedArray* found) {
+      if (found != nullptr) batch.add(strided_copy(rows(piece, 0, to.count), *found, &to, &from));
+    });
+  }
 }
 
 MigrationResult MigratingSpecies::result(const ParticleLists& lists) const {

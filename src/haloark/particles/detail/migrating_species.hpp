@@ -59,7 +59,8 @@ class MigratingSpecies {
 
  private:
   void relocate(const ParticleLists& lists);
-  StridedArray found_positions(const ParticleLists& lists, std::size_t view) const;
+  template <class Visit>
+  void for_each_piece(const ParticleLists& lists, std::size_t view, const Visit& visit) const;
   std::int64_t moves() const;
 
   Execution exec_;
@@ -76,8 +77,8 @@ class MigratingSpecies {
   std::span<const Attribute> given_;
   std::vector<Attribute> attributes_;  // each variable once
   SearchedSpecies searched_;
-  /// The first Views, whose new values are packed straight from the findings. If there are none,
-  /// the particles are relocated in place first.
+  /// The first Views, whose new coordinates are packed straight from the findings. If there are
+  /// none, the particles are relocated in place first.
   std::size_t found_views_ = 0;
   std::int64_t leavers_ = 0;  // before any were held back
   Backfill backfill_;

@@ -1,6 +1,7 @@
 #include "haloark/particles/detail/owner_tables.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "haloark/core/detail/fail.hpp"
@@ -51,13 +52,23 @@ std::vector<BinEntry> fill_bins(const Partition& partition, const Bins& bins,
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
 
+  // The bins within one block share its node, which keeps the tables in cache.
+  std::map<std::pair<int, int>, int> lone_nodes;
+  const auto lone = [&](const Block& block) {
+    const auto [node, is_new] = lone_nodes.try_emplace({block.rank, block.number}, nodes.size());
+    if (is_new) nodes.push_back({block.box, block.rank, block.number, node->second + 1});
+    return Bin{node->second, node->second + 1};
+  };
   std::vector<BinEntry> entries;
   for (const std::int64_t key : keys) {
     const std::vector<Block> blocks = partition.overlapping(bins.cells_of(key));
     const int owner = blocks.front().rank;
-    const bool needs_tree =
-        tells_blocks || std::ranges::count(blocks, owner, &Block::rank) != std::ssize(blocks);
-    entries.push_back({key, needs_tree ? append_tree(blocks, nodes) : Bin{owner, Bin::one_owner}});
+    if (!tells_blocks && std::ranges::count(blocks, owner, &Block::rank) == std::ssize(blocks)) {
+      entries.push_back({key, {owner, Bin::one_owner}});
+    } else {
+      entries.push_back(
+          {key, blocks.size() == 1 ? lone(blocks.front()) : append_tree(blocks, nodes)});
+    }
   }
   return entries;
 }
@@ -75,6 +86,9 @@ OwnerTables::OwnerTables(std::shared_ptr<const Partition> partition, int rank,
       geometry_(geometry) {
   if (reach && *reach < 0) fail("the reach is ", *reach, " cells; it must not be negative");
   neighbours_ = neighbours_in(geometry);
+  if (!blocks_.empty()) in_every_block_.hi = geometry.grid().cells;
+  for (const Box3& block : blocks_)
+    in_every_block_ = intersection(in_every_block_, shifted(block, -block.lo));
 }
 
 std::vector<int> OwnerTables::neighbours_in(const Geometry& geometry) const {
@@ -140,7 +154,7 @@ void OwnerTables::apply_to(ParticleSearch& search) const {
   search.all_blocks = all_blocks_;
   if (!search.positions.are_cells) return;
   Box3& cells = search.interior_cells =
-      shifted(largest_, search.positions.blocks != nullptr ? -largest_.lo : Index3{});
+      search.positions.blocks != nullptr ? in_every_block_ : largest_;
   for (int axis = search.positions.dimensions; axis < 3; ++axis) {
     cells.lo[axis] = cells.lo[0];
     cells.hi[axis] = cells.hi[0];

@@ -46,7 +46,8 @@ class OwnerTables {
   std::optional<std::int64_t> reach_;
   std::vector<Box3> blocks_;
   std::vector<Box3> joined_;
-  Box3 largest_;  // of those
+  Box3 largest_;         // of those
+  Box3 in_every_block_;  // as local cells
   Geometry geometry_;
   std::vector<int> neighbours_;
 

@@ -36,7 +36,9 @@ struct Column {
 
   template <class Scalar>
   HALOARK_INLINE Scalar& at(std::int64_t particle) const {
-    return *reinterpret_cast<Scalar*>(data + particle * stride + lanes.gaps_before(particle));
+    // A compiler can take this choice out of a loop, and the gaps' arithmetic with it.
+    const std::int64_t gaps = lanes.gap == 0 ? 0 : lanes.gaps_before(particle);
+    return *reinterpret_cast<Scalar*>(data + particle * stride + gaps);
   }
 };
 

@@ -101,7 +101,7 @@ struct ParticleSearch {
   IndexList destinations{};  // a rank for each particle
 
   RealBox interior{};     // no particle in here is listed
-  Box3 interior_cells{};  // the same for cells as they are stored, unless they have block numbers
+  Box3 interior_cells{};  // the same for cells as they are stored
   const SearchAxis* axes = nullptr;
   HashTable<Bin> bins{};  // a search for owners on a uniform partition needs none
   const OwnerNode* owner_nodes = nullptr;

@@ -1,17 +1,14 @@
-// The rows are ordered by key, and then the Views are appended to an Archive in that order and
-// extracted again.
 #include "haloark/particles/sort.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "haloark/archive/detail/archive_core.hpp"
-#include "haloark/archive/detail/copy_batch.hpp"
 #include "haloark/archive/detail/view_growth.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/particles/detail/ghosted_species.hpp"
 #include "haloark/particles/detail/host_search.hpp"
 #include "haloark/particles/detail/particle_views.hpp"
+#include "haloark/particles/detail/permutation.hpp"
 #include "haloark/particles/detail/sort_keys.hpp"
 
 namespace haloark {
@@ -149,63 +146,6 @@ class BinViews {
   ListBins job_;
 };
 
-/// Moves the Views' rows through scratch, one group of Views at a time.
-class Permutation {
- public:
-  /// The Views from `first_shared` on may share elements, so they move together.
-  Permutation(std::span<const Attribute> attributes, std::int64_t particles,
-              std::size_t first_shared) {
-    for (std::size_t i = 0; i < attributes.size(); ++i) {
-      if (i <= first_shared) groups_.emplace_back();
-      groups_.back().arrays.push_back(rows(attributes[i].view().describe(), 0, particles));
-    }
-  }
-
-  std::size_t scratch_bytes() const {
-    std::size_t most = 0;
-    for (const Group& group : groups_) {
-      std::size_t bytes = 0;
-      for (const StridedArray& array : group.arrays) bytes += round_up(array.bytes(), 16);
-      most = std::max(most, bytes);
-    }
-    return most;
-  }
-
-  /// Does all that can fail, so that no View is left in another order than the rest.
-  void prepare(const Executor& executor, const IndexList& order, const Buffer& scratch) {
-    for (Group& group : groups_) {
-      ArchiveCore archive(Direction::pack, scratch.data(), scratch.size());
-      for (const StridedArray& array : group.arrays) {
-        const DenseLayout layout{
-            array.rank > 1 && array.strides[0] < array.strides[1] ? first_fastest : last_fastest};
-        const std::size_t padding = round_up(array.bytes(), 16) - array.bytes();
-        group.gather.add(archive.append(array, order, layout));
-        archive.advance(Direction::pack, padding);
-        group.copy_back.add(archive.extract(array, Selection::rows(0, order.count), layout));
-        archive.advance(Direction::unpack, padding);
-      }
-      group.gather.prepare(executor);
-      group.copy_back.prepare(executor);
-    }
-  }
-
-  void run(const Executor& executor) {
-    for (Group& group : groups_) {
-      group.gather.run(executor, Label::pack);
-      group.copy_back.run(executor, Label::unpack);
-    }
-  }
-
- private:
-  struct Group {
-    std::vector<StridedArray> arrays;
-    CopyBatch gather;
-    CopyBatch copy_back;
-  };
-
-  std::vector<Group> groups_;
-};
-
 }  // namespace
 }  // namespace detail
 
@@ -225,12 +165,12 @@ std::size_t sort(const Execution& exec, const SortOrder& order, std::size_t coun
   KeyMaker keys(executor, order, particles, views.list(), options.first_axis_fastest);
   BinViews bins(executor, options, attributes, particles, keys.bins());
   RadixSort radix(executor, particles, keys.bins());
-  Permutation permutation(attributes, particles, options.view_by_view ? first_shared : 0);
+  Permutation permutation(executor, attributes, particles, first_shared, options.view_by_view);
   // The keys are done with before the Views need the scratch.
   const Buffer scratch(executor, executor.memory(),
                        std::max(radix.scratch_bytes(), permutation.scratch_bytes()));
   const Buffer rows(executor, executor.memory(), count * sizeof(Row));
-  permutation.prepare(executor, IndexList::of(rows.as<Row>(), particles), scratch);
+  permutation.prepare(rows.as<Row>(), scratch.data());
   keys.make(scratch.as<std::uint32_t>());
   bins.make_room();
 
@@ -239,7 +179,7 @@ std::size_t sort(const Execution& exec, const SortOrder& order, std::size_t coun
     const std::uint32_t* const sorted_keys =
         radix.run(scratch.as<std::uint32_t>(), rows.as<Row>(), bins.are_wanted());
     if (bins.are_wanted()) bins.list(sorted_keys);
-    permutation.run(executor);
+    permutation.run();
   });
   executor.fence();  // the scratch is about to be freed
   if (failure) fail(*failure);

@@ -60,18 +60,23 @@ struct SetKeys {
   SortKeys job;
   std::int64_t first = 0;
 
+  HALOARK_INLINE Index3 cell_of(std::int64_t i) const {
+    Index3 cell{};
+    HALOARK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < job.positions.dimensions)
+        cell[axis] =
+            cell_to_sort_by(job.axes[axis].domain, job.positions.coordinate<Scalar>(i, axis));
+    }
+    return cell;
+  }
+
   HALOARK_INLINE void operator()(std::int64_t index) const {
     const std::int64_t i = first + index;
     if constexpr (std::is_void_v<Scalar>) {
       job.set(i, job.given[i]);
     } else {
-      Index3 cell{};
-      HALOARK_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        if (axis < job.positions.dimensions)
-          cell[axis] =
-              cell_to_sort_by(job.axes[axis].domain, job.positions.coordinate<Scalar>(i, axis));
-      }
+      const Index3 cell = cell_of(i);
       const OwnerNode* const leaf = block_with(job.tree, 0, cell);
       job.set(i, leaf != nullptr ? job.key_of(*leaf, cell) : SortKeys::no_key);
     }

@@ -47,35 +47,70 @@ Numbering along_z_curve(const Index3& extents, const AxisOrder& axes) {
   return numbering;
 }
 
-/// Takes a batch of particles along one axis at a time, whose numbers then stay in registers. Most
-/// are in the block of the one before.
+constexpr std::int64_t key_batch = 64;
+using IndexPair = std::uint64_t __attribute__((vector_size(16)));
+using BatchIndices = std::array<IndexPair, key_batch / 2>;
+
+/// Sets each particle's index in a block along one axis, two at a time and without branches. The
+/// highest bit is set for one that is outside, or within two ticks of an edge.
+template <class Scalar>
+void find_indices(const SortKeys& job, int axis, const Box3& block, std::int64_t first,
+                  BatchIndices& indices) {
+  using Pair = double __attribute__((vector_size(16)));
+  constexpr double large = 0x1.8p52;  // adding it leaves the tick in the lowest bits
+  constexpr std::uint64_t highest = std::uint64_t{1} << 63U;
+  const Positions positions = job.positions;
+  const DomainAxis domain = job.axes[axis].domain;
+  const int bits = std::is_integral_v<Scalar> ? 0 : domain.tick_bits;
+  const std::uint64_t start = block.lo[axis] << bits;
+  const std::uint64_t last = (block.extent(axis) << bits) - 1;
+  for (std::int64_t i = first; IndexPair & pair : indices) {
+    const auto a = positions.coordinate<Scalar>(i++, axis);
+    const auto b = positions.coordinate<Scalar>(i++, axis);
+    IndexPair ticks{};
+    IndexPair doubts{};
+    if constexpr (std::is_integral_v<Scalar>) {
+      ticks = IndexPair{static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b)} - start;
+    } else {
+      ticks =
+          reinterpret_cast<IndexPair>((Pair{a, b} - domain.lo) * domain.ticks_per_length + large) -
+          (bits_of(large) + start);
+      doubts = ((ticks + 2) & static_cast<std::uint64_t>(domain.inner_bits & ~3)) - 1;
+    }
+    pair = ticks >> bits | ((doubts | ticks | (last - ticks)) & highest);
+  }
+}
+
+/// Most particles of a batch are in one block, and only the others need the tree.
 template <class Scalar>
 [[gnu::flatten]] void set_keys_on_host(const SortKeys& shared_job, std::int64_t first,
                                        std::int64_t end) {
-  constexpr std::int64_t batch = 64;
-  const SortKeys job = shared_job;  // a copy that no store can alias
-  std::array<Index3, batch> cells{};
-  OwnerNode leaf;
-  for (; first < end; first += batch) {
-    const std::int64_t count = std::min(batch, end - first);
-    for (int axis = 0; axis < job.positions.dimensions; ++axis) {
-      const DomainAxis domain = job.axes[axis].domain;
-      for (std::int64_t k = 0; k < count; ++k)
-        cells[k][axis] = cell_to_sort_by(domain, job.positions.coordinate<Scalar>(first + k, axis));
-    }
-    for (std::int64_t k = 0; k < count; ++k) {
+  const SetKeys<Scalar> general{shared_job};  // a copy that no store can alias
+  const SortKeys& job = general.job;
+  std::array<BatchIndices, 3> indices{};
+  for (; first + key_batch <= end; first += key_batch) {
+    const OwnerNode* const leaf = block_with(job.tree, 0, general.cell_of(first + key_batch / 2));
+    if (leaf == nullptr) break;
+    for (int axis = 0; axis < job.positions.dimensions; ++axis)
+      find_indices<Scalar>(job, axis, leaf->cells, first, indices[axis]);
+    const KeyedBlock block = job.blocks[leaf->number];
+    const auto entry = [&](int axis, std::uint64_t index) {
+      return (job.entries + block.first_entries[axis])[index];
+    };
+    for (std::int64_t k = 0; k < key_batch; ++k) {
       prefetch_ahead(job.positions, first + k);
-      if (!leaf.cells.contains(cells[k])) {
-        const OwnerNode* const found = block_with(job.tree, 0, cells[k]);
-        if (found == nullptr) {
-          job.set(first + k, SortKeys::no_key);
-          continue;
-        }
-        leaf = *found;
+      const auto index = [&](int axis) {
+        return reinterpret_cast<const std::uint64_t*>(indices[axis].data())[k];
+      };
+      if ((index(0) | index(1) | index(2)) >> 63U == 0) [[likely]] {
+        job.keys[first + k] =
+            block.first_key + entry(0, index(0)) + entry(1, index(1)) + entry(2, index(2));
+      } else {
+        general(first + k);
       }
-      job.set(first + k, job.key_of(leaf, cells[k]));
     }
   }
+  for (; first < end; ++first) general(first);
 }
 
 void set_keys_on_host(const Executor& executor, const SortKeys& job) {
