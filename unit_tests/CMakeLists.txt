@@ -10,6 +10,7 @@ test_objects(support_objects
   support/block_field.cpp
   support/cluster_shim.cpp
   support/drawn_grid.cpp
+  support/drawn_walls.cpp
   support/file_shim.cpp
   support/guarded_memory.cpp
   support/mpi_shim.cpp
@@ -60,14 +61,22 @@ test_objects(mpi_objects
   grid/index_halo_test.cpp
   grid/redistribution_test.cpp
   grid/shared_elements_test.cpp
+  grid/shift_test.cpp
   particles/balance_test.cpp
   particles/boundary_test.cpp
   particles/bus_cost_test.cpp
+  particles/cells_test.cpp
+  particles/domain_test.cpp
   particles/ghost_particles_test.cpp
   particles/migration_cost_test.cpp
   particles/migration_test.cpp
   particles/owners_test.cpp
   particles/rank_migration_test.cpp
+  particles/reach_test.cpp
+  particles/roles_test.cpp
+  particles/slices_test.cpp
+  particles/sort_test.cpp
+  particles/species_test.cpp
   checkpoint/background_test.cpp
   checkpoint/checkpoint_test.cpp
   checkpoint/driven_test.cpp
@@ -101,7 +110,8 @@ test_objects(kokkos_platform support/kokkos_platform.cpp)
 target_link_libraries(kokkos_platform PRIVATE haloark::haloark)
 test_program(local_kokkos kokkos/archive_views_test.cpp kokkos/object_views_test.cpp
              LINK local_objects kokkos_platform haloark::haloark)
-test_program(mpi_kokkos kokkos/solver_views_test.cpp LINK mpi_objects kokkos_platform haloark::formats)
+test_program(mpi_kokkos kokkos/particle_kernels_test.cpp kokkos/solver_views_test.cpp
+             LINK mpi_objects kokkos_platform haloark::formats)
 
 add_executable(device_probe support/device_probe.cpp)
 target_link_libraries(device_probe PRIVATE haloark::haloark)
@@ -193,6 +203,8 @@ if(HALOARK_BUILD_PROGRAMS)
   script_test(command.large cli/large_test.py large)
   script_test(programs.problems programs/problems_test.py)
   script_test(programs.physics programs/physics_test.py)
+  script_test(programs.physics.wake programs/wake_test.py)
+  script_test(programs.wakefield programs/wakefield_test.py)
   add_library(thread_level_shim MODULE support/thread_level_shim.cpp)
   target_link_libraries(thread_level_shim PRIVATE MPI::MPI_CXX)
   haloark_warnings(thread_level_shim)

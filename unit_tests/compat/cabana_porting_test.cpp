@@ -1,11 +1,13 @@
-// Halo on a Cabana array's own View and grid gives what Cabana's calls give.
+// haloark on Cabana's own arrays, AoSoAs and grids gives what Cabana's calls give.
 #include <gtest/gtest.h>
 
+#include <Cabana_Core.hpp>
 #include <Cabana_Grid.hpp>
 #include <algorithm>
 #include <array>
 #include <random>
 #include <span>
+#include <tuple>
 
 #include <haloark/haloark.hpp>
 
@@ -69,6 +71,67 @@ TEST_F(CabanaArrays, AccumulateIsScatter) {
   EXPECT_NE(values(ours), values(theirs));
   halo.accumulate(ours.view());
   EXPECT_EQ(values(ours), values(theirs));
+}
+
+using Members = Cabana::MemberTypes<double[3], float[2][2], std::int64_t, char>;
+using Particles = Cabana::AoSoA<Members, Exec::memory_space, 8>;
+using Row = std::tuple<std::int64_t, double, double, double, float, float, char>;
+
+/// Rank r has 101 + 500 r particles, anywhere up to a cell beyond the periodic sides.
+Particles cloud(int rank) {
+  Particles particles("particles", 101 + 500 * rank);
+  std::mt19937 random(rank);
+  const auto place = [&](int lo, int hi) {
+    return lo + static_cast<double>(random() % (64 * (hi - lo))) / 64 + 1.0 / 128;
+  };
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    Particles::tuple_type one;
+    Cabana::get<0>(one, 0) = place(-1, 14);
+    Cabana::get<0>(one, 1) = place(0, 10);
+    Cabana::get<0>(one, 2) = place(-1, 10);
+    for (int k = 0; k < 4; ++k) Cabana::get<1>(one, k / 2, k % 2) = static_cast<float>(place(0, 9));
+    Cabana::get<2>(one) = 10'000 * rank + static_cast<std::int64_t>(i);
+    Cabana::get<3>(one) = static_cast<char>(i % 100);
+    particles.setTuple(i, one);
+  }
+  return particles;
+}
+
+std::vector<Row> rows_of(const Particles& particles) {
+  std::vector<Row> rows;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    using Cabana::get;
+    const auto one = particles.getTuple(i);
+    rows.emplace_back(get<2>(one), get<0>(one, 0), get<0>(one, 1), get<0>(one, 2),
+                      get<1>(one, 0, 1), get<1>(one, 1, 0), get<3>(one));
+  }
+  return rows;
+}
+
+TEST_F(CabanaArrays, AnAoSoAMigratesAsInParticleMigrateAndIsSortedInPlace) {
+  Particles expected = cloud(grid->blockId());
+  cg::particleMigrate(*cg::createLocalGrid(grid, 8), Cabana::slice<0>(expected), expected, 0, true);
+
+  Particles particles = cloud(grid->blockId());
+  auto x = Cabana::slice<0>(particles);
+  auto stress = Cabana::slice<1>(particles);
+  auto id = Cabana::slice<2>(particles);
+  auto kind = Cabana::slice<3>(particles);
+  const auto resize = [&](std::size_t size) {
+    particles.resize(size);
+    x = Cabana::slice<0>(particles);
+    stress = Cabana::slice<1>(particles);
+    id = Cabana::slice<2>(particles);
+    kind = Cabana::slice<3>(particles);
+  };
+  const haloark::Domain<3> domain{{}, {13, 10, 9}};
+  haloark::Migration migration(Exec(), decomposition_of(*grid), domain);
+  resize(migration.run(particles.size(), haloark::growing(x, resize), stress, id, kind).count);
+  haloark::sort(Exec(), haloark::by_key(id, 100'000), particles.size(), {x, stress, id, kind});
+
+  std::vector<Row> rows = rows_of(expected);
+  std::ranges::sort(rows);
+  EXPECT_TRUE(rows_of(particles) == rows);
 }
 
 }  // namespace

@@ -126,6 +126,35 @@ bool accumulate_is_the_transpose_of_fill() {
 }
 
 template <int Dim>
+bool shifts() {
+  const Drawn<Dim> drawn;
+  const auto axis = static_cast<int>(draw(0, Dim - 1));
+  Index3 step{};
+  step[axis] = draw_flag() ? draw(-2, 2) : draw(-25, 25);
+  drawn.assign(&Drawn<Dim>::owned);
+  const auto empty = drawn.halo().shift(axis, step[axis], drawn.list);
+
+  bool right = true;
+  for (const int i : {0, 1}) {
+    right &= drawn.fields[i].equals([&](const Box3& block, const Index3& point, int component) {
+      if (drawn.covered(i)(block, point, component) == sentinel) return sentinel;
+      return std::max<std::int64_t>(drawn.everywhere(i)(block, point - step, component), 0);
+    });
+  }
+  for (int number = 0; const Box3& block : own_boxes(drawn.blocks)) {
+    haloark::detail::for_each_index(block, [&](const Index3& cell) {
+      const auto has_cell = [&](const haloark::EmptyBox<Dim>& box) {
+        return box.block == number && box.cells.contains(resized<Dim>(cell));
+      };
+      right &= std::ranges::count_if(empty, has_cell) ==
+               (original_of(drawn.grid, {}, cell - step) ? 0 : 1);
+    });
+    ++number;
+  }
+  return on_all_ranks(right);
+}
+
+template <int Dim>
 bool redistributes_saves_and_loads() {
   const Drawn<Dim> from;
   const Drawn<Dim> to(from.grid, {from.patterns[0].centring, from.patterns[1].centring});
@@ -147,6 +176,10 @@ bool redistributes_saves_and_loads() {
 
 TEST(HaloProperty, Fill) {
   for (const auto& property : {fills<1>, fills<2>, fills<3>}) check_property(8, property);
+}
+
+TEST(HaloProperty, Shift) {
+  for (const auto& property : {shifts<1>, shifts<2>, shifts<3>}) check_property(8, property);
 }
 
 TEST(HaloProperty, Accumulate) {

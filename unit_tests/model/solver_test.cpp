@@ -9,6 +9,7 @@
 #include "haloark/grid/redistribution.hpp"
 #include "haloark/particles/balance.hpp"
 #include "haloark/particles/ghost_particles.hpp"
+#include "haloark/particles/sort.hpp"
 #include "support/cells.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
@@ -22,12 +23,26 @@ using Grid2 = haloark::Decomposition<2>;
 constexpr std::int64_t side = 8;
 constexpr std::int64_t particle_count = 30;
 constexpr double cutoff = 0.1875;
-constexpr haloark::Domain<2> square{{0, 0}, {1, 1}};
 
-/// The whole state, as one process would hold it. A cell holds its number plus `offset`.
+/// The whole state, as one process would hold it. A cell holds `offset` plus the number of the cell
+/// that is `shift` before it.
 struct Model {
   std::int64_t offset = 0;
+  haloark::Index<2> shift{};
+  haloark::Domain<2> domain{{0, 0}, {1, 1}};
   std::vector<Vec2> positions;  // by id
+
+  void wrap() {
+    for (Vec2& position : positions) {
+      for (int axis = 0; axis < 2; ++axis)
+        position[axis] -= std::floor(position[axis] - domain.lo[axis]);
+    }
+  }
+
+  haloark::Index<2> cell_of(std::int64_t id) const {
+    const Vec2 scaled = side * (positions[id] - domain.lo);
+    return {static_cast<std::int64_t>(scaled[0]), static_cast<std::int64_t>(scaled[1])};
+  }
 
   /// The ids, once for each periodic image, that lie within `margin` of these cells.
   std::vector<std::int64_t> ids_near(const haloark::Box<2>& cells, double margin) const {
@@ -36,7 +51,7 @@ struct Model {
       for (const auto& image : indices_in(haloark::Box<2>{{-1, -1}, {2, 2}})) {
         bool near = true;
         for (int axis = 0; axis < 2; ++axis) {
-          const double x = positions[id][axis] + static_cast<double>(image[axis]);
+          const double x = positions[id][axis] - domain.lo[axis] + static_cast<double>(image[axis]);
           near &= x >= static_cast<double>(cells.lo[axis]) / side - margin &&
                   x < static_cast<double>(cells.hi[axis]) / side + margin;
         }
@@ -62,24 +77,35 @@ class Solver {
   bool call(std::int64_t kind, bool misused) {
     using Call = bool (Solver::*)(bool);
     constexpr std::array<Call, kinds> calls{
-        &Solver::push,      &Solver::create_ghosts, &Solver::fill_ghosts, &Solver::fill_halo,
-        &Solver::rebalance, &Solver::swap_views,    &Solver::save_file,   &Solver::load_file,
-        &Solver::save_step, &Solver::resume_series};
+        &Solver::push,        &Solver::create_ghosts, &Solver::fill_ghosts, &Solver::fill_halo,
+        &Solver::rebalance,   &Solver::swap_views,    &Solver::save_file,   &Solver::load_file,
+        &Solver::save_step,   &Solver::resume_series, &Solver::sort,        &Solver::shift_field,
+        &Solver::move_window, &Solver::push_cells};
     ++step_;
     const bool right = (this->*calls[kind])(misused);
     return right && has_field() && has_particles();
   }
-  static constexpr std::size_t kinds = 10;
+  static constexpr std::size_t kinds = 14;
 
  private:
   static bool refused(const std::function<void()>& work) { return is_refused(work, {}); }
 
-  NumberedField<std::int64_t, 2> numbered(std::int64_t offset) const {
-    return {grid_, halo_.ghosted(), Layout::right, offset};
+  std::vector<std::int64_t> filled_field() const {
+    std::vector<std::int64_t> values;
+    for (const auto& index : indices_in(halo_.ghosted()))
+      values.push_back(model_.offset + cell_number(grid_, index - model_.shift));
+    return values;
+  }
+
+  Array<std::int64_t> unfilled_field() const {
+    std::vector<std::int64_t> values = filled_field();
+    for (std::size_t i = 0; const auto& index : indices_in(halo_.ghosted()))
+      values[i++] *= grid_.owned().contains(index) ? 1 : -1;
+    return Array<std::int64_t>("u", extents_of(halo_.ghosted())).assign(values);
   }
 
   bool has_field() const {
-    const auto expected = numbered(model_.offset).filled;
+    const auto expected = filled_field();
     const auto values = u_.values();
     for (std::size_t i = 0; const auto& index : indices_in(halo_.ghosted())) {
       if (grid_.owned().contains(index) && values[i] != expected[i]) return false;
@@ -115,14 +141,73 @@ class Solver {
     const std::vector<std::int64_t> ids = id_.first(count_);
     for (int axis = 0; axis < 2; ++axis) {
       for (std::size_t i = 0; i < count_; ++i) own[i][axis] += kick(ids[i], axis);
-      for (std::int64_t id = 0; Vec2 & position : model_.positions) {
+      for (std::int64_t id = 0; Vec2 & position : model_.positions)
         position[axis] += kick(id++, axis);
-        position[axis] -= std::floor(position[axis]);
-      }
     }
+    model_.wrap();
     x_.assign(own);
     migrate();
     return true;
+  }
+
+  /// A second species, which is stored by cell, takes the same jump within a reach.
+  bool push_cells(bool misused) {
+    std::vector<Vec2> own = x_.first(count_);
+    std::vector<haloark::Index<2>> cells;
+    for (const std::int64_t id : id_.first(count_))
+      cells.push_back(model_.cell_of(id) + haloark::Index<2>{3, -2});
+    auto cell = array_of("cell", cells);
+    auto twin = array_of("twin", id_.first(count_));
+    if (!misused) {
+      for (Vec2& position : own) position += Vec2{3, -2} / side;
+      x_.assign(own);
+    }
+    haloark::Migration near(exec(), grid_, model_.domain, {.reach = 3});
+    const std::vector<haloark::Species> both{
+        {count_, {x_, id_}}, {count_, {haloark::as_cell(cell), misused ? id_ : twin}}};
+    ghost_count_.reset();
+    if (misused) return refused([&] { static_cast<void>(near.run(both)); });
+    const auto results = near.run(both);
+    count_ = results[0].count;
+    for (Vec2& position : model_.positions) position += Vec2{3, -2} / side;
+    model_.wrap();
+    cells.clear();
+    for (const std::int64_t id : id_.first(count_)) cells.push_back(model_.cell_of(id));
+    return twin.first(results[1].count) == id_.first(count_) && cell.first(count_) == cells;
+  }
+
+  bool sort(bool misused) {
+    const haloark::SortOrder order =
+        misused ? by_tile(grid_, model_.domain, {0, 1}) : by_cell(grid_, model_.domain);
+    const auto sort = [&] { haloark::sort(exec(), order, count_, {x_, id_}); };
+    if (misused) return refused(sort);
+    sort();
+    ghost_count_.reset();
+    return std::ranges::is_sorted(id_.first(count_), {}, [&](std::int64_t id) {
+      return cell_number(grid_, model_.cell_of(id));
+    });
+  }
+
+  bool shift_field(bool misused) {
+    const auto axis = static_cast<int>(step_ % 2);
+    if (misused) return refused([&] { halo_.shift(axis, 1, u_, u_); });
+    model_.shift[axis] += step_ - 12;
+    return halo_.shift(axis, step_ - 12, u_).empty() && u_.values() == filled_field();
+  }
+
+  bool move_window(bool misused) {
+    if (misused) return refused([&] { migration_.set_domain({{0, 0}, {1, -1.0 * rank()}}); });
+    model_.domain.lo[0] += 0.3125;
+    model_.domain.hi[0] += 0.3125;
+    model_.wrap();
+    follow(model_.domain);
+    return true;
+  }
+
+  void follow(const haloark::Domain<2>& domain) {
+    migration_.set_domain(domain);
+    ghosts_.set_domain(domain);
+    migrate();
   }
 
   bool has_ghosts_in(const Array<std::int64_t>& ids, std::size_t ghosts) const {
@@ -149,20 +234,21 @@ class Solver {
   bool fill_halo(bool misused) {
     if (misused) return refused([&] { halo_.accumulate(u_, u_); });
     halo_.fill(u_);
-    return u_.values() == numbered(model_.offset).filled;
+    return u_.values() == filled_field();
   }
 
   bool rebalance(bool misused) {
     if (misused)
       return refused([&] { redistribute(exec(), grid_, grid_, placed(u_), placed(u_)); });
-    const Grid2 even = balance(exec(), grid_, square, count_, x_);
+    const Grid2 even = balance(exec(), grid_, model_.domain, {{count_, {x_}, 50}}, placed(u_),
+                               {.cut_multiple = 1 + step_ % 2});
     halo_ = haloark::Halo(exec(), even, widths_);
     const Array<std::int64_t> moved("moved", extents_of(halo_.ghosted()));
     redistribute(exec(), grid_, even, placed(u_), placed(moved));
     u_ = moved;
     grid_ = even;
-    migration_ = haloark::Migration(exec(), grid_, square);
-    ghosts_ = haloark::GhostParticles(exec(), grid_, square, cutoff);
+    migration_ = haloark::Migration(exec(), grid_, model_.domain);
+    ghosts_ = haloark::GhostParticles(exec(), grid_, model_.domain, cutoff);
     migrate();
     return true;
   }
@@ -173,7 +259,7 @@ class Solver {
 
   bool swap_views(bool /*misused*/) {
     model_.offset = 1000 * step_;
-    Array<std::int64_t> next = numbered(model_.offset).array;
+    Array<std::int64_t> next = unfilled_field();
     std::swap(u_, next);
     return true;
   }
@@ -215,8 +301,9 @@ class Solver {
 
   void restore(const Path& path, const Model& saved) {
     load(exec(), MPI_COMM_WORLD, path, records_);
+    const haloark::Domain<2> loaded = model_.domain;
     model_ = saved;
-    migrate();
+    follow(loaded);
   }
 
   const Folder folder_;
@@ -229,24 +316,25 @@ class Solver {
   haloark::Ghosts<2> widths_;
   Grid2 grid_ = Grid2::uniform(MPI_COMM_WORLD, {side, side}, haloark::periodic);
   haloark::Halo<2> halo_{exec(), grid_, widths_};
-  haloark::Migration<2> migration_{exec(), grid_, square};
-  haloark::GhostParticles<2> ghosts_{exec(), grid_, square, cutoff};
+  haloark::Migration<2> migration_{exec(), grid_, model_.domain};
+  haloark::GhostParticles<2> ghosts_{exec(), grid_, model_.domain, cutoff};
   haloark::Series series_{MPI_COMM_WORLD, folder_ / "series"};
 
-  Array<std::int64_t> u_ = numbered(0).array;
+  Array<std::int64_t> u_ = unfilled_field();
   Array<Vec2> x_{"x", {0}};
   Array<std::int64_t> id_{"id", {0}};
   std::size_t count_ = 0;
   std::optional<std::size_t> ghost_count_;
   const std::vector<haloark::Record> records_{
-      haloark::field("u", halo_, u_), haloark::particles("p", count_, {{"x", x_}, {"id", id_}})};
+      haloark::field("u", halo_, u_), haloark::particles("p", count_, {{"x", x_}, {"id", id_}}),
+      haloark::value("domain", model_.domain)};
 };
 
 TEST(Model, EverySequenceOfCallsGivesItsValuesOrAnError) {
   if (ranks() > 4) GTEST_SKIP() << "is for 1 to 4 ranks";
   check_property(8, [] {
     Solver solver(draw_flag() ? haloark::Ghosts<2>(1) : haloark::Ghosts<2>({0, 1}, {2, 1}));
-    for (int step = 0; step < 25; ++step) {
+    for (int step = 0; step < 32; ++step) {
       const std::int64_t kind = draw(0, Solver::kinds - 1);
       if (!on_all_ranks(solver.call(kind, draw(0, 3) == 3))) return false;
     }

@@ -80,6 +80,40 @@ TEST(Balance, CountsAParticleOnAnEdgeWhereAMigrationPutsIt) {
   EXPECT_EQ(even.blocks_of(0).at(0).hi[0], 29);
 }
 
+TEST(Balance, AddsTheCostsOfSpeciesAndCells) {
+  NEEDS_RANKS(2);
+  const FirstRanks two(2);
+  if (!two) return;
+  const auto grid = Decomposition<1>::uniform(two.comm(), {100}, haloark::periodic);
+  const haloark::Domain<1> domain{{0}, {1}};
+  // Cell 5 has two electrons, and cell 95 has two ions.
+  const auto x = array_of<double>("x", {0.055});
+  const auto cell = array_of<int>("cell", {rank() == 0 ? 95 : 45});
+  const auto weights = array_of("weights", std::vector(50, 1.0));
+  const auto cut = [&](double electron, double ion, const haloark::BalanceOptions& options = {}) {
+    return balance(exec(), grid, domain,
+                   {{1, {x}, electron}, {1, {haloark::as_local_cell(cell)}, ion}}, weights, options)
+        .blocks_of(0)
+        .at(0)
+        .hi[0];
+  };
+  EXPECT_EQ(cut(0, 0), 50);
+  EXPECT_EQ(cut(20, 0), 30);
+  EXPECT_EQ(cut(20, 33), 63);
+  EXPECT_EQ(cut(20, 33, {.cut_multiple = 20}), 60);
+  EXPECT_REFUSED(cut(rank() == 0 ? 1 : -1, 1), "cost");
+  EXPECT_REFUSED(cut(1, 1, {.cut_multiple = 0}), "multiple");
+  EXPECT_REFUSED(cut(1, 1, {.cut_multiple = 1 + rank()}), "disagree");
+  EXPECT_REFUSED(cut(1, 1, {.keep_whole = {true}}), "whole");
+}
+
+TEST(Balance, KeepsAnAxisWhole) {
+  const auto grid = Decomposition<3>::uniform(MPI_COMM_WORLD, {64, 16, 16}, haloark::periodic);
+  const auto x = array_of("x", bunch({10, 10, 10}, 500));
+  const auto even = balance(exec(), grid, {{}, {20, 20, 20}}, 500, x, {.keep_whole = {true}});
+  EXPECT_EQ(even.owned().extent(0), 64);
+}
+
 TEST(Balance, ImbalanceIsTheLargestLoadOverTheMean) {
   EXPECT_DOUBLE_EQ(imbalance(MPI_COMM_WORLD, rank() == 0 ? 5 : 0), ranks());
   EXPECT_EQ(imbalance(MPI_COMM_WORLD, 0), 1);

@@ -52,6 +52,41 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
   });
 }
 
+TEST(Bisection, KeepsAxesWholeAndCutsOnMultiplesWheneverTheBlocksFit) {
+  check_property(500, [] {
+    const Grid grid = draw_grid(static_cast<int>(draw(1, 3)), 14);
+    const CutRules rules{
+        draw(1, 4), {draw(0, 2) == 2, draw(0, 2) == 2, draw(0, 2) == 2}, draw(1, 4)};
+    std::int64_t room = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      std::int64_t blocks = 1;
+      for (std::int64_t cut = 1, last = 0; cut + rules.least_width <= grid.cells[axis]; ++cut) {
+        if (cut % rules.multiple != 0 || cut - last < rules.least_width) continue;
+        last = cut;
+        ++blocks;
+      }
+      room *= rules.keep_whole[axis] ? 1 : blocks;
+    }
+    const std::vector<WeightedCell> cells{
+        {{draw(0, grid.cells[0] - 1), draw(0, grid.cells[1] - 1), draw(0, grid.cells[2] - 1)}, 1}};
+    const auto ranks = static_cast<int>(draw(1, std::min<std::int64_t>(room + 1, 30)));
+    if (ranks > room)
+      return static_cast<bool>(
+          is_refused([&] { bisect(grid, ranks, rules, weighing(cells)); }, {}));
+    std::int64_t covered = 0;
+    bool right = true;
+    for (const Box3& box : bisect(grid, ranks, rules, weighing(cells))) {
+      covered += box.size();
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t least = rules.keep_whole[axis] ? INT64_MAX : rules.least_width;
+        right &= box.lo[axis] % rules.multiple == 0 &&
+                 box.extent(axis) >= std::min(least, grid.cells[axis]);
+      }
+    }
+    return right && covered == Box3{{}, grid.cells}.size();
+  });
+}
+
 TEST(Bisection, CutsWhereTheWeightIsShared) {
   const std::vector<WeightedCell> cells{
       {{0, 0, 0}, 4}, {{1, 0, 0}, 3}, {{2, 0, 0}, 1}, {{9, 0, 0}, 4}};

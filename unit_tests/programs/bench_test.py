@@ -29,6 +29,10 @@ class Bench(Test):
         cases = ["walk_b4_terraced", "create_b4", "many_plan_4096", "many_save_64", "many_load_64"]
         self.assert_right(cases, ranks=2)
 
+    def test_the_cases_of_cells_structs_species_and_sorts_are_right(self):
+        cases = ["cells_global_b64", "cells_local_b16", "structs_1e6_10", "species_4x1000"]
+        self.assert_right([*cases, "sort_1e6_10"], ranks=2)
+
     def test_a_case_can_be_scaled(self):
         result = self.succeed(BENCH, "--check", "--filter", "mig_1e4", "--scale", 10, ranks=2)
         self.assertEqual(result.stdout, "mig_1e4_10: all results are right\n")

@@ -46,6 +46,14 @@ class Flags(unittest.TestCase):
             self.call(f"haloark-gray-scott -s {steps} -i 1 -o o_ --overwrite")
         self.assertEqual(os.listdir(self.folder), ["o_v-128x256-128x128-000000.bin"])
 
+    def test_wakefield(self):
+        line = "haloark-wakefield --out o --balance-threshold 1.5"
+        self.call(f"{line} --nx 256 --ny 2 --amplitude 0.5 --steps 1 --checkpoint-every 1")
+        self.call(f"{line} --restart latest --steps 2")
+        header, *rows = (self.folder / "o/diagnostics.csv").read_text().splitlines()
+        self.assertEqual(header, "step,time,particles,field_energy,gauss_error")
+        self.assertEqual(len(rows), 3)
+
 
 if __name__ == "__main__":
     unittest.main()
