@@ -127,7 +127,9 @@ TEST_F(CabanaArrays, AnAoSoAMigratesAsInParticleMigrateAndIsSortedInPlace) {
   const haloark::Domain<3> domain{{}, {13, 10, 9}};
   haloark::Migration migration(Exec(), decomposition_of(*grid), domain);
   resize(migration.run(particles.size(), haloark::growing(x, resize), stress, id, kind).count);
-  haloark::sort(Exec(), haloark::by_key(id, 100'000), particles.size(), {x, stress, id, kind});
+  const Kokkos::View<std::int64_t*> keys("keys", particles.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) keys(i) = id(i);
+  haloark::sort(Exec(), haloark::by_key(keys, 100'000), particles.size(), {x, stress, id, kind});
 
   std::vector<Row> rows = rows_of(expected);
   std::ranges::sort(rows);

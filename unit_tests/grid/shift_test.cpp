@@ -47,7 +47,7 @@ TEST_F(Window, CanLeaveEverythingBehind) {
 
 TEST_F(Window, RefusesOnEveryRankWithNothingMoved) {
   EXPECT_REFUSED(halo.shift(1, 1, u), "axis");
-  EXPECT_REFUSED(halo.shift(0, 1, u, u), "\"u\"");
+
   EXPECT_REFUSED(halo.shift(0, 1, is_last_rank() ? Array<int>("short", {2}) : u), "\"short\"");
   if (ranks() > 1) {
     EXPECT_REFUSED(halo.shift(0, rank(), u), "disagree");

@@ -190,7 +190,7 @@ class Solver {
 
   bool shift_field(bool misused) {
     const auto axis = static_cast<int>(step_ % 2);
-    if (misused) return refused([&] { halo_.shift(axis, 1, u_, u_); });
+    if (misused) return refused([&] { halo_.shift(is_last_rank() ? 2 : axis, 1, u_); });
     model_.shift[axis] += step_ - 12;
     return halo_.shift(axis, step_ - 12, u_).empty() && u_.values() == filled_field();
   }

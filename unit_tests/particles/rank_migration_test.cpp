@@ -9,7 +9,7 @@ namespace {
 using namespace support;
 using haloark::RankMigration;
 
-constexpr std::int64_t size = 60;
+constexpr std::int64_t each = 60;
 
 int destination_of(std::int64_t number) {
   return static_cast<int>(scramble(number) % (ranks() + 1)) - 1;
@@ -19,31 +19,31 @@ int destination_of(std::int64_t number) {
 TEST(RankMigration, PutsEveryParticleInItsDocumentedPlace) {
   static_assert(haloark::remove_particle == -1);
   std::vector<std::int64_t> arriving;
-  for (std::int64_t number = 0; number < size * ranks(); ++number) {
-    if (number / size != rank() && destination_of(number) == rank()) arriving.push_back(number);
+  for (std::int64_t number = 0; number < each * ranks(); ++number) {
+    if (number / each != rank() && destination_of(number) == rank()) arriving.push_back(number);
   }
-  std::vector<std::int64_t> expected = counting(size, size * rank());
+  std::vector<std::int64_t> expected = counting(each, each * rank());
   std::vector<int> destinations;
   std::vector<std::size_t> slots;
-  for (std::size_t i = 0; i < size; ++i) {
+  for (std::size_t i = 0; i < each; ++i) {
     if (destinations.emplace_back(destination_of(expected[i])) != rank()) slots.push_back(i);
   }
-  const std::size_t count = size - slots.size() + arriving.size();
-  for (std::size_t i = count; i < size; ++i) {
+  const std::size_t count = each - slots.size() + arriving.size();
+  for (std::size_t i = count; i < each; ++i) {
     if (destinations[i] == rank()) arriving.push_back(expected[i]);
   }
-  for (std::size_t i = size; i < count; ++i) slots.push_back(i);
+  for (std::size_t i = each; i < count; ++i) slots.push_back(i);
   expected.resize(count);
   for (std::size_t k = 0; k < arriving.size(); ++k) expected.at(slots.at(k)) = arriving[k];
 
   RankMigration migration(exec(), MPI_COMM_WORLD);
-  Swarm swarm(size * rank(), size, scattered);
+  Swarm swarm(each * rank(), each, scattered);
   const auto result =
-      migration.run(size, array_of("destinations", destinations), swarm.attributes());
+      migration.run(each, array_of("destinations", destinations), swarm.attributes());
   swarm.count = result.count;
   EXPECT_EQ(swarm.numbers(), expected);
   EXPECT_EQ(result.removed, std::ranges::count(destinations, haloark::remove_particle));
-  EXPECT_EQ(result.count, size - result.removed - result.sent + result.received);
+  EXPECT_EQ(result.count, each - result.removed - result.sent + result.received);
   for (std::size_t k = 0; on_host() && k < result.received; ++k)
     EXPECT_EQ(result.arrivals[k], slots[k]);
   EXPECT_REFUSED(result.read_removed(swarm.attributes()), "keep_removed");

@@ -57,7 +57,7 @@ class StructsOfArrays {
       fence();
       ++growths;
     };
-    return {haloark::growing(x, grow), number, tag};
+    return {x, haloark::growing(number, grow), tag};
   }
 
   /// Fails the test if a particle's members do not belong together, whatever its image.
@@ -158,11 +158,23 @@ TEST_F(Slices, AreSavedAndLoaded) {
   EXPECT_EQ(loaded.numbers(), plain.numbers());
 }
 
+TEST_F(Slices, GoThroughAnArchive) {
+  Archive archive;
+  archive.serialize(exec(), sliced.attributes(), sliced.count);
+  StructsOfArrays copy(0, 0);
+  copy.count = sliced.count;
+  archive.deserialize(exec(), copy.attributes(), copy.count);
+  EXPECT_EQ(copy.numbers(), plain.numbers());
+}
+
 TEST_F(Slices, AreRefusedIfTheyCannotGrow) {
   NEEDS_RANKS(2);
   StructsOfArrays few(0, rank() == 0 ? size : 0);
   EXPECT_REFUSED(migration.run(few.count, few.x, few.number, few.tag), "growing");
-  EXPECT_REFUSED(migration.run(few.count, haloark::growing(few.x, [](std::size_t) {})), "grow");
+  EXPECT_REFUSED(migration.run(few.count, haloark::growing(few.x, [](std::size_t) {})),
+                 "every slice");
+  Slice forgotten = few.tag;
+  EXPECT_REFUSED(migration.run(few.count, few.x, few.attributes()[1], forgotten), "every slice");
   EXPECT_EQ(few.numbers(), counting<std::int64_t>(few.count));
 }
 

@@ -172,7 +172,7 @@ TEST(Sort, RefusesBadKeysAndViewsWithNothingMoved) {
                         const haloark::SortOptions& options = {}) {
     return haloark::sort(exec(), haloark::by_key(key, bins), count, id, options);
   };
-  EXPECT_REFUSED(sort(3, 4), "2 keys in \"key\"", "range of 3 bins", "index 2");
+  EXPECT_REFUSED(sort(3, 4), "2 keys in View \"key\"", "range of 3 bins", "index 2");
   EXPECT_REFUSED(sort(-1, 2), "not -1");
   EXPECT_REFUSED(sort(std::int64_t{1} << 31U, 2), "2147483647 bins");
   EXPECT_REFUSED(sort(4, 5), "5 particles");

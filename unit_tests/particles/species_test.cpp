@@ -1,4 +1,5 @@
 // Several species in one migration.
+#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <tuple>
@@ -40,8 +41,11 @@ TEST(SpeciesMigration, GivesEachWhatACallOfItsOwnGives) {
       together.emplace_back(1000 * rank() + 200 * kinds, size, place);
       list.push_back(species_of(together.back(), list.size()));
     }
+    // Nothing is within the reach of a rank that has no cells.
+    const bool has_reach = draw_flag() && on_all_ranks(!std::ranges::all_of(
+                                              walls.decomposition.blocks(), &Box3::empty));
     haloark::Migration migration(exec(), walls.decomposition, walls.domain,
-                                 {.reach = draw_flag() ? std::optional(50) : std::nullopt});
+                                 {.reach = has_reach ? std::optional(50) : std::nullopt});
     const std::vector<haloark::MigrationResult> results = migration.run(list);
     bool right = results.size() == list.size();
     for (std::size_t i = 0; i < list.size(); ++i) {

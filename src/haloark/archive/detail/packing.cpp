@@ -103,7 +103,7 @@ void transfer_range(ArchiveState& archive, Direction direction, const Execution&
            offset > 0 ? concat(" at offset ", offset) : "", " of ", view.name(), ", which has ",
            rows, direction == Direction::pack ? why_a_view_is_short : "");
     }
-    if (count > 0) view.check_room(array, offset + count);
+    if (count > 0) check_room(view, offset + count, std::ranges::any_of(views, has_owner));
     any_short = count > 0;
     return array.row_bytes();
   };
@@ -111,6 +111,7 @@ void transfer_range(ArchiveState& archive, Direction direction, const Execution&
 
   const auto first = static_cast<std::int64_t>(offset);
   const auto end = static_cast<std::int64_t>(offset + count);
+  if (any_short) grow_owners(exec.executor(), views, end, end);
   for (const Attribute& attribute : any_short ? views : views.first(0)) {
     const std::int64_t rows = attribute.view().describe().extents[0];
     if (rows < end)

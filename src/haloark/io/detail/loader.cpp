@@ -78,6 +78,10 @@ class Loader {
   }
 
   void make_room() {
+    for (const Target& target : targets_) {
+      if (has_owned_view(target) && target.local.rows().extents[0] < target.rows.size())
+        grow(executor_, target.local.view(), {.rows = target.rows.size()});
+    }
     for (auto& [local, records, rows, value_bytes] : targets_) {
       if (local.is_range()) {
         GhostedSpecies::reorder(local.view(), "loaded");
@@ -190,6 +194,7 @@ class Loader {
         fail("it is a list of ", rows.size(), " elements, not one");
       }
     }
+    const bool beside_an_owner = std::ranges::any_of(targets, has_owned_view);
     for (Target& target : targets) {
       const Entry& other = reader_.entry(target.records.front());
       if (other.shape != stored.shape) {
@@ -197,8 +202,12 @@ class Loader {
              other.box().size());
       }
       target.rows = rows;
-      if (target.local.is_range()) target.local.view().check_room(target.local.rows(), rows.size());
+      if (target.local.is_range()) check_room(target.local.view(), rows.size(), beside_an_owner);
     }
+  }
+
+  static bool has_owned_view(const Target& target) {
+    return target.local.is_range() && target.local.view().grow_owner() != nullptr;
   }
 
   void check_counts() const {

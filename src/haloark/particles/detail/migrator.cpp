@@ -221,6 +221,7 @@ std::span<const Stretch> Migrator::stretches_of(std::size_t species, Direction d
   for (std::size_t i = 0;
        ArchiveCore & archive : packs ? exchange_.outgoing() : exchange_.incoming()) {
     const std::int64_t count = table.row(i++)[species];
+    if (count == 0) continue;
     std::byte* const data = archive.advance(direction, section_bytes(species, count));
     if (stretches_.empty() || stretches_.back().data + stretches_.back().count * pitch != data)
       stretches_.push_back({data, first});

@@ -50,16 +50,19 @@ void list_distinct(std::span<const Attribute> attributes, std::vector<Attribute>
 bool grow_particles(const Executor& executor, std::span<const Attribute> attributes,
                     std::int64_t kept, std::int64_t needed) {
   check_count(needed);
+  const auto is_short = [&](const Attribute& one) {
+    return one.view().describe().extents[0] < needed;
+  };
+  if (std::ranges::none_of(attributes, is_short)) return false;
   for (const Attribute& attribute : attributes)
-    attribute.view().check_room(attribute.view().describe(), needed);
-  bool has_grown = false;
+    check_room(attribute.view(), needed, std::ranges::any_of(attributes, has_owner));
+  grow_owners(executor, attributes, needed, needed + needed / 4);
   for (std::size_t i = 0; i < attributes.size(); ++i) {
     const ViewHandle& view = attributes[i].view();
     const StridedArray before = view.describe();
     if (before.extents[0] >= needed) continue;
     grow(executor, view, {.rows = needed + needed / 4, .keep = kept});
-    has_grown = true;
-    if (view.grow_owner() != nullptr) continue;
+
     // Copies stay copies, so that each sees the positions wrapped or shifted.
     for (const Attribute& later : attributes.subspan(i + 1)) {
       if (!overlap(later.view().describe(), before)) continue;
@@ -67,7 +70,7 @@ bool grow_particles(const Executor& executor, std::span<const Attribute> attribu
       fail(view.name(), " must grow, but is also passed as a View of another type: pass it once");
     }
   }
-  return has_grown;
+  return true;
 }
 
 std::size_t check_rows_apart(std::span<const Attribute> attributes, std::int64_t count,

@@ -212,15 +212,18 @@ void KeyMaker::number_cells(const SortOrder& order, const AxisOrder& axes) {
 void KeyMaker::make(std::uint32_t* keys) {
   const std::array<std::uint64_t, SortKeys::fault_counters> zeros{};
   job_.keys = keys;
+  faults_.make_room(executor_, 2 * sizeof zeros);
   job_.faults = faults_.assign<std::uint64_t>(executor_, zeros);
   executor_.is_host() ? set_keys_on_host(executor_, job_) : executor_.launch(job_);
-  faults_.to_host(executor_, sizeof zeros);
+  // The report follows the zeros, which may still be on their way.
+  std::uint64_t* const report = faults_.on_host<std::uint64_t>() + zeros.size();
+  executor_.download(reinterpret_cast<std::byte*>(report), faults_.on_device<std::byte>(),
+                     sizeof zeros);
   executor_.fence();
 
-  const std::uint64_t bad = faults_.on_host<std::uint64_t>()[SortKeys::number];
+  const std::uint64_t bad = report[SortKeys::number];
   if (bad == 0) return;
-  const auto first =
-      static_cast<std::int64_t>(~faults_.on_host<std::uint64_t>()[SortKeys::inverted_first]);
+  const auto first = static_cast<std::int64_t>(~report[SortKeys::inverted_first]);
   const auto subject = [&](const char* thing) {
     return concat(bad, ' ', thing, bad == 1 ? " in " : "s in ", view_->name(),
                   bad == 1 ? " is " : " are ");
