@@ -77,8 +77,9 @@ using Members = Cabana::MemberTypes<double[3], float[2][2], std::int64_t, char>;
 using Particles = Cabana::AoSoA<Members, Exec::memory_space, 8>;
 using Row = std::tuple<std::int64_t, double, double, double, float, float, char>;
 
-/// Rank r has 101 + 500 r particles, anywhere up to a cell beyond the periodic sides.
-Particles cloud(int rank) {
+/// Rank r has 101 + 500 r particles, up to a cell from its block, since Cabana's go no further.
+Particles cloud(const GlobalGrid& grid) {
+  const int rank = grid.blockId();
   Particles particles("particles", 101 + 500 * rank);
   std::mt19937 random(rank);
   const auto place = [&](int lo, int hi) {
@@ -86,9 +87,11 @@ Particles cloud(int rank) {
   };
   for (std::size_t i = 0; i < particles.size(); ++i) {
     Particles::tuple_type one;
-    Cabana::get<0>(one, 0) = place(-1, 14);
-    Cabana::get<0>(one, 1) = place(0, 10);
-    Cabana::get<0>(one, 2) = place(-1, 10);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int lo = grid.globalOffset(axis);
+      const double x = place(lo - 1, lo + grid.ownedNumCell(axis) + 1);
+      Cabana::get<0>(one, axis) = grid.isPeriodic(axis) ? x : std::clamp(x, 0.25, 9.75);
+    }
     for (int k = 0; k < 4; ++k) Cabana::get<1>(one, k / 2, k % 2) = static_cast<float>(place(0, 9));
     Cabana::get<2>(one) = 10'000 * rank + static_cast<std::int64_t>(i);
     Cabana::get<3>(one) = static_cast<char>(i % 100);
@@ -109,10 +112,10 @@ std::vector<Row> rows_of(const Particles& particles) {
 }
 
 TEST_F(CabanaArrays, AnAoSoAMigratesAsInParticleMigrateAndIsSortedInPlace) {
-  Particles expected = cloud(grid->blockId());
+  Particles expected = cloud(*grid);
   cg::particleMigrate(*cg::createLocalGrid(grid, 8), Cabana::slice<0>(expected), expected, 0, true);
 
-  Particles particles = cloud(grid->blockId());
+  Particles particles = cloud(*grid);
   auto x = Cabana::slice<0>(particles);
   auto stress = Cabana::slice<1>(particles);
   auto id = Cabana::slice<2>(particles);

@@ -147,6 +147,21 @@ TEST_P(FormatOpenPmd, NoPositionIsRoundedOutOfTheDomain) {
             (std::vector{0.7, 10.5, 2047 + 0.99997, 2048 - 0x1p-42}));
 }
 
+TEST_P(FormatOpenPmd, NorIsOneWhoseComponentsAreNamed) {
+  const auto saved = array_of<Vec3>("saved", {{100, 1, 8 - 0x1p-40}});
+  save(OpenPmd{}, haloark::particles("e", rank() == 0 ? 1 : 0, {{"position", saved}}));
+  haloark::Migration migration(
+      exec(), haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {8}, haloark::bounded),
+      {{0}, {8}});
+  Array<haloark::Vector<float, 3>> x("x", {0});
+  const std::size_t count =
+      haloark::load_species(exec(), MPI_COMM_WORLD, path, OpenPmd{}, migration, "e",
+                            {{"position", haloark::as_position(x, {2})}})
+          .count;
+  EXPECT_EQ(x.first(count),
+            std::vector(is_last_rank() ? 1 : 0, haloark::Vector<float, 3>{100, 1, 8 - 0x1p-21F}));
+}
+
 TEST(FormatOpenPmdSample, PositionsInTheLastCellStayInside) {
   NEEDS_HDF5();
   const Path sample = samples() / "reports/in_cell.h5";

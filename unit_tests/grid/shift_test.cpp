@@ -1,4 +1,6 @@
 // A moving window. HaloProperty.Shift has the drawn cases.
+#include <algorithm>
+
 #include "support/cells.hpp"
 #include "support/platform.hpp"
 #include "support/ranks.hpp"
@@ -36,7 +38,19 @@ TEST_F(Window, AdvancesAgainAndAgainWithoutAllocating) {
     ASSERT_EQ(empty.size(), is_last_rank() ? 1 : 0);
     if (empty.empty()) continue;
     EXPECT_EQ(empty[0].cells, (haloark::Box<1>{{3 * ranks() - 1}, {3 * ranks()}}));
-    EXPECT_EQ(empty[0].box, (haloark::Box<1>{{3}, {4}}));
+    EXPECT_EQ(empty[0].points.at(0), (haloark::Box<1>{{3}, {4}}));
+  }
+}
+
+TEST_F(Window, GivesTheNodesThatCameIn) {
+  for (const std::int64_t cells : {-1, 1}) {
+    const auto nodes = array_of("nodes", std::vector(6, 7));
+    const haloark::Field field(nodes, {.centring = haloark::Centring::node()});
+    for (const haloark::EmptyBox<1>& empty : halo.shift(0, cells, u, field)) {
+      const std::vector<int> values = nodes.values();
+      const std::int64_t zero = std::ranges::find(values, 0) - values.begin();
+      EXPECT_EQ(empty.points.at(1), (haloark::Box<1>{{zero}, {zero + 1}}));
+    }
   }
 }
 

@@ -88,11 +88,11 @@ TEST(Balance, AddsTheCostsOfSpeciesAndCells) {
   const haloark::Domain<1> domain{{0}, {1}};
   // Cell 5 has two electrons, and cell 95 has two ions.
   const auto x = array_of<double>("x", {0.055});
-  const auto cell = array_of<int>("cell", {rank() == 0 ? 95 : 45});
+  const auto cell = array_of<int>("cell", {95});
   const auto weights = array_of("weights", std::vector(50, 1.0));
   const auto cut = [&](double electron, double ion, const haloark::BalanceOptions& options = {}) {
-    return balance(exec(), grid, domain,
-                   {{1, {x}, electron}, {1, {haloark::as_local_cell(cell)}, ion}}, weights, options)
+    return balance(exec(), grid, domain, {{1, {x}, electron}, {1, {haloark::as_cell(cell)}, ion}},
+                   weights, options)
         .blocks_of(0)
         .at(0)
         .hi[0];
@@ -101,6 +101,7 @@ TEST(Balance, AddsTheCostsOfSpeciesAndCells) {
   EXPECT_EQ(cut(20, 0), 30);
   EXPECT_EQ(cut(20, 33), 63);
   EXPECT_EQ(cut(20, 33, {.cut_multiple = 20}), 60);
+  EXPECT_REFUSED(balance(exec(), grid, domain, 1, haloark::as_local_cell(cell)), "other corners");
   EXPECT_REFUSED(cut(rank() == 0 ? 1 : -1, 1), "cost");
   EXPECT_REFUSED(cut(1, 1, {.cut_multiple = 0}), "multiple");
   EXPECT_REFUSED(cut(1, 1, {.cut_multiple = 1 + rank()}), "disagree");

@@ -193,6 +193,11 @@ TEST_F(DomainOfARing, StaysIfANewOneIsRefused) {
   EXPECT_EQ(x.first(2), (std::vector{rank() + 0.125, rank() + 1.125}));
 }
 
+TEST_F(DomainOfARing, ThatLiesBetweenTwoFloatsIsNamedAsTheCause) {
+  migration.set_domain({{1e8 + 1}, {1e8 + 3}});
+  EXPECT_REFUSED(migration.run(1, array_of<float>("x", {1e8})), "no float");
+}
+
 TEST_F(DomainOfARing, IsAValueOfACheckpoint) {
   const Domain<2> saved{{1, 2}, {3, 4}, {Boundary::reflecting}, {}, {{{}, {2, 2.5, 4}}}};
   save(haloark::value("domain", saved));

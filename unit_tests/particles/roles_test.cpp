@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/particles/ghost_particles.hpp"
 #include "support/cells.hpp"
 #include "support/drawn_walls.hpp"
 #include "support/platform.hpp"
@@ -101,6 +103,39 @@ TEST_F(RolesInAChannel, AParticleOnTheWallOrFarBeyondEndsInside) {
   EXPECT_EQ(std::pair(found[6], found[7]), std::pair(0.75F, 0.5F));
   EXPECT_EQ(vy.first(5), (std::vector{-1.0, 1.0, 1.0, -1.0, -1.0}));
   EXPECT_EQ(vx.values(), std::vector(given.size(), 1.0));
+}
+
+TEST_F(RolesInAChannel, TakeNoGuessAtTheAxisOfAFurtherScalar) {
+  auto x = array_of<haloark::Vector<double, 2>>("x", {{own, -0.5}});
+  std::vector<Array<double>> v;
+  std::vector<haloark::Attribute> views{x};
+  while (v.size() < 6) v.push_back(array_of<double>("v", {1}));
+  for (Array<double>& one : v) views.push_back(reflected(one));
+  EXPECT_REFUSED(migration.run(1, views), "`reflected.along(axis)`");
+  EXPECT_REFUSED(migration.run(1, x, reflected.along(2)(v[0])), "not axis 2");
+  EXPECT_EQ(migration
+                .run(1, x, reflected.along(1)(v[2]), reflected(v[0]), reflected(v[1]),
+                     reflected.along(0)(v[3]))
+                .count,
+            1);
+  for (std::size_t i = 0; i < v.size(); ++i) EXPECT_EQ(v[i].values()[0], i == 1 || i == 2 ? -1 : 1);
+}
+
+TEST(Roles, OfGhostsMustStayAndLocalCellsAreNotSaved) {
+  const auto grid =
+      haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::periodic);
+  haloark::GhostParticles ghosts(exec(), grid, {{0}, {static_cast<double>(ranks())}}, 0.25);
+  auto x = array_of<Vec3>("x", {{7, 8, rank() + 0.125}});
+  ASSERT_EQ(ghosts.create(1, as_position(x, {2})).ghosts, 1);
+  EXPECT_REFUSED(ghosts.fill_with_positions(as_position(x, {0})), "other scalars");
+  EXPECT_EQ(x.first(2).at(1), (Vec3{7, 8, rank() + 1.125}));
+
+  const Folder folder;
+  const auto cell = array_of<int>("cell", {0});
+  EXPECT_REFUSED(
+      haloark::save(exec(), MPI_COMM_WORLD, folder / "p.hark",
+                    haloark::particles("p", 1, {{"cell", haloark::as_local_cell(cell)}})),
+      "\"cell\"", "corner");
 }
 
 TEST_F(RolesInAChannel, ThatDoNotSuitTheViewsAreRefused) {

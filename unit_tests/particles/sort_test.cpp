@@ -177,6 +177,7 @@ TEST(Sort, RefusesBadKeysAndViewsWithNothingMoved) {
   EXPECT_REFUSED(sort(std::int64_t{1} << 31U, 2), "2147483647 bins");
   EXPECT_REFUSED(sort(4, 5), "5 particles");
   EXPECT_REFUSED(sort(4, 3, {.starts = id}), "overlaps");
+  EXPECT_REFUSED(sort(4, 3, {.counts = key}), "overlaps");
   EXPECT_REFUSED(sort(4, 3, {.counts = Array<float>("counts", {4})}), "integers");
   EXPECT_REFUSED(sort(4, 3, {.counts = Array<int>("counts", {3})}), "\"counts\"", "room for 3");
   EXPECT_REFUSED(haloark::sort(exec(), {}, 2, id), "by_cell");

@@ -29,7 +29,8 @@ template <int Dim>
 struct EmptyBox {
   int block = 0;
   Box<Dim> cells;  ///< as global indices
-  Box<Dim> box;    ///< the same, as indices into a plain View
+  /// For each field of the call, its points that came in, as indices into a plain View.
+  std::vector<Box<Dim>> points;
 };
 
 /// The settings of a Halo.
@@ -83,17 +84,7 @@ class Halo : public detail::BasicHalo {
   template <class... List>
     requires detail::FieldList<List...>
   std::vector<EmptyBox<Dim>> shift(int axis, std::int64_t cells, const List&... fields) {
-    shift_fields(axis, cells, Fields{fields...});
-    std::vector<EmptyBox<Dim>> found;
-    for (int block = 0; block < std::ssize(impl()->blocks()); ++block) {
-      const detail::Box3 box =
-          detail::left_empty(impl()->grid(), impl()->block(block), {}, axis, cells);
-      if (box.empty()) continue;
-      found.push_back(
-          {block, detail::resized<Dim>(box),
-           detail::resized<Dim>(detail::shifted(box, -regions(block, {}).ghosted().lo))});
-    }
-    return found;
+    return shift_all(axis, cells, Fields{fields...});
   }
 
   /// A block's points and ghosts, as global indices. A plain View has this box's extents, and its
@@ -129,6 +120,25 @@ class Halo : public detail::BasicHalo {
  private:
   detail::Regions regions(int block, const Centring& centring) const {
     return {impl()->grid(), impl()->block(block), widths_, centring};
+  }
+
+  std::vector<EmptyBox<Dim>> shift_all(int axis, std::int64_t cells, const Fields& fields) {
+    shift_fields(axis, cells, fields);
+    const detail::Grid& grid = impl()->grid();
+    std::vector<EmptyBox<Dim>> found;
+    for (int block = 0; block < std::ssize(impl()->blocks()); ++block) {
+      const detail::Box3 box = detail::left_empty(grid, impl()->block(block), {}, axis, cells);
+      if (box.empty()) continue;
+      found.push_back({block, detail::resized<Dim>(box), {}});
+      for (const Field& field : fields.list()) {
+        const Centring& centring = field.options().centring;
+        const detail::Box3 points = detail::left_empty(
+            grid, grid.owned_points(impl()->block(block), centring), centring, axis, cells);
+        found.back().points.push_back(
+            detail::resized<Dim>(detail::shifted(points, -regions(block, centring).ghosted().lo)));
+      }
+    }
+    return found;
   }
 
   detail::DecompositionHandle decomposition_;

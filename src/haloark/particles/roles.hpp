@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -20,13 +21,13 @@ class AttributeRole {
  public:
   /// All the View's components.
   Attribute operator()(Attribute view) const {
-    view.set_role({kind_});
+    view.set_role({.kind = kind_, .axis = axis_});
     return view;
   }
 
   /// Those components, as the grid's axes in order.
   Attribute operator()(Attribute view, std::initializer_list<int> components) const {
-    detail::Role role{kind_, detail::Role::Scalars::components, {.components = 0}};
+    detail::Role role{kind_, detail::Role::Scalars::components, axis_, {.components = 0}};
     for (const int component : components) name(role, component);
     view.set_role(role);
     return view;
@@ -43,7 +44,7 @@ class AttributeRole {
     constexpr detail::ElementType type = scalar_of<First>();
     static_assert(((scalar_of<Rest>() == type) && ...),
                   "haloark: the members must have one type of scalar");
-    detail::Role role{kind_, detail::Role::Scalars::members, type, {}, sizeof(Struct)};
+    detail::Role role{kind_, detail::Role::Scalars::members, axis_, type, {}, sizeof(Struct)};
     name_member(role, first);
     (name_member(role, rest), ...);
     Attribute whole(std::forward<View>(view));
@@ -52,7 +53,8 @@ class AttributeRole {
   }
 
   // For haloark's own use.
-  constexpr explicit AttributeRole(detail::Role::Kind kind) : kind_(kind) {}
+  constexpr explicit AttributeRole(detail::Role::Kind kind, std::optional<int> axis = {})
+      : kind_(kind), axis_(axis) {}
 
  private:
   template <class Member>
@@ -79,6 +81,17 @@ class AttributeRole {
   }
 
   detail::Role::Kind kind_;
+  std::optional<int> axis_;
+};
+
+/// The type of `reflected`.
+struct ReflectedRole : AttributeRole {
+  constexpr ReflectedRole() : AttributeRole(detail::Role::Kind::reflected) {}
+
+  /// For a single scalar that lies along that axis, as in `reflected.along(1)(vy)`.
+  static constexpr AttributeRole along(int axis) {
+    return AttributeRole(detail::Role::Kind::reflected, axis);
+  }
 };
 
 /// Floats or doubles. Leading Views without a role are taken for these.
@@ -95,6 +108,6 @@ inline constexpr AttributeRole as_fraction{detail::Role::Kind::fraction};
 /// Further cells, such as the last step's, which keep their distance from the particle's own.
 inline constexpr AttributeRole rebased{detail::Role::Kind::rebased};
 /// Vectors, such as the velocity, whose component a reflecting side negates.
-inline constexpr AttributeRole reflected{detail::Role::Kind::reflected};
+inline constexpr ReflectedRole reflected;
 
 }  // namespace haloark

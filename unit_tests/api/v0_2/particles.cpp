@@ -29,14 +29,15 @@ TEST(Api, ParticlesAreStoredByCell) {
   auto last = view_of({1});
   auto block = view_of({0});
   auto within = view_of({0.25});
-  const haloark::MigrationResult result =
-      migration.run(1, haloark::as_local_cell(cell), haloark::rebased(last),
-                    haloark::as_block(block), haloark::as_fraction(within));
+  auto speed = view_of({3.0});
+  const haloark::MigrationResult result = migration.run(
+      1, haloark::as_local_cell(cell), haloark::rebased(last), haloark::as_block(block),
+      haloark::reflected(speed), haloark::as_fraction(within));
   ASSERT_EQ(result.count, 2 * rank());
   EXPECT_EQ(result.held_back + result.moved, 0);
   if (rank() == 0) return;
   EXPECT_EQ((std::vector{cell(0), last(0), cell(1), last(1)}), (std::vector{1, 2, 0, -1}));
-  EXPECT_EQ(within(0), 0.75);
+  EXPECT_EQ(std::pair(within(0), speed(0)), std::pair(0.75, -3.0));
 }
 
 struct Ion {
@@ -59,7 +60,7 @@ TEST(Api, SpeciesMigrateTogetherInADomainThatChanges) {
   Kokkos::View<float* [3], Host> x("x", 1);
   const auto grow = [&](std::size_t size) { Kokkos::resize(x, size); };
   const std::vector<haloark::Species> species{
-      {1, {haloark::as_position(ions, &Ion::x), haloark::reflected(ions, &Ion::v)}},
+      {1, {haloark::as_position(ions, &Ion::x), haloark::reflected.along(0)(ions, &Ion::v)}},
       {1, {haloark::as_position(haloark::growing(x, grow), {2})}}};
   const std::vector<haloark::MigrationResult> results = migration.run(species);
   EXPECT_EQ(results.at(1).count, rank() == 0 ? 2 : 0);
@@ -113,7 +114,7 @@ TEST(Api, AWindowShifts) {
   EXPECT_EQ(all_of(u), (rank() == 0 ? std::vector{2, 3} : std::vector{4, 0}));
   ASSERT_EQ(empty.size(), rank());
   for (const haloark::EmptyBox<1>& one : empty)
-    EXPECT_EQ(std::tuple(one.block, one.cells.lo[0], one.box.lo[0]), std::tuple(0, 3, 1));
+    EXPECT_EQ(std::tuple(one.block, one.cells.lo[0], one.points.at(0).lo[0]), std::tuple(0, 3, 1));
 }
 
 TEST(Api, SpeciesAndCellsAreBalancedTogether) {

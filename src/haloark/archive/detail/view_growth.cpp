@@ -43,8 +43,9 @@ void grow(const Executor& executor, const ViewHandle& view, const Growth& growth
 }
 
 void check_room(const ViewHandle& view, std::uint64_t rows, bool beside_an_owner) {
-  if (!beside_an_owner || view.can_grow() || view.variable() == nullptr)
-    view.check_room(view.describe(), rows);
+  const StridedArray array = view.describe();
+  if (!beside_an_owner || !array.is_slice() || view.can_grow() || view.variable() == nullptr)
+    view.check_room(array, rows);
 }
 
 void grow_owners(const Executor& executor, std::span<const Attribute> attributes,

@@ -10,8 +10,8 @@ namespace haloark::detail {
 /// Gives the caller's variable new storage, and copies the kept rows. It is finished on return.
 void grow(const Executor& executor, const ViewHandle& view, const Growth& growth);
 
-// The function given to one View's `growing` may set the others of its call anew. So such owners
-// grow first, and only then is it known whether the other variables have room.
+// The function given to one View's `growing` may set the other slices of its call anew. So such
+// owners grow first, and only then is it known whether those have room.
 
 inline bool has_owner(const Attribute& attribute) {
   return attribute.view().grow_owner() != nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "haloark/core/element.hpp"
 
@@ -22,6 +23,7 @@ struct Role {
 
   Kind kind = Kind::none;
   Scalars scalars = Scalars::all;
+  std::optional<int> axis{};  // of a single scalar, if that is not the next in turn
   /// For members, their type. For both, `components` says how many are named.
   ElementType named{};
   std::int32_t places[3] = {};  // the components' numbers, or the members' offsets

@@ -181,6 +181,16 @@ class OpenPmdReader final : public FileReader {
   std::vector<Wide> wide_sums_;
 };
 
+/// The records of the components that a role lists, in its order; or all, if it lists none.
+std::vector<std::size_t> those_named(const Role& role, const std::vector<std::size_t>& components) {
+  if (role.scalars != Role::Scalars::components) return components;
+  std::vector<std::size_t> named;
+  for (const std::size_t place : std::span(role.places, std::min<int>(role.named.components, 3))) {
+    if (place < components.size()) named.push_back(components[place]);
+  }
+  return named;
+}
+
 std::shared_ptr<OpenPmdReader> open_together(const Communicator& comm, const fs::path& path,
                                              const OpenPmd& format) {
   std::shared_ptr<OpenPmdReader> reader;
@@ -207,7 +217,8 @@ std::size_t load_inside(const Execution& exec, MPI_Comm comm, const fs::path& pa
     int axis = 0;
     for (const LocalRecord& local : local_records(exec, ranks, records, Direction::unpack)) {
       if (!is_position(local.entry)) break;
-      for (const std::size_t record : match(*reader, local)) {
+      const Role& role = attributes.at(local.attribute).attribute.role();
+      for (const std::size_t record : those_named(role, match(*reader, local))) {
         if (axis < 3) reader->bound(record, {domain.lo[axis], domain.hi[axis]});
         ++axis;
       }

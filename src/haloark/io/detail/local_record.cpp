@@ -167,6 +167,11 @@ struct Collector {
     for (std::size_t number = 0; const NamedAttribute& attribute : range.attributes) {
       if (is_species && attribute.name.empty()) fail("an attribute of \"", name, "\" has no name");
       const ViewHandle& view = attribute.attribute.view();
+      if (attribute.attribute.role().kind == Role::Kind::local_cell) {
+        fail(view.name(),
+             " is passed `as_local_cell`, but a file's particles may be loaded into "
+             "other blocks: add each block's corner, and save cells from the grid's origin");
+      }
       const StridedArray array = view.describe();
       view.check_access(executor, array, loading());
       if (array.row_bytes() == 0) fail("a particle has no element in ", view.name());

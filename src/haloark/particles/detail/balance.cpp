@@ -69,8 +69,7 @@ DecompositionHandle balanced(const Executor& executor, const DecompositionImpl& 
   std::deque<Load> loads;
   comm.run_collectively(
       [&] {
-        for (const Species& one : species)
-          loads.emplace_back(executor, decomposition, geometry.value(), one);
+        for (const Species& one : species) loads.emplace_back(executor, geometry.value(), one);
         if (weights == nullptr) return;
         loads.emplace_back(executor, decomposition, patches,
                            weights->views().empty() ? "" : weights->views().front()->name());

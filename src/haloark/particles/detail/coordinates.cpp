@@ -83,6 +83,7 @@ void Coordinates::read(const Grid& grid, std::span<const Attribute> attributes) 
   dimensions_ = grid.dimensions;
   columns_.clear();
   signature_ = 0;
+  along_an_axis_ = reflected_in_turn_ = 0;
   const std::size_t leading = read_leading(attributes);
   check_coordinates(grid, attributes.front().view());
   for (std::size_t i = leading; i < attributes.size(); ++i) {
@@ -92,9 +93,9 @@ void Coordinates::read(const Grid& grid, std::span<const Attribute> attributes) 
     add(attributes[i], attributes[i].role());
   }
   for (const Role::Kind role : {Role::Kind::fraction, Role::Kind::rebased, Role::Kind::reflected}) {
-    if (count_of(role) % dimensions_ == 0) continue;
+    if (count_in_turn(role) % dimensions_ == 0) continue;
     fail('`', name_of(role), "` needs a scalar for each of the grid's ", dimensions_,
-         " axes, and names ", count_of(role));
+         " axes, and names ", count_in_turn(role));
   }
 }
 
@@ -152,14 +153,9 @@ void Coordinates::add(const Attribute& attribute, const Role& role) {
   check_scalar(view, role.kind, type);
   const std::int64_t count =
       role.scalars == Role::Scalars::all ? components_in(array) : role.named.components;
-  const int axis = count_of(role.kind) % dimensions_;
   if (role.kind == Role::Kind::block && (count != 1 || has(role.kind)))
     fail("`as_block` takes one integer a particle, but ", summary(view));
-  if (count != 1 && (count != dimensions_ || axis != 0)) {
-    fail('`', name_of(role.kind), "` names ", count, " scalars of ", view.name(),
-         axis != 0 ? ", after some single ones" : "", ", and the grid has ", dimensions_,
-         " axes: name one component or member for each axis");
-  }
+  const int axis = first_axis_of(view, role, count);
   if (std::ssize(columns_) + count > max_role_columns)
     fail("the roles of a species may name at most ", max_role_columns, " scalars");
   for (int k = 0; k < count; ++k) {
@@ -179,7 +175,32 @@ void Coordinates::add(const Attribute& attribute, const Role& role) {
   }
   // The usual positions need no hash, which a small migration would notice.
   if (role.kind != Role::Kind::position || role.scalars != Role::Scalars::all)
-    signature_ = fingerprint(signature_, role.kind, role.scalars, role.places, count);
+    signature_ = fingerprint(signature_, role.kind, role.scalars, role.places, count, axis);
+}
+
+int Coordinates::first_axis_of(const ViewHandle& view, const Role& role, std::int64_t count) {
+  if (role.axis) {
+    if (count != 1 || *role.axis < 0 || *role.axis >= dimensions_) {
+      fail("`reflected.along` takes one of the grid's ", dimensions_,
+           " axes and one scalar, not axis ", *role.axis, " and ", count, " of ", view.name());
+    }
+    ++along_an_axis_;
+    return *role.axis;
+  }
+  const int axis = count_in_turn(role.kind) % dimensions_;
+  if (count != 1 && (count != dimensions_ || axis != 0)) {
+    fail('`', name_of(role.kind), "` names ", count, " scalars of ", view.name(),
+         axis != 0 ? ", after some single ones" : "", ", and the grid has ", dimensions_,
+         " axes: name one component or member for each axis");
+  }
+  // A velocity may have more components than the grid has axes.
+  if (role.kind == Role::Kind::reflected && count == 1 && ++reflected_in_turn_ > dimensions_ &&
+      dimensions_ < 3) {
+    fail(view.name(), " is passed `reflected` after a scalar for each of the grid's ", dimensions_,
+         " axes: if it lies along one of those, pass it `reflected.along(axis)`, and otherwise "
+         "without a role");
+  }
+  return axis;
 }
 
 void Coordinates::check_coordinates(const Grid& grid, const ViewHandle& view) const {
@@ -210,10 +231,14 @@ int Coordinates::count_of(Role::Kind role) const {
   return static_cast<int>(std::ranges::count(columns_, role, &RoleColumn::role));
 }
 
+int Coordinates::count_in_turn(Role::Kind role) const {
+  return count_of(role) - (role == Role::Kind::reflected ? along_an_axis_ : 0);
+}
+
 int Coordinates::axis_at(std::size_t view, std::int64_t scalar) const {
   if (plain_views_ > 1) return static_cast<int>(view);
-  const auto axis =
-      static_cast<int>(std::find(scalars_, scalars_ + dimensions_, scalar) - scalars_);
+  const auto axis = static_cast<int>(
+      std::find(scalars_.begin(), scalars_.begin() + dimensions_, scalar) - scalars_.begin());
   return axis < dimensions_ ? axis : -1;
 }
 

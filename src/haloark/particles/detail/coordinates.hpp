@@ -27,6 +27,8 @@ class Coordinates {
   std::size_t plain_views() const { return plain_views_; }
   /// The axis whose coordinate is that scalar of a particle in one of those, or -1.
   int axis_at(std::size_t view, std::int64_t scalar) const;
+  /// The coordinates' numbers within their particles, by axis.
+  const Index3& scalars() const { return scalars_; }
   /// Equal on two ranks if their roles are.
   std::uint64_t signature() const { return signature_; }
 
@@ -43,11 +45,16 @@ class Coordinates {
   void check_follower(const Attribute& attribute) const;
   void check_coordinates(const Grid& grid, const ViewHandle& view) const;
   int count_of(Role::Kind role) const;
+  int count_in_turn(Role::Kind role) const;
+  int first_axis_of(const ViewHandle& view, const Role& role, std::int64_t count);
 
   int dimensions_ = 0;
   std::vector<RoleColumn> columns_;
+  // Of the single scalars that are reflected, how many have an axis given, and how many have not.
+  int along_an_axis_ = 0;
+  int reflected_in_turn_ = 0;
   std::size_t plain_views_ = 0;
-  std::int64_t scalars_[3] = {};  // the coordinates' numbers within a particle
+  Index3 scalars_{};
   std::uint64_t signature_ = 0;
 };
 

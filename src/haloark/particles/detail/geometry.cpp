@@ -118,6 +118,11 @@ Grid Geometry::wrapping_at(int sides) const {
   return grid;
 }
 
+bool Geometry::holds_floats() const {
+  return std::ranges::all_of(
+      axes_, [](const DomainAxis& axis) { return axis.lowest_float <= axis.highest_float; });
+}
+
 bool Geometry::reflects() const {
   return std::ranges::any_of(axes_, [](const DomainAxis& axis) {
     return axis.lower == Boundary::reflecting || axis.upper == Boundary::reflecting;

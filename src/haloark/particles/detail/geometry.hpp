@@ -32,6 +32,7 @@ class Geometry {
   /// The grid, with those axes periodic that have at least that many periodic sides.
   Grid wrapping_at(int sides) const;
   bool reflects() const;
+  bool holds_floats() const;
 
  private:
   Grid grid_;

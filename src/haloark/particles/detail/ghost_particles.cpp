@@ -75,6 +75,7 @@ class GhostPlan {
       ++i;
     }
     created_ = true;
+    position_scalars_ = coordinates_.scalars();
     species_.adopt(attributes);
     comm_.run_collectively([&] { fill_with_positions(attributes); });
     return {static_cast<std::size_t>(starts_.back() - own)};
@@ -131,7 +132,13 @@ class GhostPlan {
   void check(const ExchangeOp& op, std::span<const Attribute> attributes, bool shifts_first) {
     check_own_variables(attributes);
     species_.check(attributes);
-    if (shifts_first) positions_in(attributes);
+    if (shifts_first) {
+      positions_in(attributes);
+      if (attributes.front().role().kind != Role::Kind::none &&
+          coordinates_.scalars() != position_scalars_)
+        fail("`as_position` names other scalars of ", attributes.front().view().name(),
+             " than it did for `create`");
+    }
     const Vector<bool, 3> periodic = geometry_.wrapping_at(2).periodic;
     if (op.combine != Combine::assign || std::ranges::count(periodic, true) == 0) return;
     const auto positions = std::ranges::find_if(
@@ -202,6 +209,7 @@ class GhostPlan {
       exchanger_;  // after the buffers, since its end waits for the kernels that read them
 
   bool created_ = false;
+  Index3 position_scalars_{};
   GhostedSpecies species_;
   std::vector<std::int64_t> starts_;  // of each group's ghosts, and then their end
   std::vector<Field> fields_;

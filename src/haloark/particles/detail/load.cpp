@@ -61,8 +61,7 @@ void sum_on_host(const Executor& executor, const LoadSum& job) {
 
 }  // namespace
 
-Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
-           const Geometry& geometry, const Species& species)
+Load::Load(const Executor& executor, const Geometry& geometry, const Species& species)
     : executor_(executor),
       job_{.items = static_cast<std::int64_t>(species.count)},
       cost_(species.cost) {
@@ -71,10 +70,12 @@ Load::Load(const Executor& executor, const DecompositionImpl& decomposition,
   check_particles(executor, species.count, species.views, false);
   Coordinates coordinates;
   coordinates.read(geometry.grid(), species.views);
-  const bool is_local = coordinates.kind() == Role::Kind::local_cell;
-  job_.positions = coordinates.positions(
-      is_local ? tables_.keep_blocks(executor, decomposition.blocks()) : nullptr,
-      decomposition.blocks().size());
+  if (coordinates.kind() == Role::Kind::local_cell) {
+    fail(species.views.front().view().name(),
+         " is passed `as_local_cell`, but the new blocks will have other corners: "
+         "add each block's corner, balance and migrate `as_cell`, and subtract the new one");
+  }
+  job_.positions = coordinates.positions();
   job_.axes = axes_.assign(executor, geometry);
 }
 

@@ -16,8 +16,7 @@ namespace haloark::detail {
 /// over planes reach the host.
 class Load {
  public:
-  Load(const Executor& executor, const DecompositionImpl& decomposition, const Geometry& geometry,
-       const Species& species);
+  Load(const Executor& executor, const Geometry& geometry, const Species& species);
   /// Throws unless each of the blocks' cells has one finite weight that is not negative.
   Load(const Executor& executor, const DecompositionImpl& decomposition,
        std::span<const Patch> weights, const std::string& name);

@@ -84,7 +84,10 @@ void MigratingSpecies::check_findings(const ParticleLists& lists) const {
     lists.refuse(executor, slot, cells ? "cell" : "position", attributes_.front().view(), fault,
                  &searched_.positions);
   };
-  refuse(Slot::invalid, cells ? "in no block that this rank has" : "not finite");
+  if (cells) refuse(Slot::invalid, "in no block that this rank has");
+  const bool lacks_room =
+      searched_.positions.scalar_bytes == 4 && !owners_->geometry().holds_floats();
+  refuse(Slot::invalid, lacks_room ? "for a domain in which no float lies" : "not finite");
   refuse(Slot::outside, cells ? "outside the grid" : "beyond a wall");
   if (lists.count(Slot::beyond_reach) > 0)
     refuse(Slot::beyond_reach,

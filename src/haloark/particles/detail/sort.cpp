@@ -83,14 +83,16 @@ class RadixSort {
 class BinViews {
  public:
   /// Throws if they cannot take the bins.
-  BinViews(const Executor& executor, const SortOptions& options,
+  BinViews(const Executor& executor, const SortOrder& order, const SortOptions& options,
            std::span<const Attribute> attributes, std::int64_t particles, std::int64_t bins)
       : executor_(executor), options_(options), job_{.particles = particles, .bins = bins} {
-    std::vector<Attribute> others(attributes.begin(), attributes.end());
-    for (const std::optional<Attribute>& attribute : {options.starts, options.counts}) {
-      if (!attribute) continue;
-      check(attribute->view(), others);
-      others.push_back(*attribute);
+    std::vector<const ViewHandle*> others;
+    for (const Attribute& attribute : attributes) others.push_back(&attribute.view());
+    if (order.keys) others.push_back(&order.keys->view());
+    for (const std::optional<Attribute>* const attribute : {&options.starts, &options.counts}) {
+      if (!*attribute) continue;
+      check((*attribute)->view(), others);
+      others.push_back(&(*attribute)->view());
     }
   }
 
@@ -112,7 +114,7 @@ class BinViews {
   }
 
  private:
-  void check(const ViewHandle& view, std::span<const Attribute> others) const {
+  void check(const ViewHandle& view, std::span<const ViewHandle* const> others) const {
     const StridedArray array = view.describe();
     view.check_access(executor_, array, true);
     const ElementType& type = array.element;
@@ -125,10 +127,10 @@ class BinViews {
       fail("the integers of ", view.name(), " are too small to count ", job_.particles,
            " particles");
     view.check_room(array, job_.bins);
-    for (const Attribute& other : others) {
-      const bool is_same = view.variable() != nullptr && view.variable() == other.view().variable();
-      if (is_same || overlap(array, other.view().describe()))
-        fail(view.name(), " cannot take the bins: it overlaps ", other.view().name());
+    for (const ViewHandle* const other : others) {
+      const bool is_same = view.variable() != nullptr && view.variable() == other->variable();
+      if (is_same || overlap(array, other->describe()))
+        fail(view.name(), " cannot take the bins: it overlaps ", other->name());
     }
   }
 
@@ -163,7 +165,7 @@ std::size_t sort(const Execution& exec, const SortOrder& order, std::size_t coun
   const std::size_t first_shared = check_rows_apart(attributes, particles, spans);
 
   KeyMaker keys(executor, order, particles, views.list(), options.first_axis_fastest);
-  BinViews bins(executor, options, attributes, particles, keys.bins());
+  BinViews bins(executor, order, options, attributes, particles, keys.bins());
   RadixSort radix(executor, particles, keys.bins());
   Permutation permutation(executor, attributes, particles, first_shared, options.view_by_view);
   // The keys are done with before the Views need the scratch.
