@@ -36,7 +36,9 @@ def draw(data: Path, picture: Path) -> None:
     strength = abs(laser.T) / max(abs(laser).max(), 1e-12)
     above.imshow(strength, cmap="autumn", alpha=strength, **place)
     figure.colorbar(image, ax=above, label="electron density")
-    above.set(ylabel=r"y, in $c / \omega_p$", title=f"The laser pulse and its wake at time {time:g}")
+    above.set(
+        ylabel=r"y, in $c / \omega_p$", title=f"The laser pulse and its wake at time {time:g}"
+    )
     above.tick_params(labelbottom=False)
     below.plot(x, wake[:, middle])
     below.set(xlabel=r"x, in $c / \omega_p$", ylabel="$E_x$ on the axis")

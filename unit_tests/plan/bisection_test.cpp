@@ -52,21 +52,26 @@ TEST(Bisection, TilesTheGridWithWideEnoughBlocksWheneverTheyFit) {
   });
 }
 
+std::int64_t most_blocks(const Grid& grid, const CutRules& rules) {
+  std::int64_t room = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::int64_t blocks = 1;
+    for (std::int64_t cut = 1, last = 0; cut + rules.least_width <= grid.cells[axis]; ++cut) {
+      if (cut % rules.multiple != 0 || cut - last < rules.least_width) continue;
+      last = cut;
+      ++blocks;
+    }
+    room *= rules.keep_whole[axis] ? 1 : blocks;
+  }
+  return room;
+}
+
 TEST(Bisection, KeepsAxesWholeAndCutsOnMultiplesWheneverTheBlocksFit) {
   check_property(500, [] {
     const Grid grid = draw_grid(static_cast<int>(draw(1, 3)), 14);
     const CutRules rules{
         draw(1, 4), {draw(0, 2) == 2, draw(0, 2) == 2, draw(0, 2) == 2}, draw(1, 4)};
-    std::int64_t room = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      std::int64_t blocks = 1;
-      for (std::int64_t cut = 1, last = 0; cut + rules.least_width <= grid.cells[axis]; ++cut) {
-        if (cut % rules.multiple != 0 || cut - last < rules.least_width) continue;
-        last = cut;
-        ++blocks;
-      }
-      room *= rules.keep_whole[axis] ? 1 : blocks;
-    }
+    const std::int64_t room = most_blocks(grid, rules);
     const std::vector<WeightedCell> cells{
         {{draw(0, grid.cells[0] - 1), draw(0, grid.cells[1] - 1), draw(0, grid.cells[2] - 1)}, 1}};
     const auto ranks = static_cast<int>(draw(1, std::min<std::int64_t>(room + 1, 30)));

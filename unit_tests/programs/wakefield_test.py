@@ -39,7 +39,9 @@ class Wakefield(Test):
         whole, _ = self.simulate("whole", *SMALL, *flags)
         restart = ["--restart", self.folder / "whole/step-000033.hark"]
         self.assertEqual(self.simulate("again", *flags, *restart)[0], whole)
-        first, second = (hark.read(self.folder / n / "step-000066.hark") for n in ("whole", "again"))
+        first, second = (
+            hark.read(self.folder / n / "step-000066.hark") for n in ("whole", "again")
+        )
         self.assertIn("electrons/momentum", first)
         for name, array in first.items():
             np.testing.assert_array_equal(second[name], array, name)
@@ -66,8 +68,12 @@ class Wakefield(Test):
 
     def test_all_its_exchange_takes_at_most_25_lines(self):
         text = (ROOT / "alpine/wakefield/exchange.hpp").read_text()
-        lines = [line.strip() for line in text[text.index("struct") : text.index("\n};")].split("\n")]
-        self.assertLessEqual(sum(bool(line) and not line.startswith("//") for line in lines[1:]), 25)
+        lines = [
+            line.strip() for line in text[text.index("struct") : text.index("\n};")].split("\n")
+        ]
+        self.assertLessEqual(
+            sum(bool(line) and not line.startswith("//") for line in lines[1:]), 25
+        )
 
 
 if __name__ == "__main__":

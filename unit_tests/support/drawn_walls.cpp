@@ -7,6 +7,27 @@ namespace support {
 
 using haloark::Boundary;
 
+namespace {
+
+/// False if the particle is absorbed.
+bool passes_sides(const haloark::Domain<3>& domain, int axis, std::int64_t& cell,
+                  std::int64_t& sign) {
+  const auto cells = static_cast<std::int64_t>(domain.hi[axis]);
+  while (cell < 0 || cell >= cells) {
+    const Boundary side = (cell < 0 ? domain.lower_boundary : domain.upper_boundary)[axis];
+    if (side == Boundary::absorbing) return false;
+    if (side == Boundary::periodic) {
+      cell += cell < 0 ? cells : -cells;
+    } else {
+      cell = cell < 0 ? -1 - cell : 2 * cells - 1 - cell;
+      sign = -sign;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
 DrawnWalls::DrawnWalls()
     : grid(draw_grid(3, 9)),
       decomposition(draw_flag() ? decomposition_of<3>(grid, draw_blocks(grid, ranks()))
@@ -25,17 +46,7 @@ DrawnWalls::DrawnWalls()
 Landing DrawnWalls::landing_of(const Index3& cell) const {
   Landing landing{.cell = cell};
   for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t cells = grid.cells[axis];
-    for (std::int64_t& at = landing.cell[axis]; at < 0 || at >= cells;) {
-      const Boundary side = (at < 0 ? domain.lower_boundary : domain.upper_boundary)[axis];
-      if (side == Boundary::absorbing) return {};
-      if (side == Boundary::periodic) {
-        at += at < 0 ? cells : -cells;
-      } else {
-        at = at < 0 ? -1 - at : 2 * cells - 1 - at;
-        landing.sign[axis] *= -1;
-      }
-    }
+    if (!passes_sides(domain, axis, landing.cell[axis], landing.sign[axis])) return {};
   }
   for (int owner = 0; owner < ranks(); ++owner) {
     for (int block = 0; const Box3& box : decomposition.blocks_of(owner)) {

@@ -76,7 +76,8 @@ class AttributeRole {
     alignas(Struct) const std::array<std::byte, sizeof(Struct)> bytes{};
     const auto* const first = reinterpret_cast<const std::byte*>(
         &(reinterpret_cast<const Struct*>(bytes.data())->*member));
-    for (std::size_t done = 0; done < sizeof(Member); done += role.named.scalar_bytes)
+    constexpr std::size_t member_bytes = sizeof(Member);
+    for (std::size_t done = 0; done < member_bytes; done += role.named.scalar_bytes)
       name(role, first + done - bytes.data());
   }
 

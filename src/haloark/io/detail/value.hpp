@@ -60,12 +60,13 @@ struct PlainForm {
 /// Checkpoints of 0.1.0 have a Domain without its edges.
 template <int Dim>
 struct PlainForm<Domain<Dim>> {
-  struct type {
+  struct Sides {
     Vector<double, Dim> lo, hi;
     Vector<Boundary, Dim> lower, upper;
 
     Domain<Dim> whole() const { return {lo, hi, lower, upper}; }
   };
+  using type = Sides;
 };
 
 /// Held is a value, or a reference to the caller's variable.

@@ -64,9 +64,7 @@ struct DomainAxis {
       const Fate fate = side == Boundary::reflecting ? mirror(image, flipped) : fate_beyond(side);
       if (fate != Fate::folded) return fate;
       x = static_cast<Real>(image);
-      if (!contains(x))
-        x = x < lo ? lowest<Real>()
-                   : static_cast<Real>(sizeof(Real) == 8 ? highest : highest_float);
+      if (!contains(x)) x = x < lo ? lowest<Real>() : greatest<Real>();
     }
     return contains(x) ? Fate::folded : Fate::invalid;  // it may be too narrow for any float
   }
@@ -121,6 +119,11 @@ struct DomainAxis {
   template <class Real>
   HALOARK_INLINE Real lowest() const {
     return static_cast<Real>(sizeof(Real) == 8 ? lo : lowest_float);
+  }
+
+  template <class Real>
+  HALOARK_INLINE Real greatest() const {
+    return static_cast<Real>(sizeof(Real) == 8 ? highest : highest_float);
   }
 
   HALOARK_INLINE double offset_within(double x, double period) const {
