@@ -18,9 +18,12 @@ using Vec3 = haloark::Vector<double, 3>;
 using Cell = haloark::Vector<int, 2>;
 using Grid = haloark::Decomposition<2>;
 
+inline constexpr double window_length = 25.6;
+inline constexpr double window_width = 19.2;
+
 /// It is open at both ends, and periodic across.
 inline const haloark::Domain<2> window{.lo = {0, 0},
-                                       .hi = {25.6, 19.2},
+                                       .hi = {window_length, window_width},
                                        .lower_boundary = {haloark::Boundary::absorbing},
                                        .upper_boundary = {haloark::Boundary::absorbing}};
 
@@ -31,8 +34,8 @@ inline std::int64_t cells_travelled(std::int64_t step) { return step * 4 / 5; }
 struct Mesh {
   Mesh(const Parameters& parameters, const haloark::Box<2>& owned_cells,
        const haloark::Box<2>& held_cells)
-      : dx(window.hi[0] / static_cast<double>(parameters.nx)),
-        dy(window.hi[1] / static_cast<double>(parameters.ny)),
+      : dx(window_length / static_cast<double>(parameters.nx)),
+        dy(window_width / static_cast<double>(parameters.ny)),
         dt(0.8 * dx),
         owned(owned_cells),
         held(held_cells),
@@ -82,9 +85,9 @@ struct Laser {
   static constexpr double length = 2 * M_PI;
   static constexpr double tail = 17;
   static constexpr double waist = 4;
+  static constexpr double axis = window_width / 2;
 
   double amplitude;
-  double axis = window.hi[1] / 2;
 
   /// The vector potential at time 0.
   KOKKOS_INLINE_FUNCTION double potential(double x, double y) const {
