@@ -199,11 +199,13 @@ TEST_F(DomainOfARing, ThatLiesBetweenTwoFloatsIsNamedAsTheCause) {
 }
 
 TEST_F(DomainOfARing, IsAValueOfACheckpoint) {
-  const Domain<2> saved{{1, 2}, {3, 4}, {Boundary::reflecting}, {}, {{{}, {2, 2.5, 4}}}};
+  const Domain<2> saved{{1, 2}, {3, 4}, {Boundary::reflecting}, {}, {{}, {2, 2.5, 4}}};
   save(haloark::value("domain", saved));
-  Domain<2> loaded{.edges = {{{7, 8}}}};
+  Domain<2> loaded{.edges = {{7, 8}}};
   load(haloark::value("domain", loaded));
   EXPECT_EQ(loaded, saved);
+  loaded.edges[1][1] = 3;
+  EXPECT_NE(loaded, saved);
 }
 
 TEST_F(DomainOfARing, LoadsFromTheBytesThatTheFirstReleaseSaved) {
@@ -212,7 +214,7 @@ TEST_F(DomainOfARing, LoadsFromTheBytesThatTheFirstReleaseSaved) {
     haloark::Vector<Boundary, 2> lower{Boundary::absorbing}, upper{Boundary::error};
   } const old;
   save(haloark::value("domain", old));
-  Domain<2> loaded{.edges = {{{7, 8}}}};
+  Domain<2> loaded{.edges = {{7, 8}}};
   load(haloark::value("domain", loaded));
   EXPECT_EQ(loaded, (Domain<2>{old.lo, old.hi, old.lower, old.upper}));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "haloark/core/boundary.hpp"
@@ -19,12 +18,13 @@ struct Domain {
   Vector<Boundary, Dim> upper_boundary{};
   /// For an axis with uneven cells, its N + 1 rising edges. They go from `lo` to `hi`, or both of
   /// those are left at 0.
-  std::array<std::vector<double>, Dim> edges{};
+  std::vector<double> edges[Dim]{};  // with a std::array, HIP's clang refuses a global Domain
 
   /// For an Archive's `write` and `read`.
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(lo, hi, lower_boundary, upper_boundary, edges);
+    archive(lo, hi, lower_boundary, upper_boundary);
+    for (std::vector<double>& of_axis : edges) archive(of_axis);
   }
 
   friend bool operator==(const Domain&, const Domain&) = default;

@@ -20,7 +20,7 @@ inline haloark::Decomposition<1> line() {
 inline haloark::Domain<1> mirrors() {
   return {.lower_boundary = {Boundary::reflecting},
           .upper_boundary = {Boundary::reflecting},
-          .edges = {{{0, 1, 2, 4, 8}}}};
+          .edges = {{0, 1, 2, 4, 8}}};
 }
 
 TEST(Api, ParticlesAreStoredByCell) {

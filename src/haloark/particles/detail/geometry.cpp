@@ -63,7 +63,7 @@ void check_edges(const Domain<3>& domain, int axis, std::int64_t cells) {
 
 Geometry::Geometry(const Grid& grid, const Domain<3>& domain)
     : grid_(grid),
-      edges_(std::make_shared<decltype(domain.edges)>(domain.edges)),
+      edges_(std::make_shared<std::array<std::vector<double>, 3>>(std::to_array(domain.edges))),
       signature_(signature_of(domain)) {
   for (int i = 0; i < grid_.dimensions; ++i) {
     check_edges(domain, i, grid_.cells[i]);
