@@ -62,7 +62,10 @@ TEST_F(Window, CanLeaveEverythingBehind) {
 TEST_F(Window, RefusesOnEveryRankWithNothingMoved) {
   EXPECT_REFUSED(halo.shift(1, 1, u), "axis");
 
-  EXPECT_REFUSED(halo.shift(0, 1, is_last_rank() ? Array<int>("short", {2}) : u), "\"short\"");
+  const Array<int> too_short("short", {2});
+  fence();
+  EXPECT_REFUSED(halo.shift(0, 1, is_last_rank() ? too_short : u), "\"short\"");
+  EXPECT_TRUE(platform().is_idle()) << "the pack may still read the field";
   if (ranks() > 1) {
     EXPECT_REFUSED(halo.shift(0, rank(), u), "disagree");
   }

@@ -160,9 +160,9 @@ TEST_F(Slices, AreSavedAndLoaded) {
 
 TEST_F(Slices, GoThroughAnArchive) {
   Archive archive;
-  archive.serialize(exec(), sliced.attributes(), sliced.count);
   StructsOfArrays copy(0, 0);
   copy.count = sliced.count;
+  archive.serialize(exec(), sliced.attributes(), sliced.count);
   archive.deserialize(exec(), copy.attributes(), copy.count);
   EXPECT_EQ(copy.numbers(), plain.numbers());
 }
