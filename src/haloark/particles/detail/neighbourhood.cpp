@@ -141,7 +141,6 @@ void Neighbourhood::fill_bins(const Executor& executor, std::span<const Box3> bl
 }
 
 void Neighbourhood::place(const Executor& executor, const Geometry& geometry) {
-  search_.axes = axes_.assign(executor, geometry, planned_axes_);
   if (!own_.empty())
     search_.interior =
         widened(geometry.real_box(std::ranges::max(own_, {}, &Box3::size)), -cutoff_);
@@ -158,7 +157,8 @@ void Neighbourhood::place(const Executor& executor, const Geometry& geometry) {
   std::ranges::transform(source_of_node_, nodes_.on_host<GhostNode>(),
                          [&](std::size_t i) { return placed[i]; });
   nodes_.to_device(executor, source_of_node_.size() * sizeof(GhostNode));
-  executor.fence();  // a new plan may free the pinned bytes
+  // This comes last, so that its fence covers the nodes too.
+  search_.axes = axes_.assign(executor, geometry, planned_axes_);
   search_.ghost_nodes = nodes_.on_device<GhostNode>();
 }
 
