@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "haloark/core/error.hpp"
+
 namespace haloark::detail {
 
 SendLists::SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid)
