@@ -10,7 +10,7 @@
 
 namespace support {
 
-inline constexpr haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
+constexpr haloark::Domain<3> unit_cube{{0, 0, 0}, {1, 1, 1}};
 
 using Vec3 = haloark::Vector<double, 3>;
 
