@@ -42,8 +42,9 @@ DecompositionHandle balanced(const Executor& executor, const DecompositionImpl& 
 double imbalance(MPI_Comm comm, double load);
 
 /// A decomposition of the same grid, with one block a rank, that gives each about the same load:
-/// the sum of its particles' costs. Their positions or cells are as for a Migration, and may lie on
-/// any rank; those that a migration would remove or refuse do not count. Nothing moves. \collective
+/// the sum of its particles' costs. Their positions or global cells are as for a Migration, and may
+/// lie on any rank; those that a migration would remove or refuse do not count. Nothing moves.
+/// \collective
 template <int Dim>
 Decomposition<Dim> balance(const Execution& exec, const Decomposition<Dim>& grid,
                            const std::type_identity_t<Domain<Dim>>& domain,

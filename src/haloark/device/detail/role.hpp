@@ -7,7 +7,7 @@
 
 namespace haloark::detail {
 
-/// What some scalars of an Attribute mean to the particle calls. All other calls ignore it.
+/// What some scalars of an Attribute mean to the particle calls. Files refuse local cells.
 struct Role {
   enum class Kind : std::uint8_t {
     none,
