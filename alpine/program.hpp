@@ -4,11 +4,13 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <span>
 #include <string>
+#include <thread>
 #include <type_traits>
 #include <vector>
 
@@ -74,6 +76,8 @@ int run_program(const char* program, int argc, char** argv, const Parse& parse, 
     if (is_first_rank()) report(program, error.what());
   } catch (const std::exception& error) {
     report(program, error.what());  // the other ranks know nothing of this one
+    // MPICH's launcher drops the output that it has not read when a job aborts.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   }
   MPI_Finalize();

@@ -23,6 +23,8 @@ void FailureReport::tell(const std::string& message) const {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   std::fprintf(stderr, "haloark-bench: on rank %d: %s\n", rank_in(comm_), message.c_str());
+  // MPICH's launcher drops the output that it has not read when a job aborts.
+  std::this_thread::sleep_for(std::chrono::seconds(1));
   MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 

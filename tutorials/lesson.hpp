@@ -3,8 +3,10 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <chrono>
 #include <cstdio>
 #include <exception>
+#include <thread>
 
 using Exec = Kokkos::DefaultExecutionSpace;
 
@@ -38,6 +40,8 @@ int run_lesson(int argc, char** argv, const Lesson& lesson) {
     is_right = lesson();
   } catch (const std::exception& error) {  // such as a haloark::Error
     std::fprintf(stderr, "%s\n", error.what());
+    // MPICH's launcher drops the output that it has not read when a job aborts.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
   MPI_Finalize();

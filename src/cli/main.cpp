@@ -1,7 +1,9 @@
 #include <mpi.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <iostream>
+#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
@@ -40,7 +42,10 @@ int run(int argc, char** argv) {
   } catch (const std::exception& error) {
     // Such as a lack of memory. The other ranks know nothing of it, and would wait for this one.
     std::cerr << "haloark: " << printable(error.what()) << '\n';
-    if (comm.size() > 1) MPI_Abort(MPI_COMM_WORLD, unusable);
+    if (comm.size() == 1) return unusable;
+    // MPICH's launcher drops the output that it has not read when a job aborts.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    MPI_Abort(MPI_COMM_WORLD, unusable);
     return unusable;
   }
 }
