@@ -30,7 +30,8 @@ class Planning final : public Workload {
     for (int rank = 0; Block & block : blocks_) block.rank = rank++;
     contenders = {{"haloark", [this] {
                      const ListedPartition partition(grid_, blocks_);
-                     partition.check_apart(ranks_ / 2);
+                     partition.check_inside();
+partition.check_apart(ranks_ / 2);
                      partition.check_complete();
                      plan(partition);
                    }}};
@@ -41,7 +42,7 @@ class Planning final : public Workload {
 
  private:
   void plan(const Partition& partition) {
-    back_ = reversed(fill_pattern(partition, ranks_ / 2, {{{1, 1, 1}, {1, 1, 1}}}));
+    back_ = accumulate_pattern(Topology(partition), ranks_ / 2, {{{1, 1, 1}, {1, 1, 1}}});
   }
 
   Grid grid_;

@@ -21,6 +21,7 @@ add_library(haloark_objects OBJECT
   haloark/archive/detail/device_copy.cpp
   haloark/archive/detail/frame_reader.cpp
   haloark/archive/detail/host_kernels.cpp
+  haloark/archive/detail/host_sync.cpp
   haloark/archive/detail/index_checker.cpp
   haloark/archive/detail/object_writer.cpp
   haloark/archive/detail/packing.cpp
@@ -31,12 +32,17 @@ add_library(haloark_objects OBJECT
   haloark/archive/detail/whole_views.cpp
   haloark/plan/detail/bins.cpp
   haloark/plan/detail/bisection.cpp
+  haloark/plan/detail/block_curve.cpp
   haloark/plan/detail/comm_pattern.cpp
   haloark/plan/detail/grid.cpp
   haloark/plan/detail/grid_pattern.cpp
   haloark/plan/detail/listed_partition.cpp
+  haloark/plan/detail/ownership.cpp
+  haloark/plan/detail/planner.cpp
   haloark/plan/detail/regions.cpp
   haloark/plan/detail/row_pattern.cpp
+  haloark/plan/detail/seams.cpp
+  haloark/plan/detail/topology.cpp
   haloark/plan/detail/uniform_partition.cpp
   haloark/comm/detail/archive_broadcast.cpp
   haloark/comm/detail/archive_messages.cpp
@@ -58,15 +64,25 @@ add_library(haloark_objects OBJECT
   haloark/comm/detail/symbols.cpp
   haloark/comm/detail/transport_config.cpp
   haloark/comm/detail/ucx.cpp
+  haloark/exchange/detail/axis_roles.cpp
   haloark/exchange/detail/exchange_plan.cpp
   haloark/exchange/detail/field_set.cpp
   haloark/exchange/detail/ghost_widths.cpp
   haloark/exchange/detail/halo_exchanger.cpp
   haloark/exchange/detail/patch.cpp
+  haloark/exchange/detail/signs.cpp
+  haloark/exchange/detail/terms.cpp
+  haloark/exchange/detail/turned_fields.cpp
+  haloark/grid/detail/balance_blocks.cpp
+  haloark/grid/detail/basic_halo.cpp
+  haloark/grid/detail/box_copy.cpp
+  haloark/grid/detail/copy_exchanger.cpp
   haloark/grid/detail/decomposition_impl.cpp
-  haloark/grid/detail/halo.cpp
+  haloark/grid/detail/halo_grids.cpp
   haloark/grid/detail/index_halo.cpp
   haloark/grid/detail/redistribution.cpp
+  haloark/grid/detail/row_lists.cpp
+  haloark/grid/detail/shared_nodes.cpp
   haloark/particles/detail/balance.cpp
   haloark/particles/detail/coordinates.cpp
   haloark/particles/detail/geometry.cpp

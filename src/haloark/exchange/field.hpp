@@ -12,13 +12,14 @@
 #include "haloark/core/centring.hpp"
 #include "haloark/core/detail/list_argument.hpp"
 #include "haloark/device/detail/any_view.hpp"
+#include "haloark/exchange/signs.hpp"
 
 namespace haloark {
 
 /// What one index of a field's View counts.
 enum class Axis : std::uint8_t { none, x, y, z, component, block };
 
-/// A range along the component axis.
+/// A range along the first component index.
 struct Components {
   static constexpr std::int64_t rest = -1;
 
@@ -31,13 +32,19 @@ struct FieldOptions {
   static constexpr std::int64_t after_ghosts = -1;
 
   /// One for each index of the View, such as `{Axis::component, Axis::z, Axis::y, Axis::x}`. By
-  /// default they are the grid's axes in order, and then perhaps a component.
-  std::array<Axis, 5> axes{};
+  /// default they are the grid's axes in order, and then up to three component indices.
+  std::array<Axis, 7> axes{};
   Components components{};
   Centring centring{};
   /// The View's index of the first owned cell, along x, y and z. With it, the View may have more
   /// ghosts than are exchanged, or padding. Without it, the extents must fit exactly.
   Index<3> first_owned = Index<3>::filled(after_ghosts);
+  /// The components that turn with the axes at a Connection, and change sign where an axis does.
+  VectorComponents along{};
+  /// The components that change sign in a Mirror. At one that is not named, those `along` its axis do.
+  Parity odd{};
+  /// On an unstructured mesh, which of the View's indices counts the rows; -1 is the last.
+  int row_index = 0;
 };
 
 /// A rank's part of a grid quantity, for halos, redistribution and checkpoints. Any View of the
@@ -59,12 +66,24 @@ class Field {
     return {std::move(handles), options};
   }
 
+  /// For an IndexHalo whose ghost rows are in a View of their own.
+  template <detail::AView Owned, detail::AView Ghosts>
+  static Field with_ghosts(const Owned& owned, const Ghosts& ghosts, const FieldOptions& options = {}) {
+    auto handles = std::make_shared<std::vector<detail::AnyView>>();
+    handles->emplace_back(std::in_place_type<detail::ViewHandleFor<Owned>>, owned);
+    handles->emplace_back(std::in_place_type<detail::ViewHandleFor<Ghosts>>, ghosts);
+    Field field(std::move(handles), options);
+    field.has_ghost_view_ = true;
+    return field;
+  }
+
   const FieldOptions& options() const { return options_; }
 
   // For haloark's own use.
   Field(const detail::AnyView& view, const FieldOptions& options)
       : single_(view), options_(options) {}
-  std::span<const detail::AnyView> views() const {
+  bool has_ghost_view() const { return has_ghost_view_; }
+std::span<const detail::AnyView> views() const {
     return single_ ? std::span(&*single_, 1) : std::span(*several_);
   }
 
@@ -76,6 +95,7 @@ class Field {
   std::optional<detail::AnyView> single_;
   Several several_;
   FieldOptions options_;
+  bool has_ghost_view_ = false;
 };
 
 /// An argument that takes one View or Field, several in braces, or a `std::vector<Field>`.

@@ -11,12 +11,20 @@
 
 namespace haloark {
 
-/// How `accumulate` combines a point's copies, component by component. NaN is never dropped.
-enum class Reduction : std::uint8_t { sum, minimum, maximum };
+/// How a point's copies are combined, component by component. NaN is never dropped.
+enum class Reduction : std::uint8_t {
+  sum,
+  minimum,
+  maximum,
+  mean,  ///< only for `sync`, and floating-point numbers
+  owner  ///< only for `sync`: the owner's value
+};
 
 namespace detail {
 
 class HaloExchanger;
+
+Pending<> begin_sync(const Handle<HaloExchanger>& exchanger, Reduction reduction, const Fields& fields);
 
 /// The exchanges of Halo and IndexHalo.
 ///
@@ -32,7 +40,7 @@ class BasicHalo {
   BasicHalo(BasicHalo&&) noexcept = default;
   BasicHalo& operator=(BasicHalo&&) noexcept = default;
 
-  /// Gives each ghost its owner's value. Ghosts beyond a wall are left alone. \exchanges
+  /// Gives each ghost its owner's value. Ghosts beyond a wall or over a gap are left alone. \exchanges
   template <class... List>
     requires FieldList<List...>
   void fill(const List&... fields) {
@@ -76,16 +84,19 @@ class BasicHalo {
   const TransportChoice& transport() const;
 
  protected:
-  explicit BasicHalo(std::shared_ptr<HaloExchanger> exchanger) : exchanger_(std::move(exchanger)) {}
+  explicit BasicHalo(std::shared_ptr<HaloExchanger> exchanger, std::optional<int> layers = {})
+      : exchanger_(std::move(exchanger)), layers_(layers) {}
   ~BasicHalo() = default;
 
-  Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
+  const Handle<HaloExchanger>& exchanger() const { return exchanger_; }
+Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
   void shift_fields(int axis, std::int64_t cells, const Fields& fields);
 
  private:
   Pending<> begin_accumulate(Reduction reduction, const Fields& fields);
 
   Handle<HaloExchanger> exchanger_;  // an operation in flight shares it
+ std::optional<int> layers_;
 };
 
 }  // namespace detail

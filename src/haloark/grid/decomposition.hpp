@@ -26,6 +26,12 @@ struct Periodicity {
   Vector<bool, Dim> axes;
 };
 
+/// The settings of Decomposition::from_boxes.
+struct DecompositionOptions {
+  /// Lets cells belong to no block, as on a refined level.
+  bool gaps = false;
+};
+
 /// Which rank owns which cells of a grid. It is immutable and cheap to copy.
 template <int Dim>
 class Decomposition {
@@ -50,18 +56,33 @@ class Decomposition {
   }
 
   /// Each rank gives its own blocks: none, one or several. Together they must cover the grid, whose
-  /// first cell is 0, exactly once. \collective
+  /// first cell is 0, exactly once, or with `gaps` at most once. \collective
   static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,
                                   const Periodicity<Dim>& periodicity,
-                                  const std::vector<Box<Dim>>& boxes) {
+                                  const std::vector<Box<Dim>>& boxes, const DecompositionOptions& options = {}) {
     return Decomposition(detail::DecompositionImpl::from_boxes(comm, grid_of(cells, periodicity),
-                                                               detail::resized<3>(boxes)));
+                                                               detail::resized<3>(boxes), options.gaps));
   }
+
+  /// The same blocks on the same ranks, with `ratio` times as many cells along each axis. \collective
+  Decomposition refined(const Index<Dim>& ratio) const {
+    return Decomposition(impl()->scaled(padded(ratio), detail::Scaling::refine));
+  }
+  Decomposition refined(std::integral auto ratio) const { return refined(Index<Dim>::filled(ratio)); }
+
+  /// The reverse. The grid and every block must consist of whole coarse cells. \collective
+  Decomposition coarsened(const Index<Dim>& ratio) const {
+    return Decomposition(impl()->scaled(padded(ratio), detail::Scaling::coarsen));
+  }
+  Decomposition coarsened(std::integral auto ratio) const { return coarsened(Index<Dim>::filled(ratio)); }
 
   /// The size of the whole grid.
   Index<Dim> cells() const { return detail::resized<Dim>(impl()->grid().cells); }
   /// Whether that axis wraps around.
   bool is_periodic(int axis) const { return impl()->grid().periodic[axis]; }
+
+  /// Whether some cells belong to no block.
+  bool has_gaps() const { return impl()->partition().has_gaps(); }
 
   /// This rank's cells, as global indices; empty if it has none. With several blocks, name one.
   Box<Dim> owned() const { return detail::resized<Dim>(impl()->only_block()); }

@@ -8,8 +8,9 @@
 #include "haloark/device/execution.hpp"
 #include "haloark/grid/basic_halo.hpp"
 #include "haloark/grid/decomposition.hpp"
+#include "haloark/grid/detail/halo_grids.hpp"
+#include "haloark/plan/connection.hpp"
 #include "haloark/plan/detail/grid_pattern.hpp"
-#include "haloark/plan/detail/regions.hpp"
 
 namespace haloark {
 
@@ -37,6 +38,10 @@ struct EmptyBox {
 struct HaloOptions {
   Stencil stencil = Stencil::full;
   TransportOptions transport{};
+  /// Sides that are joined to each other, such as a `pole`.
+  std::vector<Connection> connections{};
+  /// Walls whose ghosts a fill mirrors, and an accumulate folds back, wherever no connection is.
+  std::vector<Mirror> mirrors{};
 };
 
 namespace detail {
@@ -46,9 +51,7 @@ Widths widths_of(const Ghosts<Dim>& ghosts) {
   return {resized<3>(ghosts.lower), resized<3>(ghosts.upper)};
 }
 
-std::shared_ptr<HaloExchanger> halo_exchanger(const Execution& exec,
-                                              const DecompositionHandle& decomposition,
-                                              const Widths& widths, const HaloOptions& options);
+
 
 }  // namespace detail
 
@@ -60,9 +63,27 @@ class Halo : public detail::BasicHalo {
   /// \collective
   Halo(const Execution& exec, const Decomposition<Dim>& grid,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
-      : BasicHalo(detail::halo_exchanger(exec, grid.impl(), detail::widths_of(ghosts), options)),
-        decomposition_(grid.impl()),
-        widths_(detail::widths_of(ghosts)) {}
+      : Halo(exec, std::vector{grid}, ghosts, options) {}
+
+  /// For several grids on one communicator. This rank's blocks are numbered through them in turn.
+  /// \collective
+  Halo(const Execution& exec, const std::vector<Decomposition<Dim>>& grids,
+       const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
+      : Halo(std::make_shared<const detail::HaloGrids>(handles_of(grids), detail::widths_of(ghosts), options), exec, detail::widths_of(ghosts), options) {}
+
+  /// Gives all the blocks that hold a node, an edge or a face the same bits, in one round of
+  /// messages. Ghosts are left alone. \exchanges
+  template <class... List>
+    requires detail::FieldList<List...>
+  void sync(Reduction reduction, const List&... fields) {
+    start_sync(reduction, fields...).finish();
+  }
+  /// Until it is finished, the points in the blocks' sides must be left alone. \exchanges
+  template <class... List>
+    requires detail::FieldList<List...>
+  [[nodiscard]] Pending<> start_sync(Reduction reduction, const List&... fields) {
+    return detail::begin_sync(exchanger(), reduction, Fields{fields...});
+  }
 
   /// Fills the ghosts along one axis, carrying the ghosts of all earlier axes, those beyond walls
   /// too. Going through the axes in order fills edges and corners, whatever the stencil. \exchanges
@@ -74,7 +95,8 @@ class Halo : public detail::BasicHalo {
   template <class... List>
     requires detail::FieldList<List...>
   [[nodiscard]] Pending<> start_fill_axis(int axis, const List&... fields) {
-    return begin_fill(detail::checked_axis(axis, Dim), Fields{fields...});
+    grids_->check_fill_axis(axis);
+return begin_fill(axis, Fields{fields...});
   }
 
   /// Moves the fields' values by whole cells, so that point i gets the value of point i - `cells`.
@@ -87,10 +109,26 @@ class Halo : public detail::BasicHalo {
     return shift_all(axis, cells, Fields{fields...});
   }
 
+  /// This rank's blocks, in all the grids.
+  int block_count() const { return grids_->block_count(); }
+  /// The number of the grid that has a block.
+  int grid_of(int block) const { return grids_->grid_of(block); }
+
   /// A block's points and ghosts, as global indices. A plain View has this box's extents, and its
-  /// element 0 is the point `lo`. The three below give indices into that View.
+  /// element 0 is the point `lo`. The calls below give indices into that View.
   Box<Dim> ghosted(int block = 0, const Centring& centring = {}) const {
     return detail::resized<Dim>(regions(block, centring).ghosted());
+  }
+
+  /// The points that a block owns; each point has one owner. With gaps or sides that share points,
+  /// it throws for any centring but the cell's.
+  Box<Dim> owned(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).owned());
+  }
+
+  /// The same on any grids, as disjoint boxes.
+  std::vector<Box<Dim>> owned_boxes(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).owned_boxes());
   }
 
   /// The owned points whose stencil reaches no ghost. They can be worked on during a fill.
@@ -103,7 +141,7 @@ class Halo : public detail::BasicHalo {
     return detail::resized<Dim>(regions(block, centring).rim());
   }
 
-  /// The ghosts beyond walls, as disjoint boxes by rising axis. Each spans all the ghosts of the
+  /// The ghosts beyond walls that are neither joined nor mirrors, as disjoint boxes by rising axis. Each spans all the ghosts of the
   /// earlier axes, so boundary conditions applied in this order give right corners.
   std::vector<Wall<Dim>> walls(int block = 0, const Centring& centring = {}) const {
     std::vector<Wall<Dim>> found;
@@ -113,17 +151,42 @@ class Halo : public detail::BasicHalo {
     return found;
   }
 
+  /// The other ghosts that have no owner, as disjoint boxes: those over a gap, or beyond another
+  /// grid's wall. A fill leaves them alone, and an accumulate adds them to nothing.
+  std::vector<Box<Dim>> uncovered(int block = 0, const Centring& centring = {}) const {
+    return detail::resized<Dim>(regions(block, centring).uncovered());
+  }
+
   // For haloark's own use.
-  const detail::DecompositionHandle& impl() const { return decomposition_; }
+  const detail::DecompositionHandle& impl() const {
+    if (grids_->decompositions().size() > 1)
+      throw Error("a record is on one grid, and this Halo has several: pass each Decomposition");
+    return decomposition_;
+  }
   const detail::Widths& widths() const { return widths_; }
 
  private:
+  Halo(const std::shared_ptr<const detail::HaloGrids>& grids, const Execution& exec,
+       const detail::Widths& widths, const HaloOptions& options)
+      : BasicHalo(detail::HaloGrids::exchanger(exec, grids, options)),
+        grids_(grids),
+        decomposition_(grids->decompositions().front()),
+        widths_(widths) {}
+
+  static std::vector<detail::DecompositionHandle> handles_of(const std::vector<Decomposition<Dim>>& grids) {
+    std::vector<detail::DecompositionHandle> handles;
+    handles.reserve(grids.size());
+    for (const Decomposition<Dim>& grid : grids) handles.push_back(grid.impl());
+    return handles;
+  }
+
   detail::Regions regions(int block, const Centring& centring) const {
-    return {impl()->grid(), impl()->block(block), widths_, centring};
+    return grids_->regions(block, centring);
   }
 
   std::vector<EmptyBox<Dim>> shift_all(int axis, std::int64_t cells, const Fields& fields) {
-    shift_fields(axis, cells, fields);
+    grids_->check_shift();
+shift_fields(axis, cells, fields);
     const detail::Grid& grid = impl()->grid();
     std::vector<EmptyBox<Dim>> found;
     for (int block = 0; block < std::ssize(impl()->blocks()); ++block) {
@@ -141,7 +204,9 @@ class Halo : public detail::BasicHalo {
     return found;
   }
 
-  detail::DecompositionHandle decomposition_;
+  detail::Handle<const detail::HaloGrids> grids_;
+// A Record points to these two.
+ detail::DecompositionHandle decomposition_;
   detail::Widths widths_;
 };
 

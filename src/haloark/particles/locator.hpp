@@ -16,7 +16,7 @@ inline constexpr int no_owner = -2;
 /// Where a migration puts a particle.
 template <int Dim>
 struct Location {
-  int rank = no_owner;  ///< or `remove_particle` beyond an absorbing side
+  int rank = no_owner;  ///< or `remove_particle`, if a migration would remove it
   int block = 0;        ///< its number among that rank's blocks
   Index<Dim> cell{};    ///< after any wrapping and reflection, from the grid's origin
   Index<Dim> corner{};  ///< the first cell of that block
@@ -39,8 +39,8 @@ class Locator {
   HALOARK_INLINE Location<Dim> at_cell(const Index<Dim>& cell) const { return locate(cell); }
 
   // For haloark's own use.
-  Locator(const detail::SearchAxis* axes, const detail::OwnerNode* blocks)
-      : axes_(axes), blocks_(blocks) {}
+  Locator(const detail::SearchAxis* axes, const detail::OwnerNode* blocks, int rank_in_gaps)
+ : axes_(axes), blocks_(blocks), rank_in_gaps_(rank_in_gaps) {}
 
  private:
   template <class Scalar>
@@ -65,17 +65,18 @@ class Locator {
       found.rank += static_cast<int>(block) * table.rank_step;
       found.corner[axis] = table.cuts.start_of(block);
     }
-    if (const detail::OwnerNode* const block =
-            blocks_ != nullptr ? block_with(blocks_, 0, cell) : nullptr) {
-      found.rank = block->owner;
-      found.block = block->number;
-      for (int axis = 0; axis < Dim; ++axis) found.corner[axis] = block->cells.lo[axis];
-    }
+    if (blocks_ == nullptr) return found;
+    const detail::OwnerNode* const block = block_with(blocks_, 0, cell);
+    if (block == nullptr) return {rank_in_gaps_, 0, found.cell};
+    found.rank = block->owner;
+    found.block = block->number;
+    for (int axis = 0; axis < Dim; ++axis) found.corner[axis] = block->cells.lo[axis];
     return found;
   }
 
   const detail::SearchAxis* axes_;
   const detail::OwnerNode* blocks_;  // null on a uniform partition
+ int rank_in_gaps_;
 };
 
 }  // namespace haloark

@@ -39,6 +39,8 @@ struct MigrationOptions {
   /// For a Migration: how many cells a particle can be from its rank's blocks, along each axis.
   /// Then only ranks within that distance talk to each other, and only they hear of an error.
   std::optional<std::int64_t> reach{};
+  /// Removes a particle in a gap of the decomposition, instead of throwing.
+  bool remove_in_gaps = false;
 };
 
 namespace detail {
@@ -110,7 +112,7 @@ class Migration : public detail::BasicMigration {
   /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options), domain_(domain) {}
+      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options), domain_(domain), rank_in_gaps_(options.remove_in_gaps ? remove_particle : no_owner) {}
 
   using BasicMigration::run;
   using BasicMigration::start;
@@ -142,11 +144,12 @@ class Migration : public detail::BasicMigration {
   /// of them.
   Locator<Dim> locator() const {
     const auto [axes, blocks] = owner_tables();
-    return {axes, blocks};
+    return {axes, blocks, rank_in_gaps_};
   }
 
  private:
   Domain<Dim> domain_;
+ int rank_in_gaps_;
 };
 
 /// Moves each particle to the rank that a View of signed integers names, or removes it. That View

@@ -61,7 +61,7 @@ struct MigrationResult {
   std::size_t count = 0;  ///< particles now here
   std::size_t sent = 0;
   std::size_t received = 0;
-  std::size_t removed = 0;  ///< absorbed, sent to `remove_particle`, or invalid
+  std::size_t removed = 0;  ///< absorbed, in a gap, sent to `remove_particle`, or invalid
   std::size_t invalid = 0;
   Arrivals arrivals{};
   std::size_t moved = 0;  ///< within this rank, to fill holes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "haloark/archive/detail/strided_copy.hpp"
 #include "haloark/core/detail/macros.hpp"
@@ -13,6 +14,22 @@ struct Add {
   using Scalar = T;
   HALOARK_INLINE static T of(T a, T b) { return static_cast<T>(a + b); }
 };
+
+template <class T>
+struct Replace {
+  using Scalar = T;
+  HALOARK_INLINE static T of(T /*a*/, T b) { return b; }
+};
+
+/// The least integer stays as it is.
+template <class T>
+HALOARK_INLINE T negative(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return -value;
+  } else {
+    return static_cast<T>(std::uint64_t{0} - static_cast<std::make_unsigned_t<T>>(value));
+  }
+}
 
 /// A NaN on either side gives NaN, so that it cannot go unnoticed.
 template <class T, bool greater>
@@ -64,7 +81,7 @@ HALOARK_INLINE std::uint32_t term_with(std::uint64_t row, const Table& copies, s
   return first;
 }
 
-/// Calls `visit` with the copy's rule.
+/// Calls `visit` with the rule by which the copy combines terms. A mean adds them.
 template <class Copy, class Visit>
 HALOARK_INLINE void with_rule(const Copy& copy, const Visit& visit) {
   const int bytes = copy.word_bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <optional>
 
 namespace haloark::detail {
@@ -83,7 +84,7 @@ DeviceCopy device_copy(const StridedCopy& copy) {
                     .rows = static_cast<std::uint32_t>(copy.extents[0]),
                     .last_row = static_cast<std::uint32_t>(
                         std::min<std::uint64_t>(copy.row_limit - 1, UINT32_MAX)),
-                    .earlier_terms = copy.earlier_terms};
+                    .earlier_terms = copy.earlier_terms, .negated = copy.negated, .syncs = copy.syncs, .is_holder = copy.is_holder};
   for (std::int64_t words = copy.run_bytes / word, axis = 0; axis < max_rank;
        words *= copy.extents[axis++])
     result.divisors[axis] = Divisor::of(static_cast<std::uint32_t>(words));
@@ -111,7 +112,7 @@ std::optional<int> axis_to_cut(std::span<const StridedCopy> terms, std::int64_t 
     std::int64_t whole_span = copy.run_bytes;
     for (int axis = 0; axis < copy.axes; ++axis) {
       const auto stride = [axis](const auto& strides, const std::byte* list) {
-        return axis == 0 && list != nullptr ? 0 : strides[axis];
+        return axis == 0 && list != nullptr ? 0 : std::abs(strides[axis]);
       };
       const std::int64_t span =
           (copy.extents[axis] - 1) * std::max(stride(copy.to_strides, copy.to_list),

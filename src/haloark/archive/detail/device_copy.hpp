@@ -32,8 +32,8 @@ struct Divisor {
 /// A StridedCopy, or part of one, with all decided that a device's threads would have to work out
 /// for each word.
 ///
-/// Word w lies `w + sum(divisors[a].divide(w) * steps[a])` words into a side, modulo 2^32. That
-/// needs no remainders.
+/// Word w lies `w + sum(divisors[a].divide(w) * steps[a])` words into a side, modulo 2^32 and
+/// perhaps below 0. That needs no remainders.
 struct alignas(16) DeviceCopy {
   enum class Kind : std::uint8_t {
     contiguous,
@@ -82,6 +82,11 @@ struct alignas(16) DeviceCopy {
   /// with the copies, and not with their sizes.
   std::int32_t first_candidate = 0;
   std::int32_t candidates = 0;
+
+  bool negated = false;
+  bool syncs = false;
+  bool is_holder = false;
+
 
   bool operator==(const DeviceCopy&) const = default;
 };

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
-#include "haloark/archive/detail/combine.hpp"
+
+
 #include "haloark/archive/detail/device_copy.hpp"
+#include "haloark/archive/detail/device_sums.hpp"
 #include "haloark/archive/detail/device_words.hpp"
+#include "haloark/archive/detail/word_index.hpp"
 
 // On a device, adjacent threads move adjacent words. A thread chooses its loop once, by its copy
 // alone, so the threads of a warp do not diverge.
@@ -17,48 +19,6 @@ struct ThreadWords {
   std::uint32_t first;
   std::uint32_t end;
 };
-
-/// A word's place along the first axes of its copy.
-template <int axes>
-struct WordIndex {
-  std::uint32_t word;
-  std::uint32_t quotients[axes] = {};
-
-  HALOARK_INLINE WordIndex(const DeviceCopy& copy, std::uint32_t number) : word(number) {
-    HALOARK_UNROLL
-    for (int axis = 0; axis < axes; ++axis) quotients[axis] = copy.divisors[axis].divide(word);
-  }
-
-  HALOARK_INLINE std::size_t offset(const std::uint32_t* steps, std::size_t word_bytes) const {
-    std::uint32_t words = word;
-    HALOARK_UNROLL
-    for (int axis = 0; axis < axes; ++axis) words += quotients[axis] * steps[axis];
-    return words * word_bytes;
-  }
-
-  HALOARK_INLINE std::uint32_t row(const DeviceCopy& copy) const {
-    return quotients[0] - quotients[1] * copy.rows;
-  }
-};
-
-HALOARK_INLINE std::uint64_t entry_of(const DeviceCopy& copy, const std::byte* list,
-                                      std::int64_t row) {
-  return list_entry(list + row * copy.list_stride, copy.wide_lists);
-}
-
-/// What the steps leave out of the offset of a side's row k: the list's entry, which is 0 without
-/// a list, and a slice's gaps.
-HALOARK_INLINE std::int64_t to_offset(const DeviceCopy& copy, std::uint32_t k,
-                                      std::uint64_t entry) {
-  const auto row = static_cast<std::int64_t>(entry);
-  return row * copy.to_row_bytes + copy.to_lanes.gaps_before(copy.to_list != nullptr ? row : k);
-}
-HALOARK_INLINE std::int64_t from_offset(const DeviceCopy& copy, std::uint32_t k,
-                                        std::uint64_t entry) {
-  const auto row = static_cast<std::int64_t>(entry);
-  return row * copy.from_row_bytes +
-         copy.from_lanes.gaps_before(copy.from_list != nullptr ? row : k);
-}
 
 /// Both are known to fit 32 bits, which makes it one instruction.
 HALOARK_INLINE std::size_t product(std::uint32_t row, std::int64_t stride) {
@@ -170,62 +130,6 @@ HALOARK_INLINE void assign_contiguous(const DeviceCopy& copy, ThreadWords own) {
     copy.to[offset] = copy.from[offset];
   }
   assign_words<Word<16>, kind>(copy, own);
-}
-
-/// Holds a scalar of any type while terms are combined with it.
-class RunningSum {
- public:
-  HALOARK_INLINE RunningSum(const DeviceCopy& copy, std::byte* to) : copy_(copy), to_(to) {
-    with_unsigned<Add>(copy.word_bytes,
-                       [&](auto rule) { bits_ = load_word<typename decltype(rule)::Scalar>(to); });
-  }
-
-  HALOARK_INLINE void add(const std::byte* term) {
-    with_rule(copy_, [&](auto rule) {
-      typename decltype(rule)::Scalar sum;
-      ::memcpy(&sum, &bits_, sizeof sum);
-      sum = rule.of(sum, load_word<decltype(sum)>(term));
-      ::memcpy(&bits_, &sum, sizeof sum);
-    });
-  }
-
-  HALOARK_INLINE void store() const {
-    with_unsigned<Add>(copy_.word_bytes, [&](auto rule) {
-      store_word(to_, static_cast<typename decltype(rule)::Scalar>(bits_));
-    });
-  }
-
- private:
-  const DeviceCopy& copy_;
-  std::byte* to_;
-  std::uint64_t bits_ = 0;
-};
-
-/// Adds all the terms of a word; `copy` is the last. In a listed sum, the thread at a row's first
-/// entry takes its others too.
-template <class Table>
-HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const DeviceCopy& copy,
-                             std::uint32_t word) {
-  const WordIndex<max_rank> index(copy, word);
-  const std::uint32_t first = last - copy.earlier_terms;
-  const bool is_listed = copy.to_list != nullptr;
-  std::int64_t k = is_listed ? index.row(copy) : first;
-  const std::uint64_t row = is_listed ? entry_of(copy, copy.to_list, k) : 0;
-  if (is_listed && (k > 0 || copy.has_earlier_entries) &&
-      entry_of(copy, copy.to_list, k - 1) == row)
-    return;
-
-  RunningSum sum(copy, copy.to + index.offset(copy.to_steps, copy.word_bytes) +
-                           to_offset(copy, index.row(copy), row));
-  HALOARK_NO_UNROLL
-  for (; is_listed ? k < copy.entries && entry_of(copy, copy.to_list, k) == row : k <= last; ++k) {
-    const std::uint64_t source = is_listed ? entry_of(copy, copy.from_list, k) : 0;
-    const DeviceCopy& term =
-        table[is_listed ? term_with(source, table, first, last) : static_cast<std::uint32_t>(k)];
-    sum.add(term.from + index.offset(term.from_steps, copy.word_bytes) +
-            from_offset(term, index.row(copy), source));
-  }
-  sum.store();
 }
 
 HALOARK_INLINE void check_entries(const DeviceCopy& copy, ThreadWords own,

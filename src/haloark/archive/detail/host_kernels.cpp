@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "haloark/archive/detail/combine.hpp"
+#include "haloark/archive/detail/host_sync.hpp"
 #include "haloark/core/detail/arithmetic.hpp"
 
 namespace haloark::detail {
@@ -33,6 +34,12 @@ struct CombineRun {
     const std::int64_t count = Count > 0 ? Count : bytes / std::int64_t{sizeof(Scalar)};
     for (std::int64_t i = 0; i < count; ++i) results[i] = Rule::of(results[i], terms[i]);
   }
+};
+
+template <class Rule>
+struct Negated {
+  using Scalar = typename Rule::Scalar;
+  static Scalar of(Scalar a, Scalar b) { return Rule::of(a, negative(b)); }
 };
 
 /// Calls `line(to, from)` for each step along the axes from `first` on, which is 1 or 2.
@@ -186,6 +193,7 @@ template <class Rule>
 void combine(const StridedCopy& copy) {
   using Scalar = typename Rule::Scalar;
   if (copy.has_slice()) return sweep_slice<CombineRun<Rule, 0>>(copy);
+  if (copy.negated) return sweep<CombineRun<Negated<Rule>, 0>>(copy);
   if constexpr (std::is_floating_point_v<Scalar> && std::is_same_v<Rule, Add<Scalar>>) {
     switch (copy.run_bytes) {
       case 1 * sizeof(Scalar): return combine_runs<Rule, 1>(copy);
@@ -200,7 +208,9 @@ void combine(const StridedCopy& copy) {
 
 void move(const StridedCopy& copy) {
   if (copy.combine == Combine::assign) return assign(copy);
-  with_rule(copy, [&]<class Rule>(Rule /*rule*/) { combine<Rule>(copy); });
+  const auto run = [&]<class Rule>(Rule /*rule*/) { combine<Rule>(copy); };
+  if (copy.combine != Combine::replace) return with_rule(copy, run);
+  copy.number == Number::floating ? with_floating<Replace>(copy.word_bytes, run) : with_unsigned<Replace>(copy.word_bytes, run);
 }
 
 /// Adds the entries of a listed sum from `first` to `end`, in order, at one step along the last two
@@ -229,32 +239,14 @@ void add_rows(std::span<const StridedCopy> terms, std::int64_t first, std::int64
   }
 }
 
-/// A share takes all the entries of a row, or none.
-void add_rows(std::span<const StridedCopy> terms, int share, int shares) {
+void add_rows(std::span<const StridedCopy> terms, const Share& entries) {
   const StridedCopy& copy = terms.front();
-  const IndexList rows{copy.to_list, copy.list_stride, copy.extents[0], copy.wide_lists};
-  const auto start = [&](int number) {
-    std::int64_t k = share_start(rows.count, shares, number);
-    while (k > 0 && k < rows.count && rows[k] == rows[k - 1]) ++k;
-    return k;
-  };
   with_rule(copy, [&]<class Rule>(Rule /*rule*/) {
     using Run = CombineRun<Rule, 0>;
-    const auto add = rows.wide ? add_rows<Run, std::uint64_t> : add_rows<Run, std::uint32_t>;
+    const auto add = copy.wide_lists ? add_rows<Run, std::uint64_t> : add_rows<Run, std::uint32_t>;
     for_each_index({{}, {copy.extents[2], copy.extents[3], 1}},
-                   [&](const Index3& step) { add(terms, start(share), start(share + 1), step); });
+                   [&](const Index3& step) { add(terms, entries.first, entries.first + entries.count, step); });
   });
-}
-
-/// Cuts the outermost axis that has enough steps for every share, or else the runs.
-StridedCopy share_of(const StridedCopy& copy, int share, int shares) {
-  int axis = copy.axes - 1;
-  while (axis > 0 && copy.extents[axis] < std::int64_t{4} * shares) --axis;
-  if (axis == 0 && copy.extents[0] < std::min<std::int64_t>(shares, steps_along(copy, run_axis)))
-    axis = run_axis;
-  const std::int64_t total = steps_along(copy, axis);
-  const std::int64_t first = share_start(total, shares, share);
-  return narrowed(copy, axis, first, share_start(total, shares, share + 1) - first);
 }
 
 constexpr std::int64_t tile_rows = 1024;
@@ -290,15 +282,19 @@ void move_on_host(std::span<const StridedCopy> copies, int share, int shares) {
   while (!copies.empty()) {
     const StridedCopy& copy = copies.front();
     std::size_t done = 1;
-    if (copy.has_list() && copy.combine != Combine::assign) {
+    if (copy.syncs) {
       done = first_terms(copies).size();
-      add_rows(copies.first(done), share, shares);
+      sync_on_host(copies.first(done), share, shares);
+    } else if (copy.has_list() && copy.combine != Combine::assign) {
+      done = first_terms(copies).size();
+      add_rows(copies.first(done), share_of_entries(copy, share, shares));
     } else if (done = same_rows(copies); done > 1 || copy.has_list()) {
       move_in_tiles(copies.first(done), share, shares);
     } else if (shares == 1) {
       move(copy);
     } else {
-      move(share_of(copy, share, shares));
+      const auto [axis, first, count] = share_of(copy, share, shares);
+      move(narrowed(copy, axis, first, count));
     }
     copies = copies.subspan(done);
   }

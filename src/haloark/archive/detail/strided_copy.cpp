@@ -27,7 +27,7 @@ void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
 
 Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed)
     : by_rows_(listed || to.is_slice() || from.is_slice()) {
-  const auto cost_of = [&](int axis) { return cost(to.strides[axis], from.strides[axis]); };
+  const auto cost_of = [&](int axis) { return cost(std::abs(to.strides[axis]), std::abs(from.strides[axis])); };
   for (int axis = by_rows_ ? 1 : 0; axis < to.rank; ++axis) {
     if (to.extents[axis] == 1) continue;
     int slot = count_++;
@@ -46,6 +46,10 @@ void Traversal::admit(const StridedArray& array) {
     if (array.strides[axis] != next) breaks_[i] = true;
     next = array.strides[axis] * array.extents[axis];
   }
+}
+
+bool Traversal::fits() const {
+  return std::ranges::count(breaks_, true) + (by_rows_ ? 1 : 0) <= max_rank;
 }
 
 StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Combine combine,
@@ -105,10 +109,30 @@ StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_
   return copy;
 }
 
+Share share_of(const StridedCopy& copy, int share, int shares) {
+  int axis = copy.axes - 1;
+  while (axis > 0 && copy.extents[axis] < std::int64_t{4} * shares) --axis;
+  if (axis == 0 && copy.extents[0] < std::min<std::int64_t>(shares, steps_along(copy, run_axis)))
+    axis = run_axis;
+  const std::int64_t total = steps_along(copy, axis);
+  const std::int64_t first = share_start(total, shares, share);
+  return {axis, first, share_start(total, shares, share + 1) - first};
+}
+
+Share share_of_entries(const StridedCopy& copy, int share, int shares) {
+  const IndexList rows{copy.to_list, copy.list_stride, copy.extents[0], copy.wide_lists};
+  const auto start = [&](int number) {
+    std::int64_t k = share_start(rows.count, shares, number);
+    while (k > 0 && k < rows.count && rows[k] == rows[k - 1]) ++k;
+    return k;
+  };
+  return {0, start(share), start(share + 1) - start(share)};
+}
+
 std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& b) {
   constexpr std::int64_t short_run = 32;
   const bool alike = a.run_bytes == b.run_bytes && a.word_bytes == b.word_bytes &&
-                     a.number == b.number && std::ranges::equal(a.extents, b.extents) &&
+                     a.number == b.number && a.combine == b.combine && a.negated == b.negated && std::ranges::equal(a.extents, b.extents) &&
                      std::ranges::equal(a.to_strides, b.to_strides) &&
                      std::ranges::equal(a.from_strides, b.from_strides);
   const std::int64_t to_gap = address_of(b.to) - address_of(a.to);

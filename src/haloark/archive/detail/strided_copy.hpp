@@ -11,7 +11,8 @@
 
 namespace haloark::detail {
 
-enum class Combine : std::uint8_t { assign, add, minimum, maximum };
+/// All but `assign` go scalar by scalar. So `replace` can change signs, and is otherwise the same.
+enum class Combine : std::uint8_t { assign, replace, add, minimum, maximum, mean };
 
 /// The unit of all data movement: runs of contiguous bytes, laid out along up to four axes.
 /// Axis 0 is the innermost, and the one that index lists apply to.
@@ -20,6 +21,9 @@ enum class Combine : std::uint8_t { assign, add, minimum, maximum };
 /// terms of a word, in order. The terms of a listed sum share two lists too. The first has the
 /// target's rows, each as often as it takes a value, and equal ones together. The second numbers
 /// the rows of all the terms' sources in turn, and each term has those below its `row_limit`.
+///
+/// A sum that `syncs` does not touch `to`, by which its terms are only kept together. It starts from
+/// its first term, and writes the result over each term that `is_holder`. Strides may be negative.
 struct StridedCopy {
   static constexpr std::uint64_t no_limit = ~std::uint64_t{0};
 
@@ -43,6 +47,9 @@ struct StridedCopy {
   std::uint8_t word_bytes = 1;  // divides every address, stride and run; a scalar when combining
   Combine combine = Combine::assign;
   Number number = Number::opaque;
+  bool negated = false;  // the source's scalars count with the other sign
+  bool syncs = false;
+  bool is_holder = false;
   bool wide_lists = true;
   bool has_few_rows = false;  // every right entry is known to fit 32 bits
 
@@ -64,6 +71,20 @@ inline std::int64_t steps_along(const StridedCopy& copy, int axis) {
 /// Keeps `count` steps along one axis, from `first` on.
 StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_t count);
 
+/// Some steps along one axis.
+struct Share {
+  int axis = run_axis;
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+};
+
+/// A thread's part of a copy: of the outermost axis that has enough steps for all, or else of the
+/// runs.
+Share share_of(const StridedCopy& copy, int share, int shares);
+
+/// A thread's part of the entries of a listed sum. It has all those of a row, or none.
+Share share_of_entries(const StridedCopy& copy, int share, int shares);
+
 /// The first copy, and the further terms of its sum if it has any.
 inline std::span<const StridedCopy> first_terms(std::span<const StridedCopy> copies) {
   std::size_t count = 1;
@@ -79,6 +100,9 @@ class Traversal {
 
   /// Makes it suit one more array, so that copies from several sources get the same shape.
   void admit(const StridedArray& array);
+  /// Whether a copy has enough axes, as it does for arrays of up to `max_rank`.
+  bool fits() const;
+
 
   StridedCopy copy(const StridedArray& to, const StridedArray& from, Combine combine,
                    const IndexList* to_list = nullptr, const IndexList* from_list = nullptr) const;
@@ -86,8 +110,8 @@ class Traversal {
  private:
   bool by_rows_;
   int count_ = 0;
-  std::array<int, max_rank> axes_{};
-  std::array<bool, max_rank> breaks_{};  // whether the axis fails to continue the one before
+  std::array<int, max_view_rank> axes_{};
+  std::array<bool, max_view_rank> breaks_{};  // whether the axis fails to continue the one before
 };
 
 /// Assigns one array to another of the same shape. With lists, both have a row for each entry.

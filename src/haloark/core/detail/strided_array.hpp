@@ -13,8 +13,8 @@
 namespace haloark::detail {
 
 inline constexpr int max_rank = 4;
-/// A field's View may have an index for its blocks too, which no kernel sees.
-inline constexpr int max_view_rank = 5;
+/// A field has three axes in space and three of components. No kernel sees more than `max_rank`.
+inline constexpr int max_view_rank = 6;
 
 /// An Archive writes whole Views of every rank that Kokkos has.
 inline constexpr int max_object_rank = 8;
@@ -63,6 +63,18 @@ struct BasicStridedArray {
 /// What a View becomes at a public call. Everything beneath is compiled once, for all Views.
 using StridedArray = BasicStridedArray<max_view_rank>;
 using AnyRankArray = BasicStridedArray<max_object_rank>;
+
+/// The same array, with room for more axes.
+template <int To, int From>
+BasicStridedArray<To> with_axes(const BasicStridedArray<From>& array) {
+  BasicStridedArray<To> wider{.data = array.data, .element = array.element, .rank = array.rank,
+    .place = array.place, .writable = array.writable, .mirrored = array.mirrored, .lanes = array.lanes};
+  for (int axis = 0; axis < From; ++axis) {
+    wider.extents[axis] = array.extents[axis];
+    wider.strides[axis] = array.strides[axis];
+  }
+  return wider;
+}
 
 inline StridedArray rows(StridedArray array, std::int64_t first, std::int64_t count) {
   array.narrow(0, first, count);

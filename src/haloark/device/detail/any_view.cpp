@@ -40,9 +40,13 @@ void refuse_unreachable(const std::string& label, Place place, const Executor& e
        " memory, which the execution space ", executor.name(), " cannot reach");
 }
 
-void ViewHandle::refuse(const Executor& executor, const StridedArray& array) const {
-  if (executor.reaches(array.place)) fail(name(), " has const elements and cannot be written");
-  refuse_unreachable(label(), array.place, executor);
+void refuse_rank(const std::string& label, int rank) {
+  fail(view_name(label), " has rank ", rank, ", and this call takes at most ", max_view_rank);
+}
+
+void ViewHandle::refuse(const Executor& executor, Place place) const {
+  if (executor.reaches(place)) fail(name(), " has const elements and cannot be written");
+  refuse_unreachable(label(), place, executor);
 }
 
 }  // namespace haloark::detail

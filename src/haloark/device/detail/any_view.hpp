@@ -39,6 +39,7 @@ std::string view_name(const std::string& label);
 [[noreturn]] void refuse_unreachable(const std::string& label, Place place,
                                      const Executor& executor);
 [[noreturn]] void refuse_stale(const std::string& label);
+[[noreturn]] void refuse_rank(const std::string& label, int rank);
 
 using GrowOwner = std::function<void(std::size_t)>;
 
@@ -53,6 +54,8 @@ class ViewHandle {
   virtual bool runtime_alive() const = 0;
 
   virtual StridedArray describe() const = 0;
+  /// For a field, whose View may have an index for its blocks too.
+  virtual AnyRankArray describe_any_rank() const { return with_axes<max_object_rank>(describe()); }
   virtual std::string label() const = 0;
   virtual bool can_grow() const = 0;
   /// New storage for a View that can grow. See `grow`, which also keeps the elements.
@@ -71,8 +74,9 @@ class ViewHandle {
   std::string name() const { return view_name(label()); }
 
   /// Throws unless kernels on `executor` can read the View, and write it if asked to.
-  void check_access(const Executor& executor, const StridedArray& array, bool for_writing) const {
-    if (!executor.reaches(array.place) || (for_writing && !array.writable)) refuse(executor, array);
+  template <int Axes>
+  void check_access(const Executor& executor, const BasicStridedArray<Axes>& array, bool for_writing) const {
+    if (!executor.reaches(array.place) || (for_writing && !array.writable)) refuse(executor, array.place);
     if (array.mirrored && !claim(for_writing)) refuse_stale(label());
   }
 
@@ -83,7 +87,7 @@ class ViewHandle {
   virtual bool claim(bool for_writing) const = 0;
 
  private:
-  [[noreturn]] void refuse(const Executor& executor, const StridedArray& array) const;
+  [[noreturn]] void refuse(const Executor& executor, Place place) const;
 };
 
 /// Held is a View, to keep it alive, or a reference to the caller's variable.
@@ -103,7 +107,20 @@ class ViewHandleFor final : public ViewHandle {
     return std::is_reference_v<Held> || Traits::runtime_alive();
   }
 
-  StridedArray describe() const override { return Traits::describe(view_); }
+  StridedArray describe() const override {
+    if constexpr (Traits::rank > max_view_rank) {
+      refuse_rank(label(), Traits::rank);
+    } else {
+      return Traits::describe(view_);
+    }
+  }
+  AnyRankArray describe_any_rank() const override {
+    if constexpr (Traits::rank > max_view_rank) {
+      return Traits::describe_whole(view_);
+    } else {
+      return with_axes<max_object_rank>(Traits::describe(view_));
+    }
+  }
   std::string label() const override { return Traits::label(view_); }
   bool can_grow() const override { return is_variable && Traits::can_grow(view_); }
 

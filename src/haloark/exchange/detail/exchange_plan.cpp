@@ -21,10 +21,11 @@ int message_of(std::span<const Message> messages, const CommPattern::Part& part)
                           messages.begin());
 }
 
-/// The rank's own terms come first, so the last tells whether any was received.
 bool needs_no_message(const CommPattern::Sum& sum) {
-  return sum.terms.back().received == CommPattern::Term::own;
+  return std::ranges::all_of(sum.terms, [](const CommPattern::Term& term) { return term.received == CommPattern::Term::own; });
 }
+
+bool has_few_rows(const Patch& patch) { return patch.origin[0] + patch.array.extents[0] <= UINT32_MAX; }
 
 }  // namespace
 
@@ -39,6 +40,34 @@ ExchangePlan::ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patt
   std::ranges::stable_sort(widest_first_, std::greater{}, [&](std::size_t item) {
     return word_dividing(fields_.items()[item].element.bytes());
   });
+  const TurnedFields turned(fields_.items());
+  for (std::size_t item = 0; item < patterns_.size(); ++item) {
+    const std::vector<Route>& routes = patterns_[item]->routes;
+    turned.check_signs(routes, item);
+routes_.emplace_back();
+    for (const Route& route : routes) routes_.back().push_back({turned.field_at(route, item), route.turn()});
+    runs_.push_back(routes.size() > 1 ? turned.runs(item) : std::vector<Components>());
+  }
+}
+
+/// By the sender's item and then by the receiver's, which differ across a turn.
+std::vector<ExchangePlan::FieldPart> ExchangePlan::in_message_order(Direction direction) const {
+  const bool packs = direction == Direction::pack;
+  const auto parts_of = [&](std::size_t item) -> const auto& {
+    return packs ? patterns_[item]->sends : patterns_[item]->receives;
+  };
+  std::vector<FieldPart> parts;
+  std::vector<std::size_t> places(patterns_.size());
+  for (std::size_t place = 0; const std::size_t item : widest_first_) {
+    places[item] = place++;
+    for (std::size_t number = 0; number < parts_of(item).size(); ++number) parts.push_back({item, number});
+  }
+  const auto key = [&](const FieldPart& part) {
+    const std::size_t other = item_at(part.item, parts_of(part.item)[part.number].route);
+    return packs ? std::pair(places[part.item], other) : std::pair(places[other], part.item);
+  };
+  if (!std::ranges::is_sorted(parts, {}, key)) std::ranges::stable_sort(parts, {}, key);
+  return parts;
 }
 
 void ExchangePlan::take_tables_of(ExchangePlan& old) {
@@ -70,13 +99,12 @@ void ExchangePlan::pack(const Executor& executor, std::span<ArchiveCore> outgoin
 void ExchangePlan::record_pack(const Executor& executor, std::span<const ArchiveCore> outgoing) {
   const std::span<ArchiveCore> archives = pack_.begin(Direction::pack, outgoing);
   const DenseLayout layout = layout_numbered(header_.layout);
-  for (const std::size_t item : widest_first_) {
-    for (const CommPattern::Part& part : patterns_[item]->sends) {
-      const int message = message_of(sends_, part);
-      const Patch& patch = fields_.source(item, part.block);
-      pack_.add(archives[message].append(patch.array, part.selection, layout, patch.origin),
-                message);
-    }
+  for (const auto& [item, number] : in_message_order(Direction::pack)) {
+    const CommPattern::Part& part = patterns_[item]->sends[number];
+    const Patch& patch = fields_.source(item, part.block);
+    const TermArray from{patch.select(part.selection), message_of(sends_, part)};
+    record_terms(pack_, archives[from.archive].advance(Direction::pack, from.array, layout), {&from, 1},
+                 {.from_list = part.selection.list(), .has_few_rows = has_few_rows(patch)});
   }
   pack_.end(executor);
 }
@@ -93,9 +121,8 @@ void ExchangePlan::record_own_copies(const Executor& executor) {
     }
     if (!assigns()) continue;
     for (const auto& [from, to] : patterns_[item]->copies) {
-      own_.add(strided_copy(fields_.target(item, to.block).select(to.selection),
-                            fields_.source(item, from.block).select(from.selection),
-                            to.selection.list(), from.selection.list()));
+      const StridedArray source = fields_.source(item_at(item, to.route), from.block).select(from.selection);
+      record_assignment(own_, item, to, {to.route == 0 ? source : turned_back(source, routes_[item][to.route].turn)}, {.from_list = from.selection.list()});
     }
   }
   record_clearing(executor);
@@ -112,7 +139,8 @@ void ExchangePlan::record_clearing(const Executor& executor) {
   for (std::size_t item = 0; item < patterns_.size(); ++item) {
     for (const CommPattern::Part& part : patterns_[item]->cleared) {
       const StridedArray points = fields_.target(item, part.block).select(part.selection);
-      own_.add(strided_copy(points, repeated(points, zero_.data())));
+      const TermArray zeros{repeated(points, zero_.data())};
+      record_terms(own_, points, {&zeros, 1}, {});
     }
   }
 }
@@ -132,56 +160,77 @@ void ExchangePlan::unpack(const Executor& executor, std::span<ArchiveCore> incom
 
 void ExchangePlan::record_unpack(const Executor& executor, std::span<const ArchiveCore> incoming) {
   const std::span<ArchiveCore> archives = unpack_.begin(Direction::unpack, incoming);
-  for (const std::size_t item : widest_first_) {
-    std::vector<StridedArray> received;  // a sum may take from several parts, and from part of one
-    for (const CommPattern::Part& part : patterns_[item]->receives) {
-      const int message = message_of(receives_, part);
-      const Patch& patch = fields_.target(item, part.block);
-      const DenseLayout layout = layout_numbered(incoming_layouts_[message]);
-      if (assigns()) {
-        unpack_.add(archives[message].extract(patch.array, part.selection, layout, patch.origin),
-                    message);
-      } else {
-        received.push_back(
-            archives[message].advance(Direction::unpack, patch.select(part.selection), layout));
-      }
+  // A sum may take from several parts, and from part of one.
+  std::vector<std::vector<StridedArray>> received(patterns_.size());
+  for (const auto& [item, number] : in_message_order(Direction::unpack)) {
+    const CommPattern::Part& part = patterns_[item]->receives[number];
+    const int message = message_of(receives_, part);
+    const Patch& patch = fields_.target(item, part.block);
+    const Turn& turn = routes_[item][part.route].turn;
+    StridedArray array = patch.select(part.selection);
+    if (part.route != 0) array = turned_back(array, {turn.inverse().axes});
+    array = archives[message].advance(Direction::unpack, array, layout_numbered(incoming_layouts_[message]));
+    if (part.route != 0) array = turned_back(array, turn);
+    if (assigns()) {
+      record_assignment(unpack_, item, part, {array, message}, {.has_few_rows = has_few_rows(patch)});
+    } else {
+      received[item].resize(patterns_[item]->receives.size());
+      received[item][number] = array;
     }
+  }
+  for (std::size_t item = 0; item < patterns_.size(); ++item) {
     for (const CommPattern::Sum& sum : patterns_[item]->sums) {
-      if (!needs_no_message(sum)) record_sum(unpack_, item, sum, received);
+      if (!needs_no_message(sum)) record_sum(unpack_, item, sum, received[item]);
     }
   }
   unpack_.end(executor);
 }
 
-void ExchangePlan::record_sum(Recording& recording, std::size_t item, const CommPattern::Sum& sum,
-                              std::span<const StridedArray> received) const {
-  const std::vector<CommPattern::Part>& receives = patterns_[item]->receives;
-  const auto source_of = [&](const CommPattern::Term& term) {
-    const Selection& selection = term.part.selection;
-    if (term.received == CommPattern::Term::own)
-      return fields_.source(item, term.part.block).select(selection);
-    if (sum.sources) return received[term.received];
-    return selection.of(received[term.received], receives[term.received].selection.box().lo);
-  };
-  const StridedArray to = fields_.target(item, sum.target.block).select(sum.target.selection);
-  const IndexList* const to_list = sum.target.selection.list();
+void ExchangePlan::record_assignment(Recording& recording, std::size_t item, const CommPattern::Part& to,
+                                     const TermArray& from, TermRule rule) {
+  const StridedArray target = fields_.target(item, to.block).select(to.selection);
+  rule.to_list = to.selection.list();
+  if (to.route == 0) return record_terms(recording, target, {&from, 1}, rule);
+  terms_ = {from};
+  term_routes_ = {to.route};
+  record_turned(recording, item, target, rule);
+}
 
-  // One thread adds all the terms of a word, so their copies need one shape.
-  Traversal traversal(to, source_of(sum.terms.front()), to_list != nullptr);
-  for (const CommPattern::Term& term : sum.terms) traversal.admit(source_of(term));
-  std::int64_t source_rows = 0;
-  for (std::int32_t earlier = 0; const CommPattern::Term& term : sum.terms) {
-    StridedCopy copy = traversal.copy(to, source_of(term), fields_.op().combine, to_list,
-                                      sum.sources ? &*sum.sources : nullptr);
-    copy.earlier_terms = earlier++;
-    if (sum.sources) {
-      copy.from += copy.from_lanes.start_at(-source_rows) - source_rows * copy.from_strides[0];
-      source_rows += term.part.selection.size();
-      copy.row_limit = source_rows;
+void ExchangePlan::record_sum(Recording& recording, std::size_t item, const CommPattern::Sum& sum,
+                              std::span<const StridedArray> received) {
+  terms_.clear();
+  term_routes_.clear();
+  for (const auto& [number, part, corner] : sum.terms) {
+    TermArray& term = terms_.emplace_back();
+    if (number == CommPattern::Term::own) {
+      term.array = fields_.source(item_at(item, part.route), part.block).select(part.selection);
+      if (part.route != 0) term.array = turned_back(term.array, routes_[item][part.route].turn);
+    } else {
+      term = {received[number], message_of(receives_, patterns_[item]->receives[number])};
     }
-    recording.add(copy, term.received == CommPattern::Term::own
-                            ? Recording::no_archive
-                            : message_of(receives_, receives[term.received]));
+    if (sum.sources) {
+      term.rows = part.selection.size();
+    } else {
+      term.array = sum.target.selection.of(term.array, corner);
+    }
+    term_routes_.push_back(part.route);
+  }
+  record_turned(recording, item, fields_.target(item, sum.target.block).select(sum.target.selection),
+                {fields_.op().combine, fields_.op().syncs(), sum.target.selection.list(),
+                 sum.sources ? &*sum.sources : nullptr});
+}
+
+void ExchangePlan::record_turned(Recording& recording, std::size_t item, const StridedArray& to, const TermRule& rule) {
+  if (runs_[item].empty() || std::ranges::max(term_routes_) == 0) return record_terms(recording, to, terms_, rule);
+  const TurnedFields turned(fields_.items());
+  for (const Components& run : runs_[item]) {
+    std::vector<TermArray> terms = terms_;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const auto [first, negated] = turned.scalar_at(patterns_[item]->routes[term_routes_[i]], item, run.first);
+      terms[i].array = with_scalars(terms[i].array, {first, run.count});
+      terms[i].negated = negated;
+    }
+    record_terms(recording, with_scalars(to, run), terms, rule);
   }
 }
 

@@ -14,9 +14,25 @@ const Patch* first_held(std::span<const Patch> patches) {
   return found == patches.end() ? nullptr : &*found;
 }
 
-FieldSet::Item item_of(const Field& field, const Patch* patch) {
-  if (patch == nullptr) return {field.options().centring};
-  return {field.options().centring, patch->array.element, patch->components()};
+FieldSet::Item item_of(const Field& field, const Grid& grid, const Patch* patch) {
+  const FieldOptions& options = field.options();
+  FieldSet::Item item{grid.own_axes_of(options.centring)};
+  if (patch == nullptr) return item;
+  item.element = patch->array.element;
+  item.shape = patch->shape();
+  const std::array along{options.along.x.bits(), options.along.y.bits(), options.along.z.bits()};
+  if (along == item.along && !options.odd.names_any()) return item;
+
+  const std::int64_t scalars = item.components() * item.element.components;
+  const std::int64_t first = options.components.first * (scalars / item.shape[0]);
+  const auto taking_part = [&](std::uint64_t bits) {
+    bits = first < ComponentSet::limit ? bits >> first : 0;
+    return scalars < ComponentSet::limit ? bits & ((std::uint64_t{1} << scalars) - 1) : bits;
+  };
+  for (int axis = 0; axis < 3; ++axis) item.along[axis] = taking_part(along[axis]);
+  for (int mirror = 0; mirror < 6; ++mirror)
+    item.odd[mirror] = taking_part(options.odd.names(mirror) ? options.odd.odd_at(mirror) : along[mirror / 2]);
+  return item;
 }
 
 std::string name_of(const Field& field) {
@@ -24,7 +40,7 @@ std::string name_of(const Field& field) {
 }
 
 std::string summary(const Field& field, const FieldSet::Item& item) {
-  return concat(name_of(field), " (", item.components > 1 ? concat(item.components, " of ") : "",
+  return concat(name_of(field), " (", item.components() > 1 ? concat(item.components(), " of ") : "",
                 type_name(item.element), ')');
 }
 
@@ -57,12 +73,26 @@ void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const Bloc
     const std::size_t earlier = sources_.size();
     append_patches(field, set, executor, true, sources_);
     const Patch* const patch = first_held(std::span(sources_).subspan(earlier));
-    const Item& item = items_.emplace_back(item_of(field, patch));
-    if (op.combine == Combine::assign || patch == nullptr) continue;
-    if (!item.element.can_be_summed()) {
-      fail("cannot accumulate ", summary(field, item), ": such elements cannot be summed");
-    }
+    check_elements(field, items_.emplace_back(item_of(field, set.grid, patch)));
   }
+}
+
+const char* FieldSet::verb() const {
+  switch (op_.label) {
+    case Label::accumulate: return "accumulate";
+    case Label::sync: return "sync";
+    case Label::redistribute: return "redistribute";
+    case Label::box_copy: return op_.combine == Combine::assign ? "copy" : "add";
+    default: return "fill";
+  }
+}
+
+void FieldSet::check_elements(const Field& field, const Item& item) const {
+  if (op_.combine == Combine::assign || item.components() == 0) return;
+  if (!item.element.can_be_summed())
+    fail("cannot ", verb(), ' ', summary(field, item), ": such elements cannot be summed");
+  if (op_.combine == Combine::mean && item.element.number != Number::floating)
+    fail("cannot ", verb(), ' ', summary(field, item), ": a mean needs floating-point numbers");
 }
 
 void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const BlockSet& from,
@@ -70,7 +100,7 @@ void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const Bloc
                       std::span<const Field> targets) {
   clear(op, false);
   if (sources.size() != targets.size())
-    fail("cannot redistribute ", sources.size(), " fields into ", targets.size());
+    fail("cannot ", verb(), ' ', sources.size(), " fields into ", targets.size());
   const auto add = [&](const Field& field, const BlockSet& set, std::vector<Patch>& patches) {
     inferred_.push_back(append_patches(field, set, executor, &patches == &targets_, patches));
     if (set.on_every_rank) common_ghosts_ = fingerprint(common_ghosts_, inferred_.back());
@@ -81,15 +111,16 @@ void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const Bloc
     const Patch* const given =
         first_held(std::span(sources_).subspan(i * from.blocks.size(), from.blocks.size()));
     const Patch* const taken = first_held(std::span(targets_).last(to.blocks.size()));
-    const Item source = item_of(sources[i], given);
-    const Item target = item_of(targets[i], taken);
+    const Item source = item_of(sources[i], from.grid, given);
+    const Item target = item_of(targets[i], to.grid, taken);
     if (source.centring != target.centring ||
-        (given != nullptr && taken != nullptr && source != target)) {
-      fail("cannot redistribute ", summary(sources[i], source), " into ",
+        (given != nullptr && taken != nullptr && (source.element != target.element || source.shape != target.shape))) {
+      fail("cannot ", verb(), ' ', summary(sources[i], source), " into ",
            summary(targets[i], target),
            ": their elements, components and centring must be the same");
     }
-    items_.push_back(given != nullptr ? source : target);
+    const Item& held = given != nullptr ? source : target;
+    check_elements(sources[i], items_.emplace_back(Item{held.centring, held.element, held.shape}));
   }
 }
 
@@ -124,28 +155,31 @@ void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field
         !overlap(a.select(a.box), b.select(b.box)))
       return;
     if (op_.combine != Combine::assign) {
-      fail("cannot accumulate ", name(i), " and ", name(k),
+      fail("cannot ", verb(), ' ', name(i), " and ", name(k),
            " in one call: they overlap, so some elements would be added twice");
     }
     const bool same_points =
         field->options().centring == other->options().centring && coincide(a, b);
     if (in_place_) {
-      if (same_points) return;
-      fail("cannot fill ", name(i), " and ", name(k),
-           " in one call: they overlap, at different points of the grid");
+      const std::size_t blocks = sources_.size() / items_.size();
+      const Item& one = items_[i / blocks];
+      const Item& another = items_[k / blocks];
+      if (same_points && one.along == another.along && one.odd == another.odd) return;
+      fail("cannot ", verb(), ' ', name(i), " and ", name(k), " in one call: they overlap, ",
+           same_points ? "and change sign differently" : "at different points of the grid");
     }
     if (i < first_target)
-      fail("cannot redistribute ", name(i), " into itself: it overlaps the target, ", name(k));
+      fail("cannot ", verb(), ' ', name(i), " into itself: it overlaps the target, ", name(k));
     if (field != other || !same_points)
-      fail("cannot redistribute into both ", name(i), " and ", name(k), ": they overlap");
+      fail("cannot ", verb(), " into both ", name(i), " and ", name(k), ": they overlap");
   });
 }
 
 std::uint64_t FieldSet::signature() const {
-  std::uint64_t print = fingerprint(common_ghosts_, op_.combine, op_.axis.value_or(-1));
-  for (const auto& [centring, element, components] : items_) {
+  std::uint64_t print = fingerprint(common_ghosts_, op_.combine, op_.flow, op_.axis.value_or(-1), op_.layers.value_or(-1));
+  for (const auto& [centring, element, shape, along, odd] : items_) {
     print = fingerprint(print, centring, element.number, element.scalar_bytes, element.components,
-                        components);
+                        shape, along, odd);
   }
   return print;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,13 +14,24 @@
 
 namespace haloark::detail {
 
-/// What a call does with its fields. One that does not assign sends from ghosts to their owners.
+enum class Flow : std::uint8_t {
+  forward,  // from the owners
+  back,     // to the owners
+  shared    // among all who hold a point
+};
+
+/// What a call does with its fields.
 struct ExchangeOp {
   Label label = Label::fill;
   Combine combine = Combine::assign;
+  Flow flow = Flow::forward;
   std::optional<int> axis{};
   /// Makes it a shift along `axis`, by this many cells.
   std::optional<std::int64_t> shift{};
+  /// Only so many of an IndexHalo's layers take part.
+  std::optional<int> layers{};
+
+  bool syncs() const { return flow == Flow::shared && combine != Combine::assign; }
 
   friend bool operator==(const ExchangeOp&, const ExchangeOp&) = default;
 };
@@ -30,9 +42,13 @@ class FieldSet {
   struct Item {
     Centring centring;
     ElementType element{};
-    std::int64_t components = 0;  // 0 on a rank that holds none of the field
+    Index<4> shape{};  // zeros on a rank that holds none of the field
+    // A bit for each scalar, counted from the first that takes part.
+    std::array<std::uint64_t, 3> along{};
+    std::array<std::uint64_t, 6> odd{};  // at each mirror
 
-    std::int64_t cell_bytes() const { return element.bytes() * components; }
+    std::int64_t components() const { return Box<4>{{}, shape}.size(); }
+    std::int64_t cell_bytes() const { return element.bytes() * components(); }
     friend bool operator==(const Item&, const Item&) = default;
   };
 
@@ -77,6 +93,9 @@ class FieldSet {
                                                        std::span<const Field> targets) const;
 
   void clear(const ExchangeOp& op, bool in_place);
+  void check_elements(const Field& field, const Item& item) const;
+  /// For messages.
+  const char* verb() const;
 
   ExchangeOp op_;
   bool in_place_ = true;  // the sources are the targets

@@ -13,17 +13,11 @@ namespace {
 /// Enough for the sets of fields that one time step exchanges.
 constexpr std::size_t kept_plans = 32;
 
-BlockSet block_of_rows(std::int64_t rows) {
-  const Box3 all{{}, {rows, 1, 1}};
-  return {.grid = {.dimensions = 1, .cells = all.hi},
-          .blocks = {all},
-          .ghosts = Widths{},
-          .has_rows = true};
-}
+BlockSet first_rows(std::int64_t rows) { return blocks_of_rows({{{0}, {rows}}}, {.may_be_longer = true}); }
 
 HaloExchanger::PatternMaker always(CommPattern pattern) {
-  return [pattern = std::move(pattern)](const Centring& /*centring*/, const ExchangeOp& /*op*/) {
-    return pattern;
+  return [pattern = std::move(pattern)](const Centring& /*centring*/, const ExchangeOp& op) {
+    return op.flow == Flow::back ? reversed(pattern) : pattern;
   };
 }
 
@@ -37,19 +31,20 @@ std::vector<Message> empty_messages(const std::set<int>& ranks) {
 }  // namespace
 
 HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from,
-                             std::optional<BlockSet> to, PatternMaker make_pattern,
-                             const TransportOptions& options)
+                             std::optional<BlockSet> to, PatternMaker make_pattern, const TransportOptions& options, const Usual& usual)
     : exec_(exec),
       from_(std::move(from)),
       to_(std::move(to)),
       make_pattern_(std::move(make_pattern)),
       exchange_(std::make_shared<NeighborExchange>(exec.executor(), parent, Protocol::checked,
-                                                   plan_mutual_peers(), options)) {}
+                                                   plan_mutual_peers(usual), options)) {}
 
-HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, CommPattern pattern,
-                             std::int64_t rows, const TransportOptions& options)
-    : HaloExchanger(exec, parent, block_of_rows(rows), std::nullopt, always(std::move(pattern)),
-                    options) {}
+HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, const TransportOptions& options)
+    : HaloExchanger(exec, parent, first_rows(0), std::nullopt, always({}), options) {}
+
+HaloExchanger::PatternKey::PatternKey(const ExchangeOp& op, const Centring& centring)
+    : flow(op.flow), assigns(op.combine == Combine::assign), axis(op.axis), shift(op.shift),
+      layers(op.layers), nodal{centring.nodal[0], centring.nodal[1], centring.nodal[2]} {}
 
 HaloExchanger::~HaloExchanger() {
   if (exec_.executor().runtime_alive())
@@ -72,7 +67,8 @@ void HaloExchanger::pack(const ExchangeOp& op, std::span<const Field> fields,
                          std::span<const Field> targets) {
   const Executor& executor = exec_.executor();
   if (to_) {
-    field_set_.locate(executor, op, from_, fields, *to_, targets);
+    const bool back = op.flow == Flow::back;
+    field_set_.locate(executor, op, back ? *to_ : from_, fields, back ? from_ : *to_, targets);
   } else {
     field_set_.locate(executor, op, from_, fields);
   }
@@ -155,12 +151,18 @@ void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fiel
                                std::string_view cause) {
   std::set<int> to;
   std::set<int> from;
-  for (const Field& field : fields) {
-    const CommPattern pattern = make_pattern_(field.options().centring, op);
+  std::vector<Centring> centrings;
+  const auto add = [&](const Centring& centring) {
+    if (std::ranges::count(centrings, centring) == 0) centrings.push_back(centring);
+  };
+  for (const Field& field : fields) add(from_.grid.own_axes_of(field.options().centring));
+  for (std::size_t i = 0; i < centrings.size(); ++i) {
+    const CommPattern pattern = make_pattern_(centrings[i], op);
     for (const CommPattern::Part& part : pattern.sends) to.insert(part.peer);
     for (const CommPattern::Part& part : pattern.receives) from.insert(part.peer);
+    // Both ends of a turned message must count on it, even if the call lacks the other's field.
+    for (const Route& route : pattern.routes) add(route.turn().there(centrings[i]));
   }
-  if (op.combine != Combine::assign) std::swap(to, from);
   exchange_->send_error(exec_.executor(), empty_messages(to), empty_messages(from), cause);
 }
 
@@ -169,7 +171,7 @@ void HaloExchanger::replace_pattern(CommPattern pattern, std::int64_t rows) {
   while (outdated_.size() > kept_plans) outdated_.pop_back();
   patterns_.clear();
   device_lists_.clear();
-  from_ = block_of_rows(rows);
+  from_ = first_rows(rows);
   make_pattern_ = always(std::move(pattern));
 }
 
@@ -203,7 +205,7 @@ ExchangePlan& HaloExchanger::plan_for(std::span<const Field> fields,
 /// Each distance has a pattern of its own, so these would pile up.
 void HaloExchanger::drop_unused_shifts() {
   std::erase_if(patterns_, [&](const auto& entry) {
-    const std::optional<std::int64_t> shift = std::get<2>(entry.first);
+    const std::optional<std::int64_t> shift = entry.first.shift;
     return shift && std::ranges::none_of(plans_, [&](const ExchangePlan& plan) {
              return plan.fields().op().shift == shift;
            });
@@ -211,12 +213,10 @@ void HaloExchanger::drop_unused_shifts() {
 }
 
 const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centring& centring) {
-  const bool back = op.combine != Combine::assign;
-  const PatternKey key(back, op.axis, op.shift, centring.nodal[0], centring.nodal[1],
-                       centring.nodal[2]);
+  const PatternKey key(op, centring);
   if (const auto known = patterns_.find(key); known != patterns_.end()) return known->second;
   CommPattern pattern = make_pattern_(centring, op);
-  if (back) pattern = reversed(std::move(pattern));
+  
   if (!exec_.executor().is_host() && !pattern.lists.empty()) upload_lists(pattern);
   return patterns_.emplace(key, std::move(pattern)).first->second;
 }
@@ -234,13 +234,13 @@ void HaloExchanger::upload_lists(CommPattern& pattern) {
   });
 }
 
-/// Keeps the pattern for the first fill, unless it would have to be uploaded.
-std::vector<int> HaloExchanger::plan_mutual_peers() {
-  CommPattern usual = make_pattern_(Centring::cell(), {});
+/// Keeps the pattern for the first exchange, unless it would have to be uploaded.
+std::vector<int> HaloExchanger::plan_mutual_peers(const Usual& usual) {
+  CommPattern pattern = make_pattern_(usual.centring, usual.op);
   std::vector<int> both;
-  std::ranges::set_intersection(peers_of(usual.sends), peers_of(usual.receives),
+  std::ranges::set_intersection(peers_of(pattern.sends), peers_of(pattern.receives),
                                 std::back_inserter(both));
-  if (usual.lists.empty()) patterns_.emplace(PatternKey(), std::move(usual));
+  if (pattern.lists.empty()) patterns_.emplace(PatternKey(usual.op, usual.centring), std::move(pattern));
   return both;
 }
 

@@ -2,13 +2,15 @@
 
 #include <mpi.h>
 
+#include <array>
+#include <compare>
 #include <functional>
 #include <list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
-#include <tuple>
+
 #include <vector>
 
 #include "haloark/comm/detail/neighbor_exchange.hpp"
@@ -17,22 +19,27 @@
 
 namespace haloark::detail {
 
-/// Runs the exchanges of halos, redistribution and ghost particles: it checks the fields, finds or
+/// Runs the exchanges of halos, shared points, copies and ghost particles: it checks the fields, finds or
 /// makes their ExchangePlan, packs, exchanges and unpacks.
 class HaloExchanger final : public Operation<void> {
  public:
-  /// Makes the pattern for fields of that centring, before any reversal. It calls no MPI.
+  /// Makes the pattern for fields of that centring. It calls no MPI.
   using PatternMaker = std::function<CommPattern(const Centring&, const ExchangeOp&)>;
+
+  /// The exchange that is expected, whose peers get the quickest way for their messages.
+  struct Usual {
+    ExchangeOp op;
+    Centring centring;
+  };
 
   /// Collective, among ranks that have met. Without `to`, the fields are their own targets.
   HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from, std::optional<BlockSet> to,
-                PatternMaker make_pattern, const TransportOptions& options);
-  /// The same for a pattern of rows, in Views that have that many.
-  HaloExchanger(const Execution& exec, MPI_Comm parent, CommPattern pattern, std::int64_t rows,
-                const TransportOptions& options);
+                PatternMaker make_pattern, const TransportOptions& options, const Usual& usual = {});
+  /// The same for rows that `replace_pattern` gives later.
+  HaloExchanger(const Execution& exec, MPI_Comm parent, const TransportOptions& options);
   ~HaloExchanger() override;
 
-  /// Takes another pattern of rows. The caller has fenced, since a kernel may read the old lists.
+  /// Takes another fill of rows, in Views that have that many. The caller has fenced, since a kernel may read the old lists.
   void replace_pattern(CommPattern pattern, std::int64_t rows);
 
   void start(const ExchangeOp& op, std::span<const Field> fields,
@@ -49,14 +56,23 @@ class HaloExchanger final : public Operation<void> {
   const TransportChoice& transport() const { return exchange_->config().choice; }
 
  private:
-  /// Whether it is reversed, its axis and shift, and whether each axis is nodal.
-  using PatternKey =
-      std::tuple<bool, std::optional<int>, std::optional<std::int64_t>, bool, bool, bool>;
+  struct PatternKey {
+    PatternKey(const ExchangeOp& op, const Centring& centring);
+
+    Flow flow;
+    bool assigns;
+    std::optional<int> axis;
+    std::optional<std::int64_t> shift;
+    std::optional<int> layers;
+    std::array<bool, 3> nodal;
+
+    friend auto operator<=>(const PatternKey&, const PatternKey&) = default;
+  };
 
   void check_idle();
   void pack(const ExchangeOp& op, std::span<const Field> fields, std::span<const Field> targets);
   void send();
-  std::vector<int> plan_mutual_peers();
+  std::vector<int> plan_mutual_peers(const Usual& usual);
   const CommPattern& pattern_for(const ExchangeOp& op, const Centring& centring);
   void drop_unused_shifts();
   void upload_lists(CommPattern& pattern);

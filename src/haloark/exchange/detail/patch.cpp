@@ -2,55 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <utility>
 
 #include "haloark/core/detail/fail.hpp"
+#include "haloark/exchange/detail/axis_roles.hpp"
 
 namespace haloark::detail {
 namespace {
 
-constexpr int absent = -1;
-
-/// Which index of a View counts each thing.
-struct AxisRoles {
-  std::array<int, 3> grid{absent, absent, absent};
-  int component = absent;
-  int block = absent;
-};
-
-AxisRoles default_roles(const ViewHandle& view, const StridedArray& array, int dimensions) {
-  if (array.rank != dimensions && array.rank != dimensions + 1) {
-    fail(view.name(), " is ", shape_text(array.extents, array.rank),
-         ", but a field on this grid has rank ", dimensions, ", or ", dimensions + 1,
-         " with components");
-  }
-  AxisRoles roles;
-  for (int axis = 0; axis < dimensions; ++axis) roles.grid[axis] = axis;
-  if (array.rank > dimensions) roles.component = dimensions;
-  return roles;
-}
-
-AxisRoles roles_of(const ViewHandle& view, const StridedArray& array, const FieldOptions& options,
-                   int dimensions) {
-  if (options.axes == decltype(options.axes){}) return default_roles(view, array, dimensions);
-  const auto index_of = [&](Axis axis) {
-    const auto index =
-        static_cast<int>(std::ranges::find(options.axes, axis) - options.axes.begin());
-    return index < array.rank ? index : absent;
-  };
-  const AxisRoles roles{{index_of(Axis::x), index_of(Axis::y), index_of(Axis::z)},
-                        index_of(Axis::component),
-                        index_of(Axis::block)};
-  bool sound =
-      std::ssize(options.axes) - std::ranges::count(options.axes, Axis::none) == array.rank;
-  for (int axis = 0; axis < 3; ++axis) sound &= (roles.grid[axis] != absent) == (axis < dimensions);
-  if (!sound ||
-      dimensions + (roles.component != absent ? 1 : 0) + (roles.block != absent ? 1 : 0) !=
-          array.rank) {
-    fail("the axes given for ", view.name(), " must name each of its ", array.rank,
-         " indices once, with the grid's ", dimensions, " among them");
-  }
-  return roles;
-}
+constexpr int absent = AxisRoles::absent;
 
 void select_components(const ViewHandle& view, const Components& wanted, StridedArray& array) {
   const std::int64_t all = array.extents[Patch::component_axis];
@@ -64,23 +25,41 @@ void select_components(const ViewHandle& view, const Components& wanted, Strided
   array.narrow(Patch::component_axis, wanted.first, count);
 }
 
+void check_signed_components(const ViewHandle& view, const FieldOptions& options, const Patch& patch) {
+  const auto& [x, y, z] = options.along;
+  std::uint64_t named = x.bits() | y.bits() | z.bits();
+  if (named == 0 && !options.odd.names_any()) return;
+  if (std::popcount(named) != std::popcount(x.bits()) + std::popcount(y.bits()) + std::popcount(z.bits()))
+    fail("a component of ", view.name(), " is said to lie `along` two axes");
+  for (int mirror = 0; mirror < 6; ++mirror) named |= options.odd.odd_at(mirror);
+  const ElementType& element = patch.array.element;
+  const std::int64_t scalars = patch.components() * element.components;
+  if (std::cmp_greater(std::bit_width(named), scalars)) {
+    fail(view.name(), " has ", scalars, scalars == 1 ? " component" : " components", ", so number ",
+         std::bit_width(named) - 1, " cannot change sign; they count from 0 in each View");
+  }
+  if (named != 0 && (!element.can_be_summed() || element.number == Number::unsigned_integer))
+    fail(view.name(), " holds ", type_name(element), ", which cannot change sign");
+}
+
 /// One block's View, and what the BlockSet asks of it.
 struct BlockView {
   const ViewHandle& view;
-  const StridedArray& array;
+  const AnyRankArray& array;
   const AxisRoles& roles;
   const FieldOptions& options;
   const BlockSet& set;
   Box3 points;
+  Index3 placed_at = options.first_owned;
 
   std::int64_t extent(int axis) const { return array.extents[roles.grid[axis]]; }
-  bool is_placed(int axis) const { return options.first_owned[axis] != FieldOptions::after_ghosts; }
+  bool is_placed(int axis) const { return placed_at[axis] != FieldOptions::after_ghosts; }
 
   /// The View's index of the first owned cell.
   std::int64_t first_owned(int axis) const {
     const Widths ghosts = set.ghosts.value_or(Widths{});
     const std::int64_t spare = extent(axis) - points.extent(axis);
-    const std::int64_t first = options.first_owned[axis];
+    const std::int64_t first = placed_at[axis];
     if (is_placed(axis)) {
       if (first < ghosts.lower[axis]) {
         fail("the first owned index of ", view.name(), " is ", first, " on axis ", axis, ", but ",
@@ -100,7 +79,7 @@ struct BlockView {
     bool placed = false;
     for (int axis = 0; axis < set.grid.dimensions; ++axis) {
       const std::int64_t below =
-          is_placed(axis) ? std::min(options.first_owned[axis], max_cells) : ghosts.lower[axis];
+          is_placed(axis) ? std::min(placed_at[axis], max_cells) : ghosts.lower[axis];
       expected[roles.grid[axis]] = below + points.extent(axis) + ghosts.upper[axis];
       placed |= is_placed(axis);
     }
@@ -155,12 +134,12 @@ struct BlockView {
   Patch patch(std::int64_t block) const {
     Patch found{{.data = array.data,
                  .element = array.element,
-                 .rank = max_rank,
+                 .rank = Patch::component_axis + std::clamp(roles.component_count, 1, AxisRoles::most_components),
                  .place = array.place,
                  .writable = array.writable,
                  .lanes = array.lanes},
                 points.lo,
-                grown(points, set.ghosts.value_or(Widths{}))};
+                grown(points, set.ghosts.value_or(Widths{})), set.grid.dimensions};
     const auto take = [&](int axis, int index) {
       found.array.extents[axis] = array.extents[index];
       found.array.strides[axis] = array.strides[index];
@@ -169,14 +148,77 @@ struct BlockView {
       take(axis, roles.grid[axis]);
       found.origin[axis] -= first_owned(axis);
     }
-    if (roles.component != absent) take(Patch::component_axis, roles.component);
+    for (int i = 0; i < roles.component_count; ++i)
+      take(i < AxisRoles::most_components ? Patch::component_axis + i : 2, roles.components[i]);
+    if (roles.component_count > AxisRoles::most_components) found.box.hi[2] = found.array.extents[2];
     if (roles.block != absent) found.array.data += block * array.strides[roles.block];
+    check_signed_components(view, options, found);
     select_components(view, options.components, found.array);
+    if (found.empty() || found.components() == 0) fail(view.name(), " has no storage");
     return found;
   }
 };
 
+/// Finds a field's patches, one at a time.
+struct PatchFinder {
+  const Field& field;
+  const BlockSet& set;
+  const Executor& executor;
+  bool for_writing;
+  Index3 inferred = not_inferred;
+
+  Patch find(const ViewHandle& view, const Box3& cells, std::int64_t block, const Index3& first_owned) {
+    const FieldOptions& options = field.options();
+    const AnyRankArray array = view.describe_any_rank();
+    view.check_access(executor, array, for_writing);
+    const AxisRoles roles = roles_of(view, array, options, set.grid.dimensions, set.rows.has_value());
+    if (array.is_slice() && (!set.rows || roles.grid[0] != 0))
+      fail(view.name(), " is a slice, which can hold particles but no field");
+    const std::int64_t blocks = set.rows ? 1 : std::ssize(set.blocks);
+    if (roles.block != absent && array.extents[roles.block] < blocks)
+      fail(view.name(), " has room for ", array.extents[roles.block], " blocks, and this rank has ", blocks);
+    const BlockView located{view, array, roles, options, set, set.grid.held_points(cells, options.centring), first_owned};
+    const Patch patch = located.patch(block);
+    if (!set.ghosts) located.infer_ghosts(inferred);
+    return patch;
+  }
+};
+
+void check_alike(const ViewHandle& view, const Patch& patch, const Patch& other) {
+  if (patch.empty() || other.empty()) return;
+  if (patch.array.element != other.array.element) {
+    fail(view.name(), " holds ", type_name(patch.array.element), ", and the field's other View ",
+         type_name(other.array.element));
+  }
+  if (patch.shape() == other.shape()) return;
+  fail(view.name(), " has ", patch.shape_text(), " components, and the field's other blocks have ", other.shape_text());
+}
+
+void append_row_patches(PatchFinder& finder, const RowSet& rows, std::vector<Patch>& patches) {
+  const std::vector<Box3>& ranges = finder.set.blocks;
+  const auto views = finder.field.views();
+  const Index3 unless_given = Index3::filled(rows.may_be_longer ? 0 : FieldOptions::after_ghosts);
+  const Index3& given = finder.field.options().first_owned;
+  const auto find = [&](std::size_t view, const Box3& range) {
+    if (range.empty()) return Patch();
+    const bool is_given = view == 0 && given[0] != FieldOptions::after_ghosts;
+    return finder.find(*views[view], range, 0, is_given ? given : unless_given);
+  };
+  if (finder.field.has_ghost_view() && ranges.size() == 2) {
+    patches.insert(patches.end(), {find(0, ranges[0]), find(1, ranges[1])});
+    return check_alike(*views[1], patches.back(), patches[patches.size() - 2]);
+  }
+  const Box3 all = hull(ranges.front(), ranges.back());
+  if (views.size() != 1 && !all.empty()) fail("a field of rows has one View, not ", views.size());
+  if (rows.sent_and_received) {
+    fail("row ", *rows.sent_and_received, " of ", views[0]->name(),
+         " is both sent and received; if the ghosts are in another View, pass Field::with_ghosts");
+  }
+  patches.insert(patches.end(), ranges.size(), find(0, all));
+}
+
 void check_block_count(const Field& field, const BlockSet& set, bool indexed) {
+  if (field.has_ghost_view()) fail("Field::with_ghosts is for an IndexHalo");
   const auto views = field.views();
   const std::size_t blocks = set.blocks.size();
   if (indexed ? views.size() == 1 : views.size() == blocks) return;
@@ -200,40 +242,38 @@ DenseLayout Patch::layout() const {
               array.strides[component_axis] > array.strides[fastest]};
 }
 
+std::string Patch::shape_text() const {
+  return detail::shape_text(shape(), array.rank - component_axis + (shape()[3] > 1 ? 1 : 0));
+}
+
+BlockSet blocks_of_rows(const std::vector<Box<1>>& ranges, const RowSet& rows) {
+  BlockSet set{.grid = {.dimensions = 1}, .blocks = {}, .ghosts = Widths{}, .rows = rows};
+  for (const Box<1>& range : ranges) set.blocks.push_back(resized<3>(range));
+  return set;
+}
+
 Index3 append_patches(const Field& field, const BlockSet& set, const Executor& executor,
                       bool for_writing, std::vector<Patch>& patches) {
+  PatchFinder finder{field, set, executor, for_writing};
+  if (set.rows) {
+    append_row_patches(finder, *set.rows, patches);
+    return not_inferred;
+  }
   const FieldOptions& options = field.options();
   const bool indexed = std::ranges::count(options.axes, Axis::block) > 0;
-  std::int64_t components = 0;
-  Index3 inferred = not_inferred;
+  std::optional<std::size_t> first;
   for (std::int64_t block = 0; block < std::ssize(set.blocks); ++block) {
     if (set.blocks[block].empty()) {
       patches.emplace_back();
       continue;
     }
-    check_block_count(field, set, indexed);
+    if (!first) check_block_count(field, set, indexed);
     const ViewHandle& view = *field.views()[indexed ? 0 : block];
-    const StridedArray array = view.describe();
-    view.check_access(executor, array, for_writing);
-    const AxisRoles roles = roles_of(view, array, options, set.grid.dimensions);
-    if (array.is_slice() && (!set.has_rows || roles.grid[0] != 0))
-      fail(view.name(), " is a slice, which can hold particles but no field");
-    if (indexed && array.extents[roles.block] < std::ssize(set.blocks)) {
-      fail(view.name(), " has room for ", array.extents[roles.block], " blocks, and this rank has ",
-           set.blocks.size());
-    }
-    const Box3 points = set.grid.held_points(set.blocks[block], options.centring);
-    const BlockView located{view, array, roles, options, set, points};
-    const Patch& patch = patches.emplace_back(located.patch(block));
-    if (!set.ghosts) located.infer_ghosts(inferred);
-    if (patch.empty()) fail(view.name(), " has no storage");
-    if (components != 0 && patch.components() != components) {
-      fail(view.name(), " has ", patch.components(),
-           " components, and the field's other blocks have ", components);
-    }
-    components = patch.components();
+    patches.push_back(finder.find(view, set.blocks[block], block, options.first_owned));
+    if (first) check_alike(view, patches.back(), patches[*first]);
+    first = first.value_or(patches.size() - 1);
   }
-  return inferred;
+  return finder.inferred;
 }
 
 }  // namespace haloark::detail

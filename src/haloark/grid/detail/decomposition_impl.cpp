@@ -21,6 +21,20 @@ std::uint64_t agree_on(const Communicator& comm, const Grid& grid, const Index3&
 
 }  // namespace
 
+std::vector<Block> gather_blocks(const Communicator& comm, const std::vector<Box3>& own) {
+  std::vector<Block> blocks;
+  blocks.reserve(own.size());
+  for (const Box3& box : own) blocks.push_back({comm.rank(), static_cast<int>(blocks.size()), box});
+  return gather_everywhere(comm, blocks);
+}
+
+void check_same_ranks(const DecompositionImpl& a, const DecompositionImpl& b) {
+  int likeness = MPI_UNEQUAL;
+  MPI_Comm_compare(a.comm().handle(), b.comm().handle(), &likeness);
+  if (likeness != MPI_IDENT && likeness != MPI_CONGRUENT)
+    fail("the decompositions must be on the same ranks, in the same order");
+}
+
 // Once the ranks have agreed on the arguments, all find the same errors in them.
 
 DecompositionHandle DecompositionImpl::uniform(MPI_Comm comm, const Grid& grid,
@@ -53,21 +67,43 @@ DecompositionHandle DecompositionImpl::cartesian(MPI_Comm comm, int dimensions,
 }
 
 DecompositionHandle DecompositionImpl::from_boxes(MPI_Comm comm, const Grid& grid,
-                                                  const std::vector<Box3>& boxes) {
+                                                  const std::vector<Box3>& boxes, bool gaps) {
   auto decomposition = std::make_shared<DecompositionImpl>(comm);
   const Communicator& ranks = decomposition->comm_;
-  const std::uint64_t print = agree_on(ranks, grid, Index3::filled(-1));
-  std::vector<Block> own;
-  own.reserve(boxes.size());
-  for (const Box3& box : boxes) own.push_back({ranks.rank(), static_cast<int>(own.size()), box});
-
-  std::vector<Block> all = gather_everywhere(ranks, own);
+  const std::uint64_t print = agree_on(ranks, grid, Index3::filled(gaps ? -2 : -1));
+  std::vector<Block> all = gather_blocks(ranks, boxes);
   decomposition->signature_ = checksum(std::as_bytes(std::span(all)), print);
   auto partition = std::make_unique<ListedPartition>(grid, std::move(all));
+  partition->check_inside();
   ranks.run_collectively([&] { partition->check_apart(ranks.rank()); }, Met::yes);
-  partition->check_complete();
+  if (!gaps) partition->check_complete();
   decomposition->adopt(std::move(partition));
   return decomposition;
+}
+
+DecompositionHandle DecompositionImpl::scaled(const Index3& ratio, Scaling scaling) const {
+  check_usable(comm_.handle());
+  const auto scale = [&](const Box3& box) -> Box3 {
+    if (scaling == Scaling::refine) return {box.lo * ratio, box.hi * ratio};
+    const Box3 coarse{box.lo / ratio, box.hi / ratio};
+    if (box.empty()) return {coarse.lo, coarse.lo};
+    if (Box3{coarse.lo * ratio, coarse.hi * ratio} == box) return coarse;
+    fail("cannot coarsen by ", shape_text(ratio, grid().dimensions), ": ",
+         box.size() == Box3{{}, grid().cells}.size() ? "the grid" : concat("rank ", comm_.rank(), "'s box"),
+         ' ', grid().text(box), " does not consist of whole coarse cells");
+  };
+  Grid scaled_grid = grid();
+  std::vector<Box3> boxes;
+  const auto failure = failure_of([&] {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (ratio[axis] < 1 || (scaling == Scaling::refine && ratio[axis] > max_cells / grid().cells[axis]))
+        fail("a ratio must be at least 1, and leave at most 2^56 cells, not ", ratio[axis]);
+    }
+    scaled_grid.cells = scale({{}, grid().cells}).hi;
+    for (const Box3& box : blocks_) boxes.push_back(scale(box));
+  });
+  comm_.agree(failure, fingerprint(0, ratio, scaling), "the ratio");
+  return from_boxes(comm_.handle(), scaled_grid, boxes, partition_->has_gaps());
 }
 
 void DecompositionImpl::adopt(std::unique_ptr<const Partition> partition) {
@@ -90,9 +126,9 @@ Box3 DecompositionImpl::block(int number) const {
 }
 
 BlockSet DecompositionImpl::block_set(const std::optional<Widths>& ghosts) const {
-  return {grid(), blocks_, ghosts, [this] {
-            const std::scoped_lock lock(mutex_);
-            return halos_;
+  return {grid(), blocks_, ghosts, [self = shared_from_this()] {
+ const std::scoped_lock lock(self->mutex_);
+ return self->halos_;
           }};
 }
 

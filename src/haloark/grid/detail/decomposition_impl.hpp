@@ -19,13 +19,16 @@ class DecompositionImpl;
 
 using DecompositionHandle = Handle<const DecompositionImpl>;
 
+enum class Scaling : bool { refine, coarsen };
+
 /// A Decomposition of any dimension. Making one is collective.
-class DecompositionImpl {
+class DecompositionImpl : public std::enable_shared_from_this<DecompositionImpl> {
  public:
   static DecompositionHandle uniform(MPI_Comm comm, const Grid& grid, const Index3& rank_grid);
   static DecompositionHandle cartesian(MPI_Comm comm, int dimensions, const Index3& cells);
   static DecompositionHandle from_boxes(MPI_Comm comm, const Grid& grid,
-                                        const std::vector<Box3>& boxes);
+                                        const std::vector<Box3>& boxes, bool gaps = false);
+  DecompositionHandle scaled(const Index3& ratio, Scaling scaling) const;
 
   explicit DecompositionImpl(MPI_Comm parent) : comm_(parent) {}
 
@@ -58,6 +61,12 @@ class DecompositionImpl {
   mutable std::mutex mutex_;
   mutable std::vector<Widths> halos_;
 };
+
+/// Collective. Every rank's boxes, by rank.
+std::vector<Block> gather_blocks(const Communicator& comm, const std::vector<Box3>& own);
+
+/// Throws unless both are on the same ranks, in the same order.
+void check_same_ranks(const DecompositionImpl& a, const DecompositionImpl& b);
 
 template <int To, int From>
 std::vector<Box<To>> resized(const std::vector<Box<From>>& boxes) {

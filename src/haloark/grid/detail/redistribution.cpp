@@ -1,40 +1,20 @@
 #include "haloark/grid/redistribution.hpp"
 
-#include <algorithm>
-
-#include "haloark/comm/detail/sums.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/exchange/detail/ghost_widths.hpp"
-#include "haloark/exchange/detail/halo_exchanger.hpp"
-#include "haloark/plan/detail/grid_pattern.hpp"
+#include "haloark/grid/detail/copy_exchanger.hpp"
 
 namespace haloark::detail {
 namespace {
 
-/// Collective.
-BlockSet block_set_of(const DecompositionImpl& decomposition, const Communicator& comm) {
-  BlockSet set = decomposition.block_set(std::nullopt);
-  set.on_every_rank =
-      reduced(comm, std::ranges::all_of(set.blocks, &Box3::empty) ? 0 : 1, MPI_MIN) == 1;
-  return set;
-}
-
-/// Collective.
-void check_same_grid(const DecompositionImpl& from, const DecompositionImpl& to) {
-  check_usable(from.comm().handle());
-  int likeness = MPI_UNEQUAL;
-  MPI_Comm_compare(from.comm().handle(), to.comm().handle(), &likeness);
-  const auto failure = failure_of([&] {
-    if (likeness == MPI_IDENT || likeness == MPI_CONGRUENT) return;
-    fail("cannot redistribute: the decompositions must be on the same ranks, in the same order");
-  });
-  from.comm().agree(failure, to.signature(), "which decomposition to redistribute to");
-  const Grid& grid = from.grid();
-  if (grid.cells != to.grid().cells) {
-    fail("cannot redistribute a grid of ", shape_text(grid.cells, grid.dimensions), " to one of ",
-         shape_text(to.grid().cells, grid.dimensions));
+void check_covered(const DecompositionImpl& own, const Partition& other, const char* which) {
+  for (const Box3& box : other.has_gaps() ? own.blocks() : std::vector<Box3>()) {
+    std::int64_t covered = 0;
+    for (const Block& block : other.overlapping(box)) covered += intersection(block.box, box).size();
+    if (covered == box.size()) continue;
+    fail("cannot redistribute: rank ", own.comm().rank(), "'s box ", own.grid().text(box),
+         " lies over a gap in the ", which, "; a BoxCopy moves just the overlap");
   }
-  if (grid != to.grid()) fail("cannot redistribute: the grids differ in which axes are periodic");
 }
 
 constexpr ExchangeOp op{Label::redistribute};
@@ -44,15 +24,16 @@ constexpr ExchangeOp op{Label::redistribute};
 BasicRedistribution::BasicRedistribution(const Execution& exec, const DecompositionHandle& from,
                                          const DecompositionHandle& to,
                                          const RedistributionOptions& options) {
-  check_same_grid(*from, *to);
-  const auto make_pattern = [from, to](const Centring& centring, const ExchangeOp& /*op*/) {
-    return redistribution_pattern(from->partition(), to->partition(), from->comm().rank(),
-                                  centring);
-  };
-  BlockSet sources = block_set_of(*from, from->comm());
-  BlockSet targets = block_set_of(*to, from->comm());
-  exchanger_ = std::make_shared<HaloExchanger>(exec, from->comm().handle(), std::move(sources),
-                                               std::move(targets), make_pattern, options.transport);
+  check_same_grid(*from, *to, "redistribute");
+  if (from->partition().has_gaps() || to->partition().has_gaps()) {
+    from->comm().run_collectively([&] {
+      check_covered(*from, to->partition(), "target");
+      check_covered(*to, from->partition(), "source");
+    });
+  }
+  exchanger_ = copy_exchanger(exec, from, to->shared_partition(), {{}, to->grid().cells},
+                              block_set_of(*to, from->comm()), options.transport);
+  
 }
 
 const TransportChoice& BasicRedistribution::transport() const { return exchanger_->transport(); }

@@ -96,7 +96,7 @@ struct Collector {
   void operator()(const FieldRecord& record) const {
     const DecompositionImpl& decomposition = *record.grid.impl();
     const Grid& grid = decomposition.grid();
-    check_ranks(decomposition);
+    check_grid(decomposition);
     if (record.ghosts) check_widths(grid, *record.ghosts);
     const Widths ghosts = record.ghosts.value_or(Widths{});
     const std::vector<Patch> patches =
@@ -109,7 +109,8 @@ struct Collector {
     const Box3 all = grown(grid.all_points(entry.centring), entry.walls);
     for (int axis = 0; axis < grid.dimensions; ++axis) entry.shape[axis] = all.extent(axis);
 
-    for (std::size_t number = 0; number < patches.size(); ++number) {
+    const Topology topology(decomposition.partition());
+for (std::size_t number = 0; number < patches.size(); ++number) {
       const Patch& patch = patches[number];
       const Box3& block = decomposition.blocks()[number];
       if (patch.empty()) continue;
@@ -118,7 +119,7 @@ struct Collector {
       };
       add(loading() ? grid.held_points(block, entry.centring) : saved_points(grid, block, entry));
       if (!loading()) continue;
-      const Regions regions(grid, block, ghosts, entry.centring);
+      const Regions regions(topology, 0, block, ghosts, entry.centring);
       for (const Wall<3>& wall : regions.walls()) add(shifted(wall.box, regions.ghosted().lo));
     }
   }
@@ -150,6 +151,7 @@ struct Collector {
       entry.centring.nodal[axis] = field.options().centring.nodal[axis];
     }
     for (const Patch& patch : patches) {
+      if (patch.array.rank > max_rank) fail("the field \"", name, "\" has several component indices, and a file's has one");
       if (!patch.empty()) entry.element = side_by_side(patch.array.element, patch.components());
     }
     locals.push_back({.entry = std::move(entry), .inferred_ghosts = inferred});
@@ -162,7 +164,7 @@ struct Collector {
       fail('"', name, "\" needs a non-const variable to load its count into");
     }
     const DecompositionImpl* const decomposition = range.grid.impl();
-    if (decomposition != nullptr) check_ranks(*decomposition);
+    if (decomposition != nullptr) check_grid(*decomposition);
     const bool is_species = range.kind == RecordKind::particles;
     for (std::size_t number = 0; const NamedAttribute& attribute : range.attributes) {
       if (is_species && attribute.name.empty()) fail("an attribute of \"", name, "\" has no name");
@@ -189,7 +191,9 @@ struct Collector {
     }
   }
 
-  void check_ranks(const DecompositionImpl& decomposition) const {
+  void check_grid(const DecompositionImpl& decomposition) const {
+    if (!loading() && decomposition.partition().has_gaps())
+      fail("cannot save \"", name, "\": its decomposition has gaps, and a file's has none");
     if (decomposition.comm().size() != comm.size() || !has_next_rank(decomposition.comm(), comm)) {
       fail('"', name, "\" is decomposed over other ranks than the communicator's");
     }

@@ -33,7 +33,9 @@ struct ViewTraits<Dual> {
   }
 
   static AnyRankArray describe_whole(const Dual& dual) {
-    return OnDevice::describe_whole(dual.view_device());
+    AnyRankArray array = OnDevice::describe_whole(dual.view_device());
+    array.mirrored = true;
+    return array;
   }
 
   static bool is_managed(const Dual& dual) { return OnDevice::is_managed(dual.view_device()); }

@@ -42,7 +42,7 @@ struct ViewTraits<View> {
                 "haloark: a View of Kokkos::Array needs Kokkos 4.4; use haloark::Vector");
 
   static StridedArray describe(const View& view) {
-    static_assert(rank >= 1 && rank <= max_view_rank, "haloark: a View must have rank 1 to 5");
+    static_assert(rank >= 1, "haloark: a View must have an index");
     auto array = describe_as<StridedArray>(view);
     if (dynamic_rank == 0 && array.data == nullptr) array.extents[0] = 0;
     return array;

@@ -61,6 +61,8 @@ DecompositionHandle balanced(const Executor& executor, const DecompositionImpl& 
              fingerprint(0, options.least_width, options.keep_whole, options.cut_multiple,
                          domain.has_value(), weights != nullptr),
              "the least width, the other options, or what to balance");
+  if (decomposition.partition().has_gaps())
+    fail("`balance` cuts the whole grid anew, so it would fill the gaps: call balance_blocks");
   const std::optional<Geometry> geometry =
       domain ? std::optional(Geometry::agreed(comm, grid, *domain)) : std::nullopt;
   const std::vector<Patch> patches =

@@ -28,7 +28,7 @@ class GhostPlan {
         geometry_(Geometry::agreed(decomposition.comm(), decomposition.grid(), domain)),
         comm_(decomposition.comm().handle()),
         cutoff_(agreed(cutoff)),
-        exchanger_(exec, comm_.handle(), {}, 0, options.transport) {
+        exchanger_(exec, comm_.handle(), options.transport) {
     lay_over(geometry_);
   }
 
@@ -92,7 +92,7 @@ class GhostPlan {
     if (!created_ || !near_) fail("there are no ghost particles: create them first");
     fields_.clear();
     for (const Attribute& attribute : attributes)
-      fields_.emplace_back(attribute.held(), FieldOptions{.first_owned = {}});
+      fields_.emplace_back(attribute.held(), FieldOptions{});
 
     if (const auto cause = failure_of([&] { check(op, attributes, shifts_first); })) {
       exchanger_.send_error(op, fields_, *cause);
@@ -232,7 +232,7 @@ void BasicGhostParticles::fill_from(const Attributes& views) {
 }
 
 void BasicGhostParticles::exchange(bool back, const Attributes& views) {
-  plan_->exchange(back ? ExchangeOp{Label::accumulate, Combine::add} : ExchangeOp{}, views.list());
+  plan_->exchange(back ? ExchangeOp{Label::accumulate, Combine::add, Flow::back} : ExchangeOp{}, views.list());
 }
 
 const TransportChoice& BasicGhostParticles::transport() const { return plan_->transport(); }

@@ -30,7 +30,7 @@ Migrator::Migrator(const Execution& exec, MPI_Comm comm, std::unique_ptr<OwnerTa
       owners_(std::move(owners)),
       exchange_(exec.executor(), comm, Protocol::agreed,
                 owners_ ? owners_->neighbours() : std::vector<int>(), options.transport),
-      send_lists_(exchange_.comm(), owners_.get(), options.remove_invalid) {
+      send_lists_(exchange_.comm(), owners_.get(), options.remove_invalid, options.remove_in_gaps) {
   exchange_.comm().run_collectively([&] {
     if (owners_) return owners_->plan(exec.executor());
     if (options.reach) fail("a RankMigration has no cells, so it cannot have a reach");

@@ -61,10 +61,13 @@ std::vector<BinEntry> fill_bins(const Partition& partition, const Bins& bins,
   };
   std::vector<BinEntry> entries;
   for (const std::int64_t key : keys) {
-    const std::vector<Block> blocks = partition.overlapping(bins.cells_of(key));
-    const int owner = blocks.front().rank;
-    if (!tells_blocks && std::ranges::count(blocks, owner, &Block::rank) == std::ssize(blocks)) {
-      entries.push_back({key, {owner, Bin::one_owner}});
+    const Box3 cells = bins.cells_of(key);
+    const std::vector<Block> blocks = partition.overlapping(cells);
+    std::int64_t of_first_owner = 0;
+    for (const Block& block : blocks)
+      of_first_owner += block.rank == blocks.front().rank ? intersection(block.box, cells).size() : 0;
+    if (!tells_blocks && of_first_owner == cells.size()) {
+      entries.push_back({key, {blocks.front().rank, Bin::one_owner}});
     } else {
       entries.push_back(
           {key, blocks.size() == 1 ? lone(blocks.front()) : append_tree(blocks, nodes)});

@@ -21,10 +21,11 @@ struct Slot {
   /// Beyond a wall; for ghosts, not in this rank's blocks.
   static constexpr std::uint32_t outside = 3;
   static constexpr std::uint32_t beyond_reach = 4;
+  static constexpr std::uint32_t in_gap = 5;
   // After these two, the search is repeated with larger tables.
-  static constexpr std::uint32_t beyond_bins = 5;
-  static constexpr std::uint32_t new_peer = 6;
-  static constexpr std::uint32_t first_peer = 7;  // or the first group of ghosts
+  static constexpr std::uint32_t beyond_bins = 6;
+  static constexpr std::uint32_t new_peer = 7;
+  static constexpr std::uint32_t first_peer = 8;  // or the first group of ghosts
 
   /// Is added to `removed` for an invalid particle that is removed.
   static constexpr std::uint32_t flag = 1U << 31U;
@@ -95,6 +96,7 @@ struct ParticleSearch {
   int rank = 0;
   int ranks = 1;
   std::uint32_t invalid_slot = Slot::invalid;
+ std::uint32_t gap_slot = Slot::in_gap;
 
   std::int64_t particles = 0;
   Positions positions{};

@@ -12,13 +12,21 @@ namespace {
 /// and then by rising peer.
 template <class Visit>
 void for_each_contribution(const CommPattern& pattern, const Visit& visit) {
-  for (const auto& [from, to] : pattern.copies) visit(to, CommPattern::Term{.part = from});
+  for (const auto& [from, to] : pattern.copies)
+    visit(to, CommPattern::Term{.part = {from.block, from.selection, from.peer, to.route}});
   for (int i = 0; const CommPattern::Part& part : pattern.receives)
     visit(part, CommPattern::Term{i++, part});
 }
 
-/// A box of a target, and the term that is added to it.
-using Contribution = std::pair<Box3, CommPattern::Term>;
+std::vector<Contribution> contributions_of(const CommPattern& pattern) {
+  std::vector<Contribution> all;
+  all.reserve(pattern.copies.size() + pattern.receives.size());
+  for_each_contribution(pattern, [&](const CommPattern::Part& target, const CommPattern::Term& term) {
+    all.push_back({target.block, target.selection.box(), term});
+    all.back().term.corner = all.back().box.lo;
+  });
+  return all;
+}
 
 /// A box, and the contributions that reach into it.
 using Covered = std::pair<Box3, std::vector<const Contribution*>>;
@@ -29,7 +37,7 @@ std::optional<std::pair<Box3, Box3>> halves(const Covered& covered) {
   const auto& [region, contributions] = covered;
   for (int axis = 0; axis < 3; ++axis) {
     for (const Contribution* contribution : contributions) {
-      const Box3& box = contribution->first;
+      const Box3& box = contribution->box;
       for (const std::int64_t plane : {box.lo[axis], box.hi[axis]}) {
         if (plane <= region.lo[axis] || plane >= region.hi[axis]) continue;
         std::pair sides{region, region};
@@ -45,41 +53,8 @@ CommPattern::Sum sum_over(int block, const Covered& covered) {
   const auto& [region, contributions] = covered;
   CommPattern::Sum sum{{block, region}, {}};
   sum.terms.reserve(contributions.size());
-  for (const Contribution* contribution : contributions) {
-    Selection& source = sum.terms.emplace_back(contribution->second).part.selection;
-    source = shifted(region, source.box().lo - contribution->first.lo);
-  }
+  for (const Contribution* contribution : contributions) sum.terms.push_back(contribution->term);
   return sum;
-}
-
-/// Cuts each block until every contribution covers a region wholly or not at all.
-void plan_box_sums(CommPattern& pattern) {
-  std::vector<Contribution> contributions;
-  contributions.reserve(pattern.copies.size() + pattern.receives.size());  // so that pointers last
-  std::map<int, Covered> blocks;
-  for_each_contribution(
-      pattern, [&](const CommPattern::Part& target, const CommPattern::Term& term) {
-        const Contribution& added = contributions.emplace_back(target.selection.box(), term);
-        auto& [region, within] = blocks[target.block];
-        region = within.empty() ? added.first : hull(region, added.first);
-        within.push_back(&added);
-      });
-  for (const auto& [block, whole] : blocks) {
-    for (std::vector<Covered> waiting{whole}; !waiting.empty();) {
-      const Covered covered = std::move(waiting.back());
-      waiting.pop_back();
-      const auto sides = halves(covered);
-      if (!sides) {
-        if (!covered.second.empty()) pattern.sums.push_back(sum_over(block, covered));
-        continue;
-      }
-      for (const Box3& side : {sides->second, sides->first}) {
-        std::ranges::copy_if(covered.second,
-                             std::back_inserter(waiting.emplace_back(Covered{side, {}}).second),
-                             [&](auto* one) { return !intersection(one->first, side).empty(); });
-      }
-    }
-  }
 }
 
 std::int64_t row_at(const Selection& rows, std::int64_t k) {
@@ -125,7 +100,7 @@ void plan_row_sum(CommPattern& pattern) {
   CommPattern::Sum sum{{0, rows}, {}, places};
   for_each_contribution(pattern,
                         [&](const CommPattern::Part& /*target*/, const CommPattern::Term& term) {
-                          sum.terms.push_back({term.received, {0, rows_of(term)}});
+                          sum.terms.push_back({term.received, {term.part.block, rows_of(term)}});
                         });
   pattern.sums.push_back(std::move(sum));
 }
@@ -138,10 +113,48 @@ IndexList CommPattern::keep(std::vector<std::int64_t> rows) {
   return IndexList::of(kept.data(), std::ssize(kept));
 }
 
+std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions, std::size_t least_terms) {
+  std::map<int, Covered> blocks;
+  for (const Contribution& one : contributions) {
+    auto& [region, within] = blocks[one.block];
+    region = within.empty() ? one.box : hull(region, one.box);
+    within.push_back(&one);
+  }
+  std::vector<CommPattern::Sum> sums;
+  for (const auto& [block, whole] : blocks) {
+    for (std::vector<Covered> waiting{whole}; !waiting.empty();) {
+      const Covered covered = std::move(waiting.back());
+      waiting.pop_back();
+      if (covered.second.size() < least_terms) continue;
+      const auto sides = halves(covered);
+      if (!sides) {
+        sums.push_back(sum_over(block, covered));
+        continue;
+      }
+      for (const Box3& side : {sides->second, sides->first}) {
+        std::ranges::copy_if(covered.second,
+                             std::back_inserter(waiting.emplace_back(Covered{side, {}}).second),
+                             [&](auto* one) { return !intersection(one->box, side).empty(); });
+      }
+    }
+  }
+  return sums;
+}
+
+CommPattern adding(CommPattern pattern) {
+  for (const auto& [block, box, term] : contributions_of(pattern))
+    pattern.sums.push_back({{block, box}, {term}});
+  return pattern;
+}
+
 CommPattern reversed(CommPattern pattern) {
   std::swap(pattern.sends, pattern.receives);
   for (CommPattern::Copy& copy : pattern.copies) std::swap(copy.from, copy.to);
-  pattern.by_row || !pattern.lists.empty() ? plan_row_sum(pattern) : plan_box_sums(pattern);
+  if (pattern.by_row || !pattern.lists.empty()) {
+    plan_row_sum(pattern);
+  } else {
+    pattern.sums = box_sums(contributions_of(pattern));
+  }
   return pattern;
 }
 

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "haloark/archive/detail/selection.hpp"
+#include "haloark/plan/detail/index_map.hpp"
 
 namespace haloark::detail {
 
@@ -17,6 +19,7 @@ struct CommPattern {
     int block = 0;
     Selection selection;
     int peer = 0;  // for a send or a receive
+    int route = 0;  // to the other end, among `routes`
   };
 
   struct Copy {
@@ -24,12 +27,13 @@ struct CommPattern {
     Part to;
   };
 
-  /// Some of a part that was received, or of one of this rank's blocks.
+  /// A part that was received, or one of this rank's own. Its route leads to it from the target.
   struct Term {
     static constexpr int own = -1;
 
     int received = own;  // an index into `receives`
     Part part;
+    Index3 corner{};  // of the box that all of it would cover, with the target's indices
   };
 
   /// A box of points that all take the same terms, in this order. Or a list of rows, each of which
@@ -74,14 +78,30 @@ struct CommPattern {
   std::vector<Copy> copies{};   // where the rank is its own neighbour
   std::vector<Part> cleared{};  // set to zero
 
-  /// Only in a reversed pattern, whose `receives` and `copies` overlap: the same moves, gathered by
-  /// disjoint targets. So one kernel adds them, in a fixed order and without atomics.
+  /// Where terms are combined, `receives` and `copies` may overlap. These are the same moves, gathered
+  /// by disjoint targets. So one kernel combines them, in a fixed order and without atomics.
   std::vector<Sum> sums{};
   /// With these, reversing a pattern of rows reads no list, so the lists may be on a device.
   std::optional<ByRow> by_row{};
 
   std::vector<std::shared_ptr<const std::vector<std::int64_t>>> lists{};
+  /// The first crosses nothing. Every rank has the same.
+  std::vector<Route> routes{Route()};
 };
+
+/// A term, and the box of a block that it covers.
+struct Contribution {
+  int block = 0;
+  Box3 box;
+  CommPattern::Term term;
+};
+
+/// Cuts each block until every contribution covers a region wholly or not at all, and gives a sum
+/// for each region that has at least so many. The terms keep their order.
+std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions, std::size_t least_terms = 1);
+
+/// The pattern that adds its boxes where this one assigns them.
+CommPattern adding(CommPattern pattern);
 
 /// The pattern that carries the same parts back to their owners, with its sums.
 CommPattern reversed(CommPattern pattern);

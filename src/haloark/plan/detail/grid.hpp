@@ -32,6 +32,12 @@ constexpr Box3 grown(const Box3& box, const Widths& widths) {
   return {box.lo - widths.lower, box.hi + widths.upper};
 }
 
+constexpr Box3 with_range(Box3 box, int axis, std::int64_t lo, std::int64_t hi) {
+  box.lo[axis] = lo;
+  box.hi[axis] = hi;
+  return box;
+}
+
 struct Grid {
   int dimensions = 3;
   Index3 cells{1, 1, 1};
@@ -47,12 +53,18 @@ struct Grid {
     return extra;
   }
 
+  /// The same centring, but not nodal along the axes that the grid lacks.
+  Centring own_axes_of(Centring centring) const {
+    for (int axis = dimensions; axis < 3; ++axis) centring.nodal[axis] = false;
+    return centring;
+  }
+
   /// The points that a block of these cells holds, ghosts aside.
   Box3 held_points(const Box3& block, const Centring& centring) const {
     return block.empty() ? block : Box3{block.lo, block.hi + extra_points(centring)};
   }
 
-  /// The points that a block of these cells owns.
+  /// The points that a block of these cells owns, if there are no gaps and no joined sides.
   Box3 owned_points(const Box3& block, const Centring& centring) const;
   Box3 all_points(const Centring& centring) const { return owned_points({{}, cells}, centring); }
 

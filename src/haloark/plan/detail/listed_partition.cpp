@@ -16,17 +16,30 @@ int longest_axis(const Box3& box) {
 }  // namespace
 
 ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
-    : Partition(grid), blocks_(std::move(blocks)) {
+    : Partition(grid), blocks_(std::move(blocks)), missing_cells_(Box3{{}, grid.cells}.size()) {
   for (const Block& block : blocks_) {
+    std::uint64_t cells = 1;
     for (int axis = 0; axis < 3; ++axis) {
       if (block.box.hi[axis] < block.box.lo[axis]) fail(name(block), " ends before it starts");
-      if (block.box.lo[axis] < 0 || block.box.hi[axis] > grid.cells[axis]) {
-        fail(name(block), " reaches beyond the grid of ", shape_text(grid.cells, grid.dimensions));
-      }
+      if (block.box.lo[axis] < -max_cells || block.box.hi[axis] > 2 * max_cells) refuse_beyond(block);
+      cells *= block.box.extent(axis);
     }
+    missing_cells_ -= cells;
   }
   tree_ = {blocks_.size(), [this](std::size_t i) { return blocks_[i].box; }};
 }
+
+void ListedPartition::check_inside() const {
+  for (const Block& block : blocks_) {
+    if (intersection(block.box, {{}, grid().cells}) != block.box) refuse_beyond(block);
+  }
+}
+
+void ListedPartition::refuse_beyond(const Block& block) const {
+  fail(name(block), " reaches beyond the grid of ", shape_text(grid().cells, grid().dimensions));
+}
+
+
 
 std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
   std::vector<Block> found;
@@ -60,8 +73,7 @@ void ListedPartition::check_apart(int rank) const {
 
 void ListedPartition::check_complete() const {
   Box3 gap{{}, grid().cells};
-  std::int64_t missing = gap.size();
-  for (const Block& block : blocks_) missing -= block.box.size();
+  const std::uint64_t missing = missing_cells_;
   if (missing == 0) return;
 
   // Halve, keeping a half that lacks cells, until nothing of it is covered.
@@ -78,7 +90,7 @@ void ListedPartition::check_complete() const {
   }
   const std::vector<Block> beside = overlapping(grown(gap, {{1, 1, 1}, {1, 1, 1}}));
   fail("the boxes leave a gap of ", missing, missing == 1 ? " cell" : " cells", ": no rank has ",
-       grid().text(gap), beside.empty() ? "" : concat(", beside ", name(beside.front())));
+       grid().text(gap), beside.empty() ? "" : concat(", beside ", name(beside.front())), "; if that is meant, pass {.gaps = true}");
 }
 
 }  // namespace haloark::detail

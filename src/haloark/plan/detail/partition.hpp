@@ -22,6 +22,9 @@ class Partition {
   /// The blocks that share a cell with `box`.
   virtual std::vector<Block> overlapping(const Box3& box) const = 0;
 
+  /// Whether some cells belong to no block.
+  virtual bool has_gaps() const { return false; }
+
   /// The ranks along each axis, if they have one block each and count last axis fastest.
   virtual std::optional<Index3> regular_ranks() const { return std::nullopt; }
 

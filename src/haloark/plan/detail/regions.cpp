@@ -1,57 +1,66 @@
 #include "haloark/plan/detail/regions.hpp"
 
-#include <algorithm>
+#include "haloark/core/detail/fail.hpp"
+#include "haloark/plan/detail/bins.hpp"
+#include "haloark/plan/detail/ownership.hpp"
 
 namespace haloark::detail {
-namespace {
 
-/// Takes what lies outside `inner` along `axis` off `rest`, and visits those parts.
-template <class Visit>
-void peel(Box3& rest, const Box3& inner, int axis, const Visit& visit) {
-  Box3 below = rest;
-  Box3 above = rest;
-  below.hi[axis] = rest.lo[axis] = std::clamp(inner.lo[axis], rest.lo[axis], rest.hi[axis]);
-  above.lo[axis] = rest.hi[axis] = std::clamp(inner.hi[axis], rest.lo[axis], rest.hi[axis]);
-  if (!below.empty()) visit(Side::lower, below);
-  if (!above.empty()) visit(Side::upper, above);
-}
-
-}  // namespace
-
-Regions::Regions(const Grid& grid, const Box3& block, const Widths& widths,
+Regions::Regions(const Topology& topology, int grid, const Box3& block, const Widths& widths,
                  const Centring& centring)
-    : grid_(grid),
+    : topology_(topology),
+      grid_(grid),
+      block_(block),
       widths_(widths),
+      centring_(topology.grid(grid).own_axes_of(centring)),
       ghosted_(block.empty() ? Box3{block.lo, block.lo}
-                             : grown(grid.held_points(block, centring), widths)),
-      owned_(block.empty() ? Box3{} : shifted(grid.owned_points(block, centring), -ghosted_.lo)),
-      domain_(shifted(grid.all_points(centring), -ghosted_.lo)) {}
+                             : grown(topology.grid(grid).held_points(block, centring), widths)) {}
 
-Box3 Regions::interior() const {
-  const Box3 inner = grown(owned_, {-widths_.lower, -widths_.upper});
-  return inner.empty() ? Box3{} : inner;
+Box3 Regions::owned() const {
+  if (!topology_.has_plain_owners(centring_))
+    fail("beside a gap or a joined side, the nodes, edges or faces that a block owns are no box: call owned_boxes");
+  return local(topology_.grid(grid_).owned_points(block_, centring_));
 }
 
-std::vector<Box3> Regions::rim() const {
-  std::vector<Box3> boxes;
-  Box3 rest = owned_;
-  for (int axis = 0; axis < 3; ++axis) {
-    peel(rest, interior(), axis, [&](Side /*side*/, const Box3& box) { boxes.push_back(box); });
-  }
+std::vector<Box3> Regions::owned_boxes() const {
+  std::vector<Box3> boxes = Ownership(topology_).owned(grid_, {.box = block_}, centring_);
+  for (Box3& box : boxes) box = local(box);
   return boxes;
 }
 
-// The last axis takes the corners, so that conditions applied axis by axis read settled values.
-std::vector<Wall<3>> Regions::walls() const {
-  std::vector<Wall<3>> found;
-  Box3 rest = shifted(ghosted_, -ghosted_.lo);
-  for (int axis = grid_.dimensions - 1; axis >= 0; --axis) {
-    if (grid_.periodic[axis]) continue;
-    peel(rest, domain_, axis,
-         [&](Side side, const Box3& box) { found.push_back({axis, side, box}); });
+Box3 Regions::interior() const {
+  const Grid& grid = topology_.grid(grid_);
+  Box3 surely_owned = grid.owned_points(block_, centring_);
+  if (!topology_.has_plain_owners(centring_)) {
+    surely_owned = block_;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (centring_.nodal[axis] && block_.lo[axis] == 0) ++surely_owned.lo[axis];
+    }
   }
-  std::ranges::stable_sort(found, {}, &Wall<3>::axis);
+  return local(grown(surely_owned, {-widths_.lower, -widths_.upper}));
+}
+
+std::vector<Box3> Regions::rim() const {
+  std::vector<Box3> boxes = owned_boxes();
+  subtract(boxes, interior());
+  return boxes;
+}
+
+std::vector<Wall<3>> Regions::walls() const {
+  std::vector<Wall<3>> found = topology_.walls(grid_, ghosted_, centring_);
+  for (Wall<3>& wall : found) wall.box = local(wall.box);
   return found;
+}
+
+std::vector<Box3> Regions::uncovered() const {
+  std::vector<Box3> boxes{ghosted_};
+  for (const Wall<3>& wall : topology_.walls(grid_, ghosted_, centring_)) subtract(boxes, wall.box);
+  Ownership ownership(topology_);
+  for (const Image& image : ownership.images_of_owned(grid_, ghosted_, centring_))
+    ownership.subtract_held(boxes, image, ghosted_);
+  boxes = joined(std::move(boxes));
+  for (Box3& box : boxes) box = local(box);
+  return boxes;
 }
 
 }  // namespace haloark::detail

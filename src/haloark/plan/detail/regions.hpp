@@ -2,27 +2,36 @@
 
 #include <vector>
 
-#include "haloark/plan/detail/grid.hpp"
-#include "haloark/plan/stencil.hpp"
+#include "haloark/plan/detail/topology.hpp"
 
 namespace haloark::detail {
 
 /// The parts of one block with its ghosts. All but `ghosted` count from that box's lower corner.
 class Regions {
  public:
-  Regions(const Grid& grid, const Box3& block, const Widths& widths, const Centring& centring);
+  /// The topology must outlive it.
+  Regions(const Topology& topology, int grid, const Box3& block, const Widths& widths,
+          const Centring& centring);
 
   const Box3& ghosted() const { return ghosted_; }
+  /// Throws if the owned points need not be a box.
+  Box3 owned() const;
+  std::vector<Box3> owned_boxes() const;
   Box3 interior() const;
   std::vector<Box3> rim() const;
   std::vector<Wall<3>> walls() const;
+  /// The points that stand for none that a block holds, those of `walls` aside.
+  std::vector<Box3> uncovered() const;
 
  private:
-  Grid grid_;
+  Box3 local(const Box3& box) const { return box.empty() ? Box3{} : shifted(box, -ghosted_.lo); }
+
+  const Topology& topology_;
+  int grid_;
+  Box3 block_;
   Widths widths_;
+  Centring centring_;
   Box3 ghosted_;
-  Box3 owned_;
-  Box3 domain_;
 };
 
 }  // namespace haloark::detail
