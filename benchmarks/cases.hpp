@@ -19,6 +19,7 @@ void add_ghost_particle_cases(std::vector<Case>& cases);
 void add_balance_case(std::vector<Case>& cases);
 void add_scatter_cases(std::vector<Case>& cases);
 void add_block_cases(std::vector<Case>& cases);
+void add_level_cases(std::vector<Case>& cases);
 void add_many_block_cases(std::vector<Case>& cases, const Options& options);
 void add_file_cases(std::vector<Case>& cases, const Options& options);
 void add_planning_cases(std::vector<Case>& cases);

@@ -60,4 +60,19 @@ struct BlockField {
   std::vector<double*> arrays;
 };
 
+/// Such a field without ghosts, and boxes that want its values: each block, moved by half a cube
+/// along z and with two more layers. So they overlap, cross the periodic sides, and half are
+/// another rank's.
+struct WantedBoxes {
+  static haloark::Box<3> for_block(const haloark::Box<3>& block) {
+    const haloark::Index<3> half{0, 0, Cubes::side / 2};
+    return haloark::Box<3>{block.lo + half, block.hi + half}.grown(2);
+  }
+
+  Cubes cubes;
+  bool adds;
+  std::vector<double*> sources;
+  std::vector<double*> targets;
+};
+
 }  // namespace bench

@@ -40,6 +40,7 @@ bool run(int argc, char** argv, bool speak) {
   add_balance_case(cases);
   add_scatter_cases(cases);
   add_block_cases(cases);
+  add_level_cases(cases);
   add_many_block_cases(cases, *options);
   add_file_cases(cases, *options);
   add_planning_cases(cases);

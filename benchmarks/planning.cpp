@@ -31,7 +31,7 @@ class Planning final : public Workload {
     contenders = {{"haloark", [this] {
                      const ListedPartition partition(grid_, blocks_);
                      partition.check_inside();
-partition.check_apart(ranks_ / 2);
+                     partition.check_apart(ranks_ / 2);
                      partition.check_complete();
                      plan(partition);
                    }}};

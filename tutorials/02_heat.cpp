@@ -42,7 +42,7 @@ bool solve() {
 
   // Ghosts beyond a wall are left alone, so they keep the 0 that they start with.
   const haloark::Index<2> origin = halo.ghosted().lo;
-  const haloark::Box<2> owned{grid.owned().lo - origin, grid.owned().hi - origin};
+  const haloark::Box<2> owned = halo.owned();
   Plate u("u", halo.ghosted().extent(0), halo.ghosted().extent(1));
   Plate next("next", u.extent(0), u.extent(1));
   Kokkos::parallel_for(

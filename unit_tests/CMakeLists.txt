@@ -13,6 +13,7 @@ test_objects(support_objects
   support/drawn_walls.cpp
   support/file_shim.cpp
   support/guarded_memory.cpp
+  support/joined_grids.cpp
   support/mpi_shim.cpp
   support/mpi_t_shim.cpp
   support/platform.cpp
@@ -52,6 +53,7 @@ test_objects(mpi_objects
   comm/shared_segment_test.cpp
   comm/transport_test.cpp
   comm/waiting_test.cpp
+  grid/connections_test.cpp
   grid/decomposition_test.cpp
   grid/field_test.cpp
   grid/ghost_widths_test.cpp
@@ -59,14 +61,19 @@ test_objects(mpi_objects
   grid/halo_property_test.cpp
   grid/halo_test.cpp
   grid/index_halo_test.cpp
+  grid/joined_property_test.cpp
+  grid/levels_test.cpp
   grid/redistribution_test.cpp
   grid/shared_elements_test.cpp
+  grid/shared_nodes_test.cpp
   grid/shift_test.cpp
+  grid/sync_test.cpp
   particles/balance_test.cpp
   particles/boundary_test.cpp
   particles/bus_cost_test.cpp
   particles/cells_test.cpp
   particles/domain_test.cpp
+  particles/gaps_test.cpp
   particles/ghost_particles_test.cpp
   particles/migration_cost_test.cpp
   particles/migration_test.cpp
@@ -175,6 +182,7 @@ include(api/tests.cmake)
 test_run(programs.tutorial.archive 01_archive RANKS 1 3)
 test_run(programs.tutorial.heat 02_heat RANKS 1 4)
 test_run(programs.tutorial.lennard_jones 03_lennard_jones RANKS 1 5)
+test_run(programs.tutorial.two_levels 06_two_levels RANKS 1 3)
 script_test(programs.tutorial.files programs/tutorials_test.py)
 
 script_test(kokkos.finalize kokkos/finalize_test.py)

@@ -52,7 +52,7 @@ inline std::vector<haloark::Record> problem_records(Parameters& parameters, std:
 /// Everything that a new decomposition replaces.
 struct Solver {
   Solver(const Parameters& parameters, const Grid& grid)
-      : exchange{grid}, mesh(parameters, grid.owned(), exchange.halo.ghosted()), fields(mesh) {}
+      : exchange{grid}, mesh(parameters, exchange.halo), fields(mesh) {}
 
   Exchange exchange;
   Mesh mesh;
@@ -140,7 +140,7 @@ class Simulation {
     solver_ = std::make_unique<Solver>(parameters_, uniform_grid());
     const Laser laser{parameters_.amplitude};
     launch_pulse(solver_->mesh, laser, solver_->fields);
-    together([&] { add_plasma(solver_->mesh, solver_->mesh.owned, laser, electrons_); });
+    together([&] { add_plasma(solver_->mesh, solver_->exchange.grid.owned(), laser, electrons_); });
   }
 
   void load(const std::filesystem::path& path) {

@@ -32,13 +32,12 @@ inline std::int64_t cells_travelled(std::int64_t step) { return step * 4 / 5; }
 
 /// This rank's part of the window, as kernels see it.
 struct Mesh {
-  Mesh(const Parameters& parameters, const haloark::Box<2>& owned_cells,
-       const haloark::Box<2>& held_cells)
+  Mesh(const Parameters& parameters, const haloark::Halo<2>& halo)
       : dx(window_length / static_cast<double>(parameters.nx)),
         dy(window_width / static_cast<double>(parameters.ny)),
         dt(0.8 * dx),
-        owned(owned_cells),
-        held(held_cells),
+        owned(halo.owned()),
+        held(halo.ghosted()),
         origin{static_cast<int>(held.lo[0]), static_cast<int>(held.lo[1])} {}
 
   /// Collective.
@@ -62,7 +61,7 @@ struct Mesh {
   double dx;
   double dy;
   double dt;
-  haloark::Box<2> owned;
+  haloark::Box<2> owned;  // as the fields' indices
   haloark::Box<2> held;
   Cell origin;  // the cell of a field's element (0, 0)
 
@@ -70,8 +69,8 @@ struct Mesh {
   using CellPolicy = Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>, Kokkos::IndexType<int>>;
 
   CellPolicy cells() const {
-    const CellPolicy::point_type first{{owned.lo[0] - held.lo[0], owned.lo[1] - held.lo[1]}};
-    const CellPolicy::point_type end{{owned.hi[0] - held.lo[0], owned.hi[1] - held.lo[1]}};
+    const CellPolicy::point_type first{{owned.lo[0], owned.lo[1]}};
+    const CellPolicy::point_type end{{owned.hi[0], owned.hi[1]}};
     // A host runs whole rows several times faster than Kokkos' default tiles.
     return {Exec(), first, end,
             on_host ? CellPolicy::tile_type{{1, owned.extent(1)}} : CellPolicy::tile_type{}};

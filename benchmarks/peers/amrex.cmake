@@ -38,6 +38,12 @@ if(obstacle)
   return()
 endif()
 
+# For the tests, which cannot see a target that is imported here.
+if(NOT our_backend)
+  add_library(host_amrex INTERFACE)
+  target_link_libraries(host_amrex INTERFACE AMReX::amrex_3d)
+endif()
+
 # A library of its own keeps AMReX's flags from the other contenders. It includes nothing of Kokkos,
 # and links to it so as to be compiled for the same device.
 add_library(bench_amrex STATIC amrex_blocks.cpp amrex_walk.cpp)

@@ -70,6 +70,14 @@ void add_peer_block_exchanges([[maybe_unused]] std::vector<Contender>& contender
 #endif
 }
 
+void add_peer_box_copies([[maybe_unused]] std::vector<Contender>& contenders,
+                         [[maybe_unused]] const Setup& setup,
+                         [[maybe_unused]] const WantedBoxes& boxes) {
+#ifdef HALOARK_BENCH_AMREX
+  if (setup.wants("amrex")) contenders.push_back(amrex_copy(boxes));
+#endif
+}
+
 std::unique_ptr<PeerWalk> peer_walk([[maybe_unused]] const Setup& setup,
                                     [[maybe_unused]] const Cubes& cubes,
                                     [[maybe_unused]] double step) {

@@ -75,6 +75,8 @@ void add_peer_exchanges(std::vector<Contender>& contenders, const Setup& setup,
                         const HaloGrid& grid);
 void add_peer_block_exchanges(std::vector<Contender>& contenders, const Setup& setup,
                               const BlockField& field);
+void add_peer_box_copies(std::vector<Contender>& contenders, const Setup& setup,
+                         const WantedBoxes& boxes);
 std::vector<std::unique_ptr<PeerMigration>> peer_migrations(const Setup& setup);
 /// AMReX's, or none. A particle moves by up to `step` along each axis between migrations.
 std::unique_ptr<PeerWalk> peer_walk(const Setup& setup, const Cubes& cubes, double step);
@@ -92,6 +94,7 @@ std::unique_ptr<PeerMigration> cabana_migration(MPI_Comm comm);
 Contender petsc_fill(const HaloGrid& grid);
 
 Contender amrex_exchange(const BlockField& field);
+Contender amrex_copy(const WantedBoxes& boxes);
 std::unique_ptr<PeerWalk> amrex_walk(const Cubes& cubes, double step);
 
 }  // namespace bench

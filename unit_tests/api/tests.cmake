@@ -1,5 +1,5 @@
 add_executable(api api/main.cpp api/v0_1/archive.cpp api/v0_1/solver.cpp api/v0_1/files.cpp api/v0_2/objects.cpp
-               api/v0_2/particles.cpp api/v0_2/records.cpp)
+               api/v0_2/meshes.cpp api/v0_2/particles.cpp api/v0_2/records.cpp)
 target_link_libraries(api PRIVATE haloark::formats GTest::gtest)
 target_compile_definitions(api PRIVATE HAS_HDF5=${has_hdf5} HAS_ADIOS2=${has_adios2})
 target_compile_options(api PRIVATE -O0)  # builds three times as fast

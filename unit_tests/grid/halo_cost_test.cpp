@@ -2,6 +2,7 @@
 #include "support/mpi_shim.hpp"
 #include "support/platform.hpp"
 #include "support/ranks.hpp"
+#include "support/steady.hpp"
 
 namespace {
 
@@ -23,20 +24,7 @@ class HaloCost : public testing::Test {
     }
   }
 
-  static void expect_steady(const std::function<void()>& exchange) {
-    exchange();
-    const Shim before = shim();
-    const Costs costs = platform().measure(exchange);
-    EXPECT_LE(costs.launches, 3);
-    EXPECT_LE(costs.fences, 1);
-    EXPECT_EQ(costs.global_fences + costs.allocations, 0);
-    EXPECT_EQ(shim().sends - before.sends, std::min(ranks() - 1, 2));
-    EXPECT_EQ(shim().collectives, before.collectives);
-    if (on_host()) {
-      EXPECT_EQ(heap_allocations(exchange), 0);
-    }
-  }
-
+  const int peers = std::min(ranks() - 1, 2);
   Halo<3> halo{
       exec(),
       Decomposition<3>::uniform(MPI_COMM_WORLD, {2 * ranks(), 2, 3}, haloark::periodic, {0, 1, 1}),
@@ -45,11 +33,33 @@ class HaloCost : public testing::Test {
 };
 
 TEST_F(HaloCost, AFillTakesThreeLaunchesOneFenceAndOneMessageAPeer) {
-  expect_steady([&] { halo.fill(fields); });
+  expect_steady(peers, [&] { halo.fill(fields); });
 }
 
 TEST_F(HaloCost, SoDoesAnAccumulate) {
-  expect_steady([&] { halo.accumulate(fields); });
+  expect_steady(peers, [&] { halo.accumulate(fields); });
+}
+
+TEST_F(HaloCost, SoDoesASync) {
+  expect_steady(peers, [&] { halo.sync(haloark::Reduction::maximum, fields); });
+}
+
+TEST_F(HaloCost, SoDoBothAcrossAPoleAndMirrors) {
+  Halo sphere(exec(),
+              Decomposition<3>::uniform(MPI_COMM_WORLD, {2 * ranks(), 2, 4}, {true, false, false},
+                                        {0, 1, 1}),
+              1,
+              {.connections = {haloark::pole(1, haloark::Side::lower, 0, 2 * ranks())},
+               .mirrors = {{1}, {2}}});
+  auto extents = extents_of(sphere.ghosted());
+  extents.push_back(3);
+  const Field velocity(Array<float>("velocity", extents), {.along = {{0}, {1}, {2}}});
+  std::set<int> near;
+  for (const int cell : {-1, 2, ranks() - 1, ranks(), ranks() + 1, ranks() + 2})
+    near.insert((2 * rank() + cell + 2 * ranks()) / 2 % ranks());
+  near.erase(rank());
+  expect_steady(static_cast<int>(near.size()), [&] { sphere.fill(velocity); });
+  expect_steady(static_cast<int>(near.size()), [&] { sphere.accumulate(velocity); });
 }
 
 TEST(HaloMemory, IsWhatTravels) {

@@ -174,6 +174,29 @@ bool redistributes_saves_and_loads() {
   return to.equals(&Drawn<Dim>::without_ghosts) && moved;
 }
 
+template <int Dim>
+bool takes_several_component_indices() {
+  const Drawn<Dim> from;
+  const Drawn<Dim> to(from.grid, {from.patterns[0].centring, {}});
+  const Extents further = draw_flag() ? Extents{3} : Extents{2, 3};
+  const BlockField tensors(from.grid, own_boxes(from.blocks), from.patterns[0], 2, further);
+  const BlockField moved(to.grid, own_boxes(to.blocks), to.patterns[0], 2, further);
+  auto halo = from.halo();
+  tensors.assign(from.owned(0));
+  moved.assign(to.nowhere(0));
+  halo.fill(tensors.field());
+  halo.accumulate(haloark::Reduction::maximum, tensors.field());
+  halo.sync(haloark::Reduction::minimum, tensors.field());
+  haloark::redistribute(exec(), from.decomposition, to.decomposition, tensors.field(),
+                        moved.field());
+  return on_all_ranks(tensors.equals(from.covered(0)) && moved.equals(to.without_ghosts(0)));
+}
+
+TEST(HaloProperty, SeveralComponentIndices) {
+  check_property(2, takes_several_component_indices<1>);
+  check_property(4, takes_several_component_indices<3>);
+}
+
 TEST(HaloProperty, Fill) {
   for (const auto& property : {fills<1>, fills<2>, fills<3>}) check_property(8, property);
 }

@@ -77,6 +77,17 @@ TEST(Locator, GivesNoOwnerBeyondAWall) {
     EXPECT_EQ(found.rank, haloark::no_owner);
 }
 
+TEST(Locator, SaysWhatAMigrationDoesInAGap) {
+  const auto level = haloark::Decomposition<3>::from_boxes(MPI_COMM_WORLD, {4, 4, 4},
+                                                           haloark::bounded, {}, {.gaps = true});
+  for (const bool removes : {false, true}) {
+    const haloark::Migration migration(instance(), level, {{}, {4, 4, 4}},
+                                       {.remove_in_gaps = removes});
+    for (const Location& found : locations(migration.locator(), {{1, 2, 3}}))
+      EXPECT_EQ(found.rank, removes ? haloark::remove_particle : haloark::no_owner);
+  }
+}
+
 /// Keeps a View that did not migrate in step with those that did.
 struct FollowMoves {
   haloark::Moves moves;

@@ -138,4 +138,21 @@ TEST(Solver, MigratesIntoViewsThatWereNeverAllocated) {
   EXPECT_EQ(strays, 0);
 }
 
+// Seven indices: a block, three in space, and three of velocities.
+TEST(Solver, FillsADistributionFunction) {
+  const auto line = haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {support::ranks(), 1, 1},
+                                                       haloark::periodic);
+  haloark::Halo halo(instance(), line, {{1, 0, 0}, {0, 0, 0}});
+  const Kokkos::View<int*******> f("f", 1, 2, 1, 1, 2, 3, 4);
+  const auto on_host = Kokkos::create_mirror_view(f);
+  for (int v = 0; v < 24; ++v)
+    on_host(0, 1, 0, 0, v / 12, v / 4 % 3, v % 4) = 100 * support::rank() + v;
+  Kokkos::deep_copy(f, on_host);
+  using enum haloark::Axis;
+  halo.fill(haloark::Field(f, {.axes = {block, x, y, z, component, component, component}}));
+  Kokkos::deep_copy(on_host, f);
+  for (int v = 0; v < 24; ++v)
+    EXPECT_EQ(on_host(0, 0, 0, 0, v / 12, v / 4 % 3, v % 4), 100 * support::previous_rank() + v);
+}
+
 }  // namespace solver_test

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "haloark/checkpoint/series.hpp"
+#include "haloark/grid/box_copy.hpp"
 #include "haloark/grid/redistribution.hpp"
 #include "haloark/particles/balance.hpp"
 #include "haloark/particles/ghost_particles.hpp"
@@ -77,15 +78,15 @@ class Solver {
   bool call(std::int64_t kind, bool misused) {
     using Call = bool (Solver::*)(bool);
     constexpr std::array<Call, kinds> calls{
-        &Solver::push,        &Solver::create_ghosts, &Solver::fill_ghosts, &Solver::fill_halo,
-        &Solver::rebalance,   &Solver::swap_views,    &Solver::save_file,   &Solver::load_file,
-        &Solver::save_step,   &Solver::resume_series, &Solver::sort,        &Solver::shift_field,
-        &Solver::move_window, &Solver::push_cells};
+        &Solver::push,        &Solver::create_ghosts, &Solver::fill_ghosts,  &Solver::fill_halo,
+        &Solver::rebalance,   &Solver::swap_views,    &Solver::save_file,    &Solver::load_file,
+        &Solver::save_step,   &Solver::resume_series, &Solver::sort,         &Solver::shift_field,
+        &Solver::move_window, &Solver::push_cells,    &Solver::copy_to_boxes};
     ++step_;
     const bool right = (this->*calls[kind])(misused);
     return right && has_field() && has_particles();
   }
-  static constexpr std::size_t kinds = 14;
+  static constexpr std::size_t kinds = 15;
 
  private:
   static bool refused(const std::function<void()>& work) { return is_refused(work, {}); }
@@ -235,6 +236,18 @@ class Solver {
     if (misused) return refused([&] { halo_.accumulate(u_, u_); });
     halo_.fill(u_);
     return u_.values() == filled_field();
+  }
+
+  /// The ghosted box is a wanted one, and no cell is shared.
+  bool copy_to_boxes(bool misused) {
+    haloark::BoxCopy copy(exec(), grid_, {halo_.ghosted()});
+    if (misused)
+      return refused([&] { halo_.sync(haloark::Reduction::mean, u_); }) &&
+             refused([&] { copy.copy(placed(u_), u_); });
+    const Array<std::int64_t> wanted("wanted", extents_of(halo_.ghosted()));
+    halo_.sync(haloark::Reduction::sum, u_);
+    copy.copy(placed(u_), wanted);
+    return wanted.values() == filled_field();
   }
 
   bool rebalance(bool misused) {

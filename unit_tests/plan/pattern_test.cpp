@@ -124,14 +124,12 @@ World summed(const std::vector<CommPattern>& patterns, const World& before) {
     for (const auto& [target, terms, sources] : pattern.sums) {
       const std::vector<Key> targets = keys_in(rank, target);
       for (const Key& one : targets) EXPECT_TRUE(written.insert(one).second);
-      for (const auto& [received, part] : terms) {
-        std::vector<Key> read = keys_in(rank, part);
-        if (received != CommPattern::Term::own) {
-          const Part& arrived = pattern.receives.at(received);
-          const Part& sent = sent_part(patterns, rank, received);
-          const Index3 shift = sent.selection.box().lo - arrived.selection.box().lo;
-          read = keys_in(arrived.peer, {sent.block, shifted(part.selection.box(), shift)});
-        }
+      for (const auto& [received, part, corner] : terms) {
+        const bool is_own = received == CommPattern::Term::own;
+        const Part& sent = is_own ? part : sent_part(patterns, rank, received);
+        const std::vector<Key> read = keys_in(
+            is_own ? rank : part.peer,
+            {sent.block, shifted(target.selection.box(), sent.selection.box().lo - corner)});
         for (std::size_t k = 0; k < targets.size(); ++k)
           after.at(targets[k]) += before.at(read.at(k));
       }
@@ -146,8 +144,8 @@ TEST(CommPattern, FillsWhatTheStencilCoversAndNothingElse) {
     const Drawn drawn;
     const GhostRegion region = drawn.region();
     const World start = drawn.owners_only(region);
-    const auto patterns =
-        drawn.patterns([&](int rank) { return fill_pattern(*drawn.partition, rank, region); });
+    const auto patterns = drawn.patterns(
+        [&](int rank) { return fill_pattern(Topology(*drawn.partition), rank, region); });
     return delivered(patterns, start,
                      start) == drawn.world(region, [&](const Block& block, const Index3& point) {
       return is_covered(drawn.grid, block.box, region, point) ? drawn.right_value(region, point)
@@ -172,7 +170,7 @@ TEST(CommPattern, BackAddsEachCoveredCopyToItsOwnerOnce) {
       return weight(block, point);
     });
     const auto patterns = drawn.patterns(
-        [&](int rank) { return reversed(fill_pattern(*drawn.partition, rank, region)); });
+        [&](int rank) { return accumulate_pattern(Topology(*drawn.partition), rank, region); });
     return summed(patterns, start) ==
            drawn.world(region, [&](const Block& block, const Index3& point) {
              return owns(drawn.grid, block.box, region.centring, point)
@@ -199,9 +197,10 @@ TEST(CommPattern, AxisByAxisCarriesEarlierGhostsAndWalls) {
     World world = drawn.owners_only(region);
     for (int axis = 0; axis < grid.dimensions; ++axis) {
       region.axis = axis;
-      world = delivered(
-          drawn.patterns([&](int rank) { return fill_pattern(*drawn.partition, rank, region); }),
-          world, world);
+      world = delivered(drawn.patterns([&](int rank) {
+        return fill_pattern(Topology(*drawn.partition), rank, region);
+      }),
+                        world, world);
       drawn.world(region, [&](const Block& block, const Index3& point) {
         Index3 along{};
         along[axis] = point[axis];
@@ -225,7 +224,8 @@ TEST(CommPattern, RedistributesToEveryCopyOfAPoint) {
     const Drawn to(from.grid, from.ranks);
     const GhostRegion region{.widths = {}, .centring = draw_centring()};
     const auto patterns = from.patterns([&](int rank) {
-      return redistribution_pattern(*from.partition, *to.partition, rank, region.centring);
+      return copy_pattern(*from.partition, *to.partition, {{}, from.grid.cells}, rank,
+                          region.centring);
     });
     const World blank = to.world(region, [](const Block&, const Index3&) { return sentinel; });
     return delivered(patterns, from.owners_only(region), blank) ==
@@ -238,7 +238,7 @@ TEST(CommPattern, RedistributesToEveryCopyOfAPoint) {
 TEST(CommPattern, HasTwentySixPeersAmongAMillionRanksOnAHugeGrid) {
   const UniformPartition partition({3, {std::int64_t{1} << 36, 1000, 1000}, {true, true, true}},
                                    1'000'000, {100, 100, 100});
-  const CommPattern pattern = fill_pattern(partition, 999'999, {{{1, 1, 1}, {1, 1, 1}}});
+  const CommPattern pattern = fill_pattern(Topology(partition), 999'999, {{{1, 1, 1}, {1, 1, 1}}});
   EXPECT_EQ(pattern.sends.size(), 26);
   ASSERT_EQ(pattern.receives.size(), 26);
   EXPECT_EQ(pattern.receives[0].selection.box().lo, partition.grid().cells);

@@ -1,4 +1,4 @@
-"""The tutorials that write files, run as their page says."""
+"""The tutorials that write files or promise the same output, run as their page says."""
 
 import os
 import unittest
@@ -20,6 +20,12 @@ class Tutorials(Test):
         self.assertEqual(
             sorted(os.listdir("ring-output")), ["step-000090.hark", "step-000100.hark"]
         )
+
+    def test_the_cubed_sphere_has_the_same_bits_on_any_ranks(self):
+        program = TUTORIALS / "07_cubed_sphere"
+        outputs = {self.succeed(program, ranks=ranks).stdout for ranks in range(1, 7)}
+        self.assertEqual(len(outputs), 1)
+        self.assertRegex(outputs.pop(), r"checksum [0-9a-f]{16}")
 
     @needs_hdf5
     def test_openpmd(self):

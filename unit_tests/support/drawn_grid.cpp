@@ -34,6 +34,14 @@ std::vector<Block> draw_blocks(const Grid& grid, int ranks) {
   return blocks;
 }
 
+std::vector<Block> draw_blocks_with_gaps(const Grid& grid, int ranks) {
+  std::vector<Block> blocks = draw_blocks(grid, ranks);
+  for (Block& block : blocks) {
+    if (draw(0, 2) == 2) block.box.hi = block.box.lo;
+  }
+  return blocks;
+}
+
 Centring draw_centring() {
   return draw_flag() ? Centring{{draw_flag(), draw_flag(), draw_flag()}} : Centring::cell();
 }

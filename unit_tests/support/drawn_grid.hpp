@@ -19,6 +19,8 @@ using haloark::detail::Index3;
 Grid draw_grid(int dimensions, std::int64_t most_cells);
 /// Uneven boxes, some of them empty, so that a rank has none, one or several. Sorted by rank.
 std::vector<Block> draw_blocks(const Grid& grid, int ranks);
+/// The same, with some of them left out.
+std::vector<Block> draw_blocks_with_gaps(const Grid& grid, int ranks);
 Centring draw_centring();
 /// Widths up to `most`, a stencil and a centring.
 GhostRegion draw_region(int dimensions, std::int64_t most);

@@ -44,14 +44,17 @@ struct Box {
   }
 
   /// The same cells on a grid that has `ratio` times as many along each axis.
-  HALOARK_INLINE constexpr Box refined(std::int64_t ratio) const { return {lo * ratio, hi * ratio}; }
+  HALOARK_INLINE constexpr Box refined(std::int64_t ratio) const {
+    return {lo * ratio, hi * ratio};
+  }
 
   /// The least box that covers these cells on a grid with 1 / `ratio` as many along each axis.
   HALOARK_INLINE constexpr Box coarsened(std::int64_t ratio) const {
     Box coarse;
     for (int axis = 0; axis < Dim; ++axis) {
       coarse.lo[axis] = lo[axis] / ratio - (lo[axis] % ratio < 0 ? 1 : 0);
-      coarse.hi[axis] = extent(axis) == 0 ? coarse.lo[axis] : hi[axis] / ratio + (hi[axis] % ratio > 0 ? 1 : 0);
+      coarse.hi[axis] =
+          extent(axis) == 0 ? coarse.lo[axis] : hi[axis] / ratio + (hi[axis] % ratio > 0 ? 1 : 0);
     }
     return coarse;
   }

@@ -41,7 +41,8 @@ struct FieldOptions {
   Index<3> first_owned = Index<3>::filled(after_ghosts);
   /// The components that turn with the axes at a Connection, and change sign where an axis does.
   VectorComponents along{};
-  /// The components that change sign in a Mirror. At one that is not named, those `along` its axis do.
+  /// The components that change sign in a Mirror. At one that is not named, those `along` its axis
+  /// do.
   Parity odd{};
   /// On an unstructured mesh, which of the View's indices counts the rows; -1 is the last.
   int row_index = 0;
@@ -68,7 +69,8 @@ class Field {
 
   /// For an IndexHalo whose ghost rows are in a View of their own.
   template <detail::AView Owned, detail::AView Ghosts>
-  static Field with_ghosts(const Owned& owned, const Ghosts& ghosts, const FieldOptions& options = {}) {
+  static Field with_ghosts(const Owned& owned, const Ghosts& ghosts,
+                           const FieldOptions& options = {}) {
     auto handles = std::make_shared<std::vector<detail::AnyView>>();
     handles->emplace_back(std::in_place_type<detail::ViewHandleFor<Owned>>, owned);
     handles->emplace_back(std::in_place_type<detail::ViewHandleFor<Ghosts>>, ghosts);
@@ -83,7 +85,7 @@ class Field {
   Field(const detail::AnyView& view, const FieldOptions& options)
       : single_(view), options_(options) {}
   bool has_ghost_view() const { return has_ghost_view_; }
-std::span<const detail::AnyView> views() const {
+  std::span<const detail::AnyView> views() const {
     return single_ ? std::span(&*single_, 1) : std::span(*several_);
   }
 

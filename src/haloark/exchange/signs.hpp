@@ -30,8 +30,8 @@ class ComponentSet {
   std::uint64_t bits_ = 0;
 };
 
-/// The components that point along each axis. The first along x, y and z make one vector, the second
-/// another, and so on.
+/// The components that point along each axis. The first along x, y and z make one vector, the
+/// second another, and so on.
 struct VectorComponents {
   ComponentSet x{};
   ComponentSet y{};

@@ -24,7 +24,8 @@ namespace detail {
 
 class HaloExchanger;
 
-Pending<> begin_sync(const Handle<HaloExchanger>& exchanger, Reduction reduction, const Fields& fields);
+Pending<> begin_sync(const Handle<HaloExchanger>& exchanger, Reduction reduction,
+                     const Fields& fields);
 
 /// The exchanges of Halo and IndexHalo.
 ///
@@ -40,7 +41,8 @@ class BasicHalo {
   BasicHalo(BasicHalo&&) noexcept = default;
   BasicHalo& operator=(BasicHalo&&) noexcept = default;
 
-  /// Gives each ghost its owner's value. Ghosts beyond a wall or over a gap are left alone. \exchanges
+  /// Gives each ghost its owner's value. Ghosts beyond a wall or over a gap are left alone.
+  /// \exchanges
   template <class... List>
     requires FieldList<List...>
   void fill(const List&... fields) {
@@ -89,14 +91,14 @@ class BasicHalo {
   ~BasicHalo() = default;
 
   const Handle<HaloExchanger>& exchanger() const { return exchanger_; }
-Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
+  Pending<> begin_fill(std::optional<int> axis, const Fields& fields);
   void shift_fields(int axis, std::int64_t cells, const Fields& fields);
 
  private:
   Pending<> begin_accumulate(Reduction reduction, const Fields& fields);
 
   Handle<HaloExchanger> exchanger_;  // an operation in flight shares it
- std::optional<int> layers_;
+  std::optional<int> layers_;
 };
 
 }  // namespace detail

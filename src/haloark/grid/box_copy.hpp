@@ -34,15 +34,19 @@ class BasicBoxCopy {
   [[nodiscard]] Pending<> start_add(const Fields& owned, const Fields& wanted);
 
   /// The other way: adds each wanted point to its owner, in a fixed order. \exchanges
-  void add_back(const Fields& wanted, const Fields& owned) { start_add_back(wanted, owned).finish(); }
+  void add_back(const Fields& wanted, const Fields& owned) {
+    start_add_back(wanted, owned).finish();
+  }
   [[nodiscard]] Pending<> start_add_back(const Fields& wanted, const Fields& owned);
 
   /// How the bytes travel, and why.
   const TransportChoice& transport() const;
 
  protected:
-  BasicBoxCopy(const Execution& exec, const DecompositionHandle& from, const std::vector<Box3>& wanted, const BoxCopyOptions& options);
-  BasicBoxCopy(const Execution& exec, const DecompositionHandle& from, const DecompositionHandle& to, const BoxCopyOptions& options);
+  BasicBoxCopy(const Execution& exec, const DecompositionHandle& from,
+               const std::vector<Box3>& wanted, const BoxCopyOptions& options);
+  BasicBoxCopy(const Execution& exec, const DecompositionHandle& from,
+               const DecompositionHandle& to, const BoxCopyOptions& options);
   ~BasicBoxCopy() = default;
 
   std::vector<Box3> without_owner(int box, const Centring& centring) const;
@@ -61,10 +65,11 @@ class BasicBoxCopy {
 template <int Dim>
 class BoxCopy : public detail::BasicBoxCopy {
  public:
-  /// The boxes count cells. They may overlap, cross periodic sides, and reach beyond walls. A wanted
-  /// field has a View for each, which fits it exactly unless `first_owned` is given. \collective
-  BoxCopy(const Execution& exec, const Decomposition<Dim>& from, const std::vector<Box<Dim>>& wanted,
-          const BoxCopyOptions& options = {})
+  /// The boxes count cells. They may overlap, cross periodic sides, and reach beyond walls. A
+  /// wanted field has a View for each, which fits it exactly unless `first_owned` is given.
+  /// \collective
+  BoxCopy(const Execution& exec, const Decomposition<Dim>& from,
+          const std::vector<Box<Dim>>& wanted, const BoxCopyOptions& options = {})
       : BasicBoxCopy(exec, from.impl(), detail::resized<3>(wanted), options) {}
 
   /// The boxes are the blocks of another decomposition of that grid. Their ghosts are left alone.

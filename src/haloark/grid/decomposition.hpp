@@ -59,22 +59,28 @@ class Decomposition {
   /// first cell is 0, exactly once, or with `gaps` at most once. \collective
   static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,
                                   const Periodicity<Dim>& periodicity,
-                                  const std::vector<Box<Dim>>& boxes, const DecompositionOptions& options = {}) {
-    return Decomposition(detail::DecompositionImpl::from_boxes(comm, grid_of(cells, periodicity),
-                                                               detail::resized<3>(boxes), options.gaps));
+                                  const std::vector<Box<Dim>>& boxes,
+                                  const DecompositionOptions& options = {}) {
+    return Decomposition(detail::DecompositionImpl::from_boxes(
+        comm, grid_of(cells, periodicity), detail::resized<3>(boxes), options.gaps));
   }
 
-  /// The same blocks on the same ranks, with `ratio` times as many cells along each axis. \collective
+  /// The same blocks on the same ranks, with `ratio` times as many cells along each axis.
+  /// \collective
   Decomposition refined(const Index<Dim>& ratio) const {
     return Decomposition(impl()->scaled(padded(ratio), detail::Scaling::refine));
   }
-  Decomposition refined(std::integral auto ratio) const { return refined(Index<Dim>::filled(ratio)); }
+  Decomposition refined(std::integral auto ratio) const {
+    return refined(Index<Dim>::filled(ratio));
+  }
 
   /// The reverse. The grid and every block must consist of whole coarse cells. \collective
   Decomposition coarsened(const Index<Dim>& ratio) const {
     return Decomposition(impl()->scaled(padded(ratio), detail::Scaling::coarsen));
   }
-  Decomposition coarsened(std::integral auto ratio) const { return coarsened(Index<Dim>::filled(ratio)); }
+  Decomposition coarsened(std::integral auto ratio) const {
+    return coarsened(Index<Dim>::filled(ratio));
+  }
 
   /// The size of the whole grid.
   Index<Dim> cells() const { return detail::resized<Dim>(impl()->grid().cells); }

@@ -51,8 +51,6 @@ Widths widths_of(const Ghosts<Dim>& ghosts) {
   return {resized<3>(ghosts.lower), resized<3>(ghosts.upper)};
 }
 
-
-
 }  // namespace detail
 
 /// Exchanges the ghost cells of a grid's fields. Make it once and use it in every step. `fill` and
@@ -69,7 +67,9 @@ class Halo : public detail::BasicHalo {
   /// \collective
   Halo(const Execution& exec, const std::vector<Decomposition<Dim>>& grids,
        const std::type_identity_t<Ghosts<Dim>>& ghosts, const HaloOptions& options = {})
-      : Halo(std::make_shared<const detail::HaloGrids>(handles_of(grids), detail::widths_of(ghosts), options), exec, detail::widths_of(ghosts), options) {}
+      : Halo(std::make_shared<const detail::HaloGrids>(handles_of(grids), detail::widths_of(ghosts),
+                                                       options),
+             exec, detail::widths_of(ghosts), options) {}
 
   /// Gives all the blocks that hold a node, an edge or a face the same bits, in one round of
   /// messages. Ghosts are left alone. \exchanges
@@ -96,7 +96,7 @@ class Halo : public detail::BasicHalo {
     requires detail::FieldList<List...>
   [[nodiscard]] Pending<> start_fill_axis(int axis, const List&... fields) {
     grids_->check_fill_axis(axis);
-return begin_fill(axis, Fields{fields...});
+    return begin_fill(axis, Fields{fields...});
   }
 
   /// Moves the fields' values by whole cells, so that point i gets the value of point i - `cells`.
@@ -141,8 +141,9 @@ return begin_fill(axis, Fields{fields...});
     return detail::resized<Dim>(regions(block, centring).rim());
   }
 
-  /// The ghosts beyond walls that are neither joined nor mirrors, as disjoint boxes by rising axis. Each spans all the ghosts of the
-  /// earlier axes, so boundary conditions applied in this order give right corners.
+  /// The ghosts beyond walls that are neither joined nor mirrors, as disjoint boxes by rising axis.
+  /// Each spans all the ghosts of the earlier axes, so boundary conditions applied in this order
+  /// give right corners.
   std::vector<Wall<Dim>> walls(int block = 0, const Centring& centring = {}) const {
     std::vector<Wall<Dim>> found;
     for (const auto& [axis, side, box] : regions(block, centring).walls()) {
@@ -173,7 +174,8 @@ return begin_fill(axis, Fields{fields...});
         decomposition_(grids->decompositions().front()),
         widths_(widths) {}
 
-  static std::vector<detail::DecompositionHandle> handles_of(const std::vector<Decomposition<Dim>>& grids) {
+  static std::vector<detail::DecompositionHandle> handles_of(
+      const std::vector<Decomposition<Dim>>& grids) {
     std::vector<detail::DecompositionHandle> handles;
     handles.reserve(grids.size());
     for (const Decomposition<Dim>& grid : grids) handles.push_back(grid.impl());
@@ -186,7 +188,7 @@ return begin_fill(axis, Fields{fields...});
 
   std::vector<EmptyBox<Dim>> shift_all(int axis, std::int64_t cells, const Fields& fields) {
     grids_->check_shift();
-shift_fields(axis, cells, fields);
+    shift_fields(axis, cells, fields);
     const detail::Grid& grid = impl()->grid();
     std::vector<EmptyBox<Dim>> found;
     for (int block = 0; block < std::ssize(impl()->blocks()); ++block) {
@@ -205,8 +207,8 @@ shift_fields(axis, cells, fields);
   }
 
   detail::Handle<const detail::HaloGrids> grids_;
-// A Record points to these two.
- detail::DecompositionHandle decomposition_;
+  // A Record points to these two.
+  detail::DecompositionHandle decomposition_;
   detail::Widths widths_;
 };
 

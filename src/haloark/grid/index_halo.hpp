@@ -50,16 +50,18 @@ class IndexHalo : public detail::BasicHalo {
   IndexHalo(const Execution& exec, MPI_Comm comm, std::span<const std::int64_t> owned,
             std::span<const std::int64_t> wanted, const IndexHaloOptions& options = {});
 
-  /// The rows may lie anywhere in a View. If two ranks' lists differ in length, or a row is received
-  /// twice, the Error names them. \collective
-  static IndexHalo from_rows(const Execution& exec, MPI_Comm comm, const std::vector<NeighborRows>& neighbours,
+  /// The rows may lie anywhere in a View. If two ranks' lists differ in length, or a row is
+  /// received twice, the Error names them. \collective
+  static IndexHalo from_rows(const Execution& exec, MPI_Comm comm,
+                             const std::vector<NeighborRows>& neighbours,
                              const IndexHaloOptions& options = {});
 
   /// For exchanges of the layers below `count` alone, such as `halo.first_layers(1).fill(u)`.
   HaloLayers first_layers(int count);
 
  private:
-  explicit IndexHalo(std::shared_ptr<detail::HaloExchanger> exchanger) : BasicHalo(std::move(exchanger)) {}
+  explicit IndexHalo(std::shared_ptr<detail::HaloExchanger> exchanger)
+      : BasicHalo(std::move(exchanger)) {}
 };
 
 }  // namespace haloark

@@ -33,7 +33,8 @@ class SharedNodes {
 
   /// Every two ranks that hold a node must list it, those that meet only at a corner too. Otherwise
   /// the Error names the ranks and the row. \collective
-  static SharedNodes from_rows(const Execution& exec, MPI_Comm comm, const std::vector<NeighborNodes>& neighbours,
+  static SharedNodes from_rows(const Execution& exec, MPI_Comm comm,
+                               const std::vector<NeighborNodes>& neighbours,
                                const SharedNodesOptions& options = {});
 
   SharedNodes(SharedNodes&&) noexcept = default;
@@ -58,7 +59,8 @@ class SharedNodes {
   const TransportChoice& transport() const;
 
  private:
-  explicit SharedNodes(std::shared_ptr<detail::HaloExchanger> exchanger) : exchanger_(std::move(exchanger)) {}
+  explicit SharedNodes(std::shared_ptr<detail::HaloExchanger> exchanger)
+      : exchanger_(std::move(exchanger)) {}
 
   detail::Handle<detail::HaloExchanger> exchanger_;
 };

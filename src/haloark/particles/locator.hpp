@@ -40,7 +40,7 @@ class Locator {
 
   // For haloark's own use.
   Locator(const detail::SearchAxis* axes, const detail::OwnerNode* blocks, int rank_in_gaps)
- : axes_(axes), blocks_(blocks), rank_in_gaps_(rank_in_gaps) {}
+      : axes_(axes), blocks_(blocks), rank_in_gaps_(rank_in_gaps) {}
 
  private:
   template <class Scalar>
@@ -76,7 +76,7 @@ class Locator {
 
   const detail::SearchAxis* axes_;
   const detail::OwnerNode* blocks_;  // null on a uniform partition
- int rank_in_gaps_;
+  int rank_in_gaps_;
 };
 
 }  // namespace haloark

@@ -112,7 +112,9 @@ class Migration : public detail::BasicMigration {
   /// \collective
   Migration(const Execution& exec, const Decomposition<Dim>& grid,
             const std::type_identity_t<Domain<Dim>>& domain, const MigrationOptions& options = {})
-      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options), domain_(domain), rank_in_gaps_(options.remove_in_gaps ? remove_particle : no_owner) {}
+      : BasicMigration(exec, *grid.impl(), detail::padded(domain), options),
+        domain_(domain),
+        rank_in_gaps_(options.remove_in_gaps ? remove_particle : no_owner) {}
 
   using BasicMigration::run;
   using BasicMigration::start;
@@ -149,7 +151,7 @@ class Migration : public detail::BasicMigration {
 
  private:
   Domain<Dim> domain_;
- int rank_in_gaps_;
+  int rank_in_gaps_;
 };
 
 /// Moves each particle to the rank that a View of signed integers names, or removes it. That View

@@ -18,8 +18,8 @@ struct GridSide {
   std::optional<Box<3>> part{};
 };
 
-/// Joins two sides in both directions, so that the ghosts beyond each are the cells behind the other.
-/// A side may be joined to itself, if crossing it twice leads back.
+/// Joins two sides in both directions, so that the ghosts beyond each are the cells behind the
+/// other. A side may be joined to itself, if crossing it twice leads back.
 struct Connection {
   GridSide from;
   GridSide to;

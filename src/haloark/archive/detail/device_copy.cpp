@@ -84,7 +84,10 @@ DeviceCopy device_copy(const StridedCopy& copy) {
                     .rows = static_cast<std::uint32_t>(copy.extents[0]),
                     .last_row = static_cast<std::uint32_t>(
                         std::min<std::uint64_t>(copy.row_limit - 1, UINT32_MAX)),
-                    .earlier_terms = copy.earlier_terms, .negated = copy.negated, .syncs = copy.syncs, .is_holder = copy.is_holder};
+                    .earlier_terms = copy.earlier_terms,
+                    .negated = copy.negated,
+                    .syncs = copy.syncs,
+                    .is_holder = copy.is_holder};
   for (std::int64_t words = copy.run_bytes / word, axis = 0; axis < max_rank;
        words *= copy.extents[axis++])
     result.divisors[axis] = Divisor::of(static_cast<std::uint32_t>(words));

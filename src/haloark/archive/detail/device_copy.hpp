@@ -87,7 +87,6 @@ struct alignas(16) DeviceCopy {
   bool syncs = false;
   bool is_holder = false;
 
-
   bool operator==(const DeviceCopy&) const = default;
 };
 

@@ -3,8 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 
-
-
 #include "haloark/archive/detail/device_copy.hpp"
 #include "haloark/archive/detail/device_sums.hpp"
 #include "haloark/archive/detail/device_words.hpp"

@@ -97,7 +97,8 @@ HALOARK_INLINE void sum_word(const Table& table, std::uint32_t last, const Devic
                         to_offset(copy, index.row(copy), row);
   RunningSum sum(copy);
   if (!copy.syncs && copy.combine != Combine::replace) sum.add(to, false);
-  for_each_term([&](const DeviceCopy& term, const std::byte* from) { sum.add(from, term.negated); });
+  for_each_term(
+      [&](const DeviceCopy& term, const std::byte* from) { sum.add(from, term.negated); });
   if (!copy.syncs) return sum.store(to, false);
 
   if (copy.combine == Combine::mean) sum.take_mean();

@@ -210,7 +210,8 @@ void move(const StridedCopy& copy) {
   if (copy.combine == Combine::assign) return assign(copy);
   const auto run = [&]<class Rule>(Rule /*rule*/) { combine<Rule>(copy); };
   if (copy.combine != Combine::replace) return with_rule(copy, run);
-  copy.number == Number::floating ? with_floating<Replace>(copy.word_bytes, run) : with_unsigned<Replace>(copy.word_bytes, run);
+  copy.number == Number::floating ? with_floating<Replace>(copy.word_bytes, run)
+                                  : with_unsigned<Replace>(copy.word_bytes, run);
 }
 
 /// Adds the entries of a listed sum from `first` to `end`, in order, at one step along the last two
@@ -244,8 +245,9 @@ void add_rows(std::span<const StridedCopy> terms, const Share& entries) {
   with_rule(copy, [&]<class Rule>(Rule /*rule*/) {
     using Run = CombineRun<Rule, 0>;
     const auto add = copy.wide_lists ? add_rows<Run, std::uint64_t> : add_rows<Run, std::uint32_t>;
-    for_each_index({{}, {copy.extents[2], copy.extents[3], 1}},
-                   [&](const Index3& step) { add(terms, entries.first, entries.first + entries.count, step); });
+    for_each_index({{}, {copy.extents[2], copy.extents[3], 1}}, [&](const Index3& step) {
+      add(terms, entries.first, entries.first + entries.count, step);
+    });
   });
 }
 

@@ -75,9 +75,10 @@ void sync_box(std::span<const StridedCopy> terms, const Steps& steps) {
   for_each_line_of(steps, [&](Step at) {
     for (; at[0] < steps.hi[0]; ++at[0]) {
       for (at[max_rank] = steps.lo[max_rank]; at[max_rank] < steps.hi[max_rank]; ++at[max_rank]) {
-        sync_scalar<Rule>(std::ssize(terms), terms[0].combine == Combine::mean, [&](std::int64_t i) {
-          return Holding<Scalar>{terms[i], scalar_at<Scalar>(terms[i], at)};
-        });
+        sync_scalar<Rule>(std::ssize(terms), terms[0].combine == Combine::mean,
+                          [&](std::int64_t i) {
+                            return Holding<Scalar>{terms[i], scalar_at<Scalar>(terms[i], at)};
+                          });
       }
     }
   });

@@ -27,7 +27,9 @@ void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
 
 Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed)
     : by_rows_(listed || to.is_slice() || from.is_slice()) {
-  const auto cost_of = [&](int axis) { return cost(std::abs(to.strides[axis]), std::abs(from.strides[axis])); };
+  const auto cost_of = [&](int axis) {
+    return cost(std::abs(to.strides[axis]), std::abs(from.strides[axis]));
+  };
   for (int axis = by_rows_ ? 1 : 0; axis < to.rank; ++axis) {
     if (to.extents[axis] == 1) continue;
     int slot = count_++;
@@ -132,7 +134,8 @@ Share share_of_entries(const StridedCopy& copy, int share, int shares) {
 std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& b) {
   constexpr std::int64_t short_run = 32;
   const bool alike = a.run_bytes == b.run_bytes && a.word_bytes == b.word_bytes &&
-                     a.number == b.number && a.combine == b.combine && a.negated == b.negated && std::ranges::equal(a.extents, b.extents) &&
+                     a.number == b.number && a.combine == b.combine && a.negated == b.negated &&
+                     std::ranges::equal(a.extents, b.extents) &&
                      std::ranges::equal(a.to_strides, b.to_strides) &&
                      std::ranges::equal(a.from_strides, b.from_strides);
   const std::int64_t to_gap = address_of(b.to) - address_of(a.to);

@@ -22,8 +22,9 @@ enum class Combine : std::uint8_t { assign, replace, add, minimum, maximum, mean
 /// target's rows, each as often as it takes a value, and equal ones together. The second numbers
 /// the rows of all the terms' sources in turn, and each term has those below its `row_limit`.
 ///
-/// A sum that `syncs` does not touch `to`, by which its terms are only kept together. It starts from
-/// its first term, and writes the result over each term that `is_holder`. Strides may be negative.
+/// A sum that `syncs` does not touch `to`, by which its terms are only kept together. It starts
+/// from its first term, and writes the result over each term that `is_holder`. Strides may be
+/// negative.
 struct StridedCopy {
   static constexpr std::uint64_t no_limit = ~std::uint64_t{0};
 
@@ -102,7 +103,6 @@ class Traversal {
   void admit(const StridedArray& array);
   /// Whether a copy has enough axes, as it does for arrays of up to `max_rank`.
   bool fits() const;
-
 
   StridedCopy copy(const StridedArray& to, const StridedArray& from, Combine combine,
                    const IndexList* to_list = nullptr, const IndexList* from_list = nullptr) const;

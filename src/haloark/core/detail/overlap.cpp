@@ -66,7 +66,8 @@ StridedArray by_structs(StridedArray array) {
   const std::int64_t structs = divide_up(lanes.first + array.extents[0], 1 << lanes.bits);
   if (lanes.gap == 0 || structs <= 1 || array.extents[0] == 0) return array;
   array.narrow(0, -lanes.first, 1 << lanes.bits);
-  const auto free = static_cast<int>(std::find(array.extents.begin() + 1, array.extents.end(), 1) - array.extents.begin());
+  const auto free = static_cast<int>(std::find(array.extents.begin() + 1, array.extents.end(), 1) -
+                                     array.extents.begin());
   array.extents[free] = structs;
   array.strides[free] = array.extents[0] * array.strides[0] + lanes.gap;
   array.rank = std::max(array.rank, free + 1);

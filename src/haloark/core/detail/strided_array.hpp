@@ -67,8 +67,13 @@ using AnyRankArray = BasicStridedArray<max_object_rank>;
 /// The same array, with room for more axes.
 template <int To, int From>
 BasicStridedArray<To> with_axes(const BasicStridedArray<From>& array) {
-  BasicStridedArray<To> wider{.data = array.data, .element = array.element, .rank = array.rank,
-    .place = array.place, .writable = array.writable, .mirrored = array.mirrored, .lanes = array.lanes};
+  BasicStridedArray<To> wider{.data = array.data,
+                              .element = array.element,
+                              .rank = array.rank,
+                              .place = array.place,
+                              .writable = array.writable,
+                              .mirrored = array.mirrored,
+                              .lanes = array.lanes};
   for (int axis = 0; axis < From; ++axis) {
     wider.extents[axis] = array.extents[axis];
     wider.strides[axis] = array.strides[axis];

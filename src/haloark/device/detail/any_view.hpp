@@ -75,8 +75,10 @@ class ViewHandle {
 
   /// Throws unless kernels on `executor` can read the View, and write it if asked to.
   template <int Axes>
-  void check_access(const Executor& executor, const BasicStridedArray<Axes>& array, bool for_writing) const {
-    if (!executor.reaches(array.place) || (for_writing && !array.writable)) refuse(executor, array.place);
+  void check_access(const Executor& executor, const BasicStridedArray<Axes>& array,
+                    bool for_writing) const {
+    if (!executor.reaches(array.place) || (for_writing && !array.writable))
+      refuse(executor, array.place);
     if (array.mirrored && !claim(for_writing)) refuse_stale(label());
   }
 

@@ -22,10 +22,14 @@ int message_of(std::span<const Message> messages, const CommPattern::Part& part)
 }
 
 bool needs_no_message(const CommPattern::Sum& sum) {
-  return std::ranges::all_of(sum.terms, [](const CommPattern::Term& term) { return term.received == CommPattern::Term::own; });
+  return std::ranges::all_of(sum.terms, [](const CommPattern::Term& term) {
+    return term.received == CommPattern::Term::own;
+  });
 }
 
-bool has_few_rows(const Patch& patch) { return patch.origin[0] + patch.array.extents[0] <= UINT32_MAX; }
+bool has_few_rows(const Patch& patch) {
+  return patch.origin[0] + patch.array.extents[0] <= UINT32_MAX;
+}
 
 }  // namespace
 
@@ -44,8 +48,9 @@ ExchangePlan::ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patt
   for (std::size_t item = 0; item < patterns_.size(); ++item) {
     const std::vector<Route>& routes = patterns_[item]->routes;
     turned.check_signs(routes, item);
-routes_.emplace_back();
-    for (const Route& route : routes) routes_.back().push_back({turned.field_at(route, item), route.turn()});
+    routes_.emplace_back();
+    for (const Route& route : routes)
+      routes_.back().push_back({turned.field_at(route, item), route.turn()});
     runs_.push_back(routes.size() > 1 ? turned.runs(item) : std::vector<Components>());
   }
 }
@@ -60,7 +65,8 @@ std::vector<ExchangePlan::FieldPart> ExchangePlan::in_message_order(Direction di
   std::vector<std::size_t> places(patterns_.size());
   for (std::size_t place = 0; const std::size_t item : widest_first_) {
     places[item] = place++;
-    for (std::size_t number = 0; number < parts_of(item).size(); ++number) parts.push_back({item, number});
+    for (std::size_t number = 0; number < parts_of(item).size(); ++number)
+      parts.push_back({item, number});
   }
   const auto key = [&](const FieldPart& part) {
     const std::size_t other = item_at(part.item, parts_of(part.item)[part.number].route);
@@ -103,7 +109,8 @@ void ExchangePlan::record_pack(const Executor& executor, std::span<const Archive
     const CommPattern::Part& part = patterns_[item]->sends[number];
     const Patch& patch = fields_.source(item, part.block);
     const TermArray from{patch.select(part.selection), message_of(sends_, part)};
-    record_terms(pack_, archives[from.archive].advance(Direction::pack, from.array, layout), {&from, 1},
+    record_terms(pack_, archives[from.archive].advance(Direction::pack, from.array, layout),
+                 {&from, 1},
                  {.from_list = part.selection.list(), .has_few_rows = has_few_rows(patch)});
   }
   pack_.end(executor);
@@ -121,8 +128,12 @@ void ExchangePlan::record_own_copies(const Executor& executor) {
     }
     if (!assigns()) continue;
     for (const auto& [from, to] : patterns_[item]->copies) {
-      const StridedArray source = fields_.source(item_at(item, to.route), from.block).select(from.selection);
-      record_assignment(own_, item, to, {to.route == 0 ? source : turned_back(source, routes_[item][to.route].turn)}, {.from_list = from.selection.list()});
+      const StridedArray source =
+          fields_.source(item_at(item, to.route), from.block).select(from.selection);
+      record_assignment(
+          own_, item, to,
+          {to.route == 0 ? source : turned_back(source, routes_[item][to.route].turn)},
+          {.from_list = from.selection.list()});
     }
   }
   record_clearing(executor);
@@ -169,10 +180,12 @@ void ExchangePlan::record_unpack(const Executor& executor, std::span<const Archi
     const Turn& turn = routes_[item][part.route].turn;
     StridedArray array = patch.select(part.selection);
     if (part.route != 0) array = turned_back(array, {turn.inverse().axes});
-    array = archives[message].advance(Direction::unpack, array, layout_numbered(incoming_layouts_[message]));
+    array = archives[message].advance(Direction::unpack, array,
+                                      layout_numbered(incoming_layouts_[message]));
     if (part.route != 0) array = turned_back(array, turn);
     if (assigns()) {
-      record_assignment(unpack_, item, part, {array, message}, {.has_few_rows = has_few_rows(patch)});
+      record_assignment(unpack_, item, part, {array, message},
+                        {.has_few_rows = has_few_rows(patch)});
     } else {
       received[item].resize(patterns_[item]->receives.size());
       received[item][number] = array;
@@ -186,8 +199,9 @@ void ExchangePlan::record_unpack(const Executor& executor, std::span<const Archi
   unpack_.end(executor);
 }
 
-void ExchangePlan::record_assignment(Recording& recording, std::size_t item, const CommPattern::Part& to,
-                                     const TermArray& from, TermRule rule) {
+void ExchangePlan::record_assignment(Recording& recording, std::size_t item,
+                                     const CommPattern::Part& to, const TermArray& from,
+                                     TermRule rule) {
   const StridedArray target = fields_.target(item, to.block).select(to.selection);
   rule.to_list = to.selection.list();
   if (to.route == 0) return record_terms(recording, target, {&from, 1}, rule);
@@ -215,18 +229,22 @@ void ExchangePlan::record_sum(Recording& recording, std::size_t item, const Comm
     }
     term_routes_.push_back(part.route);
   }
-  record_turned(recording, item, fields_.target(item, sum.target.block).select(sum.target.selection),
+  record_turned(recording, item,
+                fields_.target(item, sum.target.block).select(sum.target.selection),
                 {fields_.op().combine, fields_.op().syncs(), sum.target.selection.list(),
                  sum.sources ? &*sum.sources : nullptr});
 }
 
-void ExchangePlan::record_turned(Recording& recording, std::size_t item, const StridedArray& to, const TermRule& rule) {
-  if (runs_[item].empty() || std::ranges::max(term_routes_) == 0) return record_terms(recording, to, terms_, rule);
+void ExchangePlan::record_turned(Recording& recording, std::size_t item, const StridedArray& to,
+                                 const TermRule& rule) {
+  if (runs_[item].empty() || std::ranges::max(term_routes_) == 0)
+    return record_terms(recording, to, terms_, rule);
   const TurnedFields turned(fields_.items());
   for (const Components& run : runs_[item]) {
     std::vector<TermArray> terms = terms_;
     for (std::size_t i = 0; i < terms.size(); ++i) {
-      const auto [first, negated] = turned.scalar_at(patterns_[item]->routes[term_routes_[i]], item, run.first);
+      const auto [first, negated] =
+          turned.scalar_at(patterns_[item]->routes[term_routes_[i]], item, run.first);
       terms[i].array = with_scalars(terms[i].array, {first, run.count});
       terms[i].negated = negated;
     }

@@ -17,8 +17,8 @@ namespace haloark::detail {
 /// launches when each is first needed: the pack, the rank's own copies, and the unpack.
 class ExchangePlan {
  public:
-  /// `patterns` has one for each item, and they must outlive the plan. Throws if a turn needs a field
-  /// that the set lacks.
+  /// `patterns` has one for each item, and they must outlive the plan. Throws if a turn needs a
+  /// field that the set lacks.
   ExchangePlan(FieldSet fields, std::vector<const CommPattern*> patterns);
 
   /// Takes over the device memory of a plan that no kernel uses any more.
@@ -40,14 +40,13 @@ class ExchangePlan {
   void unpack(const Executor& executor, std::span<ArchiveCore> incoming,
               std::span<const int> layouts);
 
-  private:
+ private:
   /// One field's part of a message.
   struct FieldPart {
     std::size_t item;
     std::size_t number;  // in its pattern's list
   };
 
-  
   std::size_t item_at(std::size_t item, int route) const { return routes_[item][route].item; }
   std::vector<FieldPart> in_message_order(Direction direction) const;
   std::vector<Message> messages(std::vector<CommPattern::Part> CommPattern::* parts) const;
@@ -57,7 +56,8 @@ class ExchangePlan {
   void record_sum(Recording& recording, std::size_t item, const CommPattern::Sum& sum,
                   std::span<const StridedArray> received);
   /// Records the moves of `terms_`, each of which has come by its route in `term_routes_`.
-  void record_turned(Recording& recording, std::size_t item, const StridedArray& to, const TermRule& rule);
+  void record_turned(Recording& recording, std::size_t item, const StridedArray& to,
+                     const TermRule& rule);
   void record_assignment(Recording& recording, std::size_t item, const CommPattern::Part& to,
                          const TermArray& from, TermRule rule);
   bool assigns() const { return fields_.op().combine == Combine::assign; }

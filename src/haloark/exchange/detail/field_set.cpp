@@ -31,7 +31,8 @@ FieldSet::Item item_of(const Field& field, const Grid& grid, const Patch* patch)
   };
   for (int axis = 0; axis < 3; ++axis) item.along[axis] = taking_part(along[axis]);
   for (int mirror = 0; mirror < 6; ++mirror)
-    item.odd[mirror] = taking_part(options.odd.names(mirror) ? options.odd.odd_at(mirror) : along[mirror / 2]);
+    item.odd[mirror] =
+        taking_part(options.odd.names(mirror) ? options.odd.odd_at(mirror) : along[mirror / 2]);
   return item;
 }
 
@@ -40,7 +41,8 @@ std::string name_of(const Field& field) {
 }
 
 std::string summary(const Field& field, const FieldSet::Item& item) {
-  return concat(name_of(field), " (", item.components() > 1 ? concat(item.components(), " of ") : "",
+  return concat(name_of(field), " (",
+                item.components() > 1 ? concat(item.components(), " of ") : "",
                 type_name(item.element), ')');
 }
 
@@ -114,7 +116,8 @@ void FieldSet::locate(const Executor& executor, const ExchangeOp& op, const Bloc
     const Item source = item_of(sources[i], from.grid, given);
     const Item target = item_of(targets[i], to.grid, taken);
     if (source.centring != target.centring ||
-        (given != nullptr && taken != nullptr && (source.element != target.element || source.shape != target.shape))) {
+        (given != nullptr && taken != nullptr &&
+         (source.element != target.element || source.shape != target.shape))) {
       fail("cannot ", verb(), ' ', summary(sources[i], source), " into ",
            summary(targets[i], target),
            ": their elements, components and centring must be the same");
@@ -176,7 +179,8 @@ void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field
 }
 
 std::uint64_t FieldSet::signature() const {
-  std::uint64_t print = fingerprint(common_ghosts_, op_.combine, op_.flow, op_.axis.value_or(-1), op_.layers.value_or(-1));
+  std::uint64_t print = fingerprint(common_ghosts_, op_.combine, op_.flow, op_.axis.value_or(-1),
+                                    op_.layers.value_or(-1));
   for (const auto& [centring, element, shape, along, odd] : items_) {
     print = fingerprint(print, centring, element.number, element.scalar_bytes, element.components,
                         shape, along, odd);

@@ -13,7 +13,9 @@ namespace {
 /// Enough for the sets of fields that one time step exchanges.
 constexpr std::size_t kept_plans = 32;
 
-BlockSet first_rows(std::int64_t rows) { return blocks_of_rows({{{0}, {rows}}}, {.may_be_longer = true}); }
+BlockSet first_rows(std::int64_t rows) {
+  return blocks_of_rows({{{0}, {rows}}}, {.may_be_longer = true});
+}
 
 HaloExchanger::PatternMaker always(CommPattern pattern) {
   return [pattern = std::move(pattern)](const Centring& /*centring*/, const ExchangeOp& op) {
@@ -31,7 +33,8 @@ std::vector<Message> empty_messages(const std::set<int>& ranks) {
 }  // namespace
 
 HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from,
-                             std::optional<BlockSet> to, PatternMaker make_pattern, const TransportOptions& options, const Usual& usual)
+                             std::optional<BlockSet> to, PatternMaker make_pattern,
+                             const TransportOptions& options, const Usual& usual)
     : exec_(exec),
       from_(std::move(from)),
       to_(std::move(to)),
@@ -39,12 +42,17 @@ HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet fr
       exchange_(std::make_shared<NeighborExchange>(exec.executor(), parent, Protocol::checked,
                                                    plan_mutual_peers(usual), options)) {}
 
-HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent, const TransportOptions& options)
+HaloExchanger::HaloExchanger(const Execution& exec, MPI_Comm parent,
+                             const TransportOptions& options)
     : HaloExchanger(exec, parent, first_rows(0), std::nullopt, always({}), options) {}
 
 HaloExchanger::PatternKey::PatternKey(const ExchangeOp& op, const Centring& centring)
-    : flow(op.flow), assigns(op.combine == Combine::assign), axis(op.axis), shift(op.shift),
-      layers(op.layers), nodal{centring.nodal[0], centring.nodal[1], centring.nodal[2]} {}
+    : flow(op.flow),
+      assigns(op.combine == Combine::assign),
+      axis(op.axis),
+      shift(op.shift),
+      layers(op.layers),
+      nodal{centring.nodal[0], centring.nodal[1], centring.nodal[2]} {}
 
 HaloExchanger::~HaloExchanger() {
   if (exec_.executor().runtime_alive())
@@ -216,7 +224,7 @@ const CommPattern& HaloExchanger::pattern_for(const ExchangeOp& op, const Centri
   const PatternKey key(op, centring);
   if (const auto known = patterns_.find(key); known != patterns_.end()) return known->second;
   CommPattern pattern = make_pattern_(centring, op);
-  
+
   if (!exec_.executor().is_host() && !pattern.lists.empty()) upload_lists(pattern);
   return patterns_.emplace(key, std::move(pattern)).first->second;
 }
@@ -240,7 +248,8 @@ std::vector<int> HaloExchanger::plan_mutual_peers(const Usual& usual) {
   std::vector<int> both;
   std::ranges::set_intersection(peers_of(pattern.sends), peers_of(pattern.receives),
                                 std::back_inserter(both));
-  if (pattern.lists.empty()) patterns_.emplace(PatternKey(usual.op, usual.centring), std::move(pattern));
+  if (pattern.lists.empty())
+    patterns_.emplace(PatternKey(usual.op, usual.centring), std::move(pattern));
   return both;
 }
 

@@ -10,7 +10,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-
 #include <vector>
 
 #include "haloark/comm/detail/neighbor_exchange.hpp"
@@ -19,8 +18,8 @@
 
 namespace haloark::detail {
 
-/// Runs the exchanges of halos, shared points, copies and ghost particles: it checks the fields, finds or
-/// makes their ExchangePlan, packs, exchanges and unpacks.
+/// Runs the exchanges of halos, shared points, copies and ghost particles: it checks the fields,
+/// finds or makes their ExchangePlan, packs, exchanges and unpacks.
 class HaloExchanger final : public Operation<void> {
  public:
   /// Makes the pattern for fields of that centring. It calls no MPI.
@@ -34,12 +33,14 @@ class HaloExchanger final : public Operation<void> {
 
   /// Collective, among ranks that have met. Without `to`, the fields are their own targets.
   HaloExchanger(const Execution& exec, MPI_Comm parent, BlockSet from, std::optional<BlockSet> to,
-                PatternMaker make_pattern, const TransportOptions& options, const Usual& usual = {});
+                PatternMaker make_pattern, const TransportOptions& options,
+                const Usual& usual = {});
   /// The same for rows that `replace_pattern` gives later.
   HaloExchanger(const Execution& exec, MPI_Comm parent, const TransportOptions& options);
   ~HaloExchanger() override;
 
-  /// Takes another fill of rows, in Views that have that many. The caller has fenced, since a kernel may read the old lists.
+  /// Takes another fill of rows, in Views that have that many. The caller has fenced, since a
+  /// kernel may read the old lists.
   void replace_pattern(CommPattern pattern, std::int64_t rows);
 
   void start(const ExchangeOp& op, std::span<const Field> fields,

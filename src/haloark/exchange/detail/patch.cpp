@@ -25,11 +25,13 @@ void select_components(const ViewHandle& view, const Components& wanted, Strided
   array.narrow(Patch::component_axis, wanted.first, count);
 }
 
-void check_signed_components(const ViewHandle& view, const FieldOptions& options, const Patch& patch) {
+void check_signed_components(const ViewHandle& view, const FieldOptions& options,
+                             const Patch& patch) {
   const auto& [x, y, z] = options.along;
   std::uint64_t named = x.bits() | y.bits() | z.bits();
   if (named == 0 && !options.odd.names_any()) return;
-  if (std::popcount(named) != std::popcount(x.bits()) + std::popcount(y.bits()) + std::popcount(z.bits()))
+  if (std::popcount(named) !=
+      std::popcount(x.bits()) + std::popcount(y.bits()) + std::popcount(z.bits()))
     fail("a component of ", view.name(), " is said to lie `along` two axes");
   for (int mirror = 0; mirror < 6; ++mirror) named |= options.odd.odd_at(mirror);
   const ElementType& element = patch.array.element;
@@ -134,12 +136,14 @@ struct BlockView {
   Patch patch(std::int64_t block) const {
     Patch found{{.data = array.data,
                  .element = array.element,
-                 .rank = Patch::component_axis + std::clamp(roles.component_count, 1, AxisRoles::most_components),
+                 .rank = Patch::component_axis +
+                         std::clamp(roles.component_count, 1, AxisRoles::most_components),
                  .place = array.place,
                  .writable = array.writable,
                  .lanes = array.lanes},
                 points.lo,
-                grown(points, set.ghosts.value_or(Widths{})), set.grid.dimensions};
+                grown(points, set.ghosts.value_or(Widths{})),
+                set.grid.dimensions};
     const auto take = [&](int axis, int index) {
       found.array.extents[axis] = array.extents[index];
       found.array.strides[axis] = array.strides[index];
@@ -150,7 +154,8 @@ struct BlockView {
     }
     for (int i = 0; i < roles.component_count; ++i)
       take(i < AxisRoles::most_components ? Patch::component_axis + i : 2, roles.components[i]);
-    if (roles.component_count > AxisRoles::most_components) found.box.hi[2] = found.array.extents[2];
+    if (roles.component_count > AxisRoles::most_components)
+      found.box.hi[2] = found.array.extents[2];
     if (roles.block != absent) found.array.data += block * array.strides[roles.block];
     check_signed_components(view, options, found);
     select_components(view, options.components, found.array);
@@ -167,17 +172,22 @@ struct PatchFinder {
   bool for_writing;
   Index3 inferred = not_inferred;
 
-  Patch find(const ViewHandle& view, const Box3& cells, std::int64_t block, const Index3& first_owned) {
+  Patch find(const ViewHandle& view, const Box3& cells, std::int64_t block,
+             const Index3& first_owned) {
     const FieldOptions& options = field.options();
     const AnyRankArray array = view.describe_any_rank();
     view.check_access(executor, array, for_writing);
-    const AxisRoles roles = roles_of(view, array, options, set.grid.dimensions, set.rows.has_value());
+    const AxisRoles roles =
+        roles_of(view, array, options, set.grid.dimensions, set.rows.has_value());
     if (array.is_slice() && (!set.rows || roles.grid[0] != 0))
       fail(view.name(), " is a slice, which can hold particles but no field");
     const std::int64_t blocks = set.rows ? 1 : std::ssize(set.blocks);
     if (roles.block != absent && array.extents[roles.block] < blocks)
-      fail(view.name(), " has room for ", array.extents[roles.block], " blocks, and this rank has ", blocks);
-    const BlockView located{view, array, roles, options, set, set.grid.held_points(cells, options.centring), first_owned};
+      fail(view.name(), " has room for ", array.extents[roles.block], " blocks, and this rank has ",
+           blocks);
+    const BlockView located{view,       array, roles,
+                            options,    set,   set.grid.held_points(cells, options.centring),
+                            first_owned};
     const Patch patch = located.patch(block);
     if (!set.ghosts) located.infer_ghosts(inferred);
     return patch;
@@ -191,7 +201,8 @@ void check_alike(const ViewHandle& view, const Patch& patch, const Patch& other)
          type_name(other.array.element));
   }
   if (patch.shape() == other.shape()) return;
-  fail(view.name(), " has ", patch.shape_text(), " components, and the field's other blocks have ", other.shape_text());
+  fail(view.name(), " has ", patch.shape_text(), " components, and the field's other blocks have ",
+       other.shape_text());
 }
 
 void append_row_patches(PatchFinder& finder, const RowSet& rows, std::vector<Patch>& patches) {

@@ -24,11 +24,12 @@ struct Patch {
   bool empty() const { return array.data == nullptr; }
   /// The extents of the component indices.
   Index<4> shape() const {
-    return {array.extents[3], array.extents[4], array.extents[5], dimensions < 3 ? array.extents[2] : 1};
+    return {array.extents[3], array.extents[4], array.extents[5],
+            dimensions < 3 ? array.extents[2] : 1};
   }
   std::int64_t components() const { return Box<4>{{}, shape()}.size(); }
   std::string shape_text() const;
-StridedArray select(const Selection& selection) const { return selection.of(array, origin); }
+  StridedArray select(const Selection& selection) const { return selection.of(array, origin); }
 
   /// The dense layout that follows the memory most closely.
   DenseLayout layout() const;
@@ -36,8 +37,8 @@ StridedArray select(const Selection& selection) const { return selection.of(arra
   friend bool operator==(const Patch&, const Patch&) = default;
 };
 
-/// The one axis of a BlockSet counts particles or listed rows, which a slice may hold. A second block
-/// has the ghost rows, which may be in the first one's View or in another.
+/// The one axis of a BlockSet counts particles or listed rows, which a slice may hold. A second
+/// block has the ghost rows, which may be in the first one's View or in another.
 struct RowSet {
   bool may_be_longer = false;
   /// A row that is in both blocks' lists, so that they need two Views.

@@ -21,7 +21,8 @@ int shortest_axis(const StridedArray& array) {
 void record_terms(Recording& recording, const StridedArray& to, std::span<const TermArray> terms,
                   const TermRule& rule) {
   // One thread combines all the terms of a word, so their copies need one shape.
-  Traversal traversal(to, terms.front().array, rule.to_list != nullptr || rule.from_list != nullptr);
+  Traversal traversal(to, terms.front().array,
+                      rule.to_list != nullptr || rule.from_list != nullptr);
   for (const TermArray& term : terms.subspan(1)) traversal.admit(term.array);
   if (!traversal.fits()) {
     const int axis = shortest_axis(to);
@@ -40,8 +41,9 @@ void record_terms(Recording& recording, const StridedArray& to, std::span<const 
   std::int64_t earlier_rows = 0;
   for (std::int32_t earlier = 0; const TermArray& term : terms) {
     const bool assigns = rule.combine == Combine::assign;
-    StridedCopy copy = traversal.copy(to, term.array, assigns && term.negated ? Combine::replace : rule.combine,
-                                      rule.to_list, rule.from_list);
+    StridedCopy copy =
+        traversal.copy(to, term.array, assigns && term.negated ? Combine::replace : rule.combine,
+                       rule.to_list, rule.from_list);
     copy.earlier_terms = earlier++;
     copy.negated = term.negated != turns_signs;
     copy.syncs = rule.syncs;

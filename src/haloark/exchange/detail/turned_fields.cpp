@@ -18,7 +18,8 @@ bool has_bit(std::uint64_t bits, std::int64_t number) {
 auto kind_of(const Item& item, const Turn& turn = {}) {
   const auto& [x, y, z] = item.along;
   const std::array counts{std::popcount(x), std::popcount(y), std::popcount(z)};
-  return std::tuple(turn.there(item.centring), turn.there(counts), x | y | z, item.element, item.shape);
+  return std::tuple(turn.there(item.centring), turn.there(counts), x | y | z, item.element,
+                    item.shape);
 }
 
 /// How many scalars lie evenly spaced, in any layout.
@@ -59,11 +60,13 @@ StridedArray with_scalars(StridedArray array, const Components& run) {
 
 void TurnedFields::check_signs(std::span<const Route> routes, std::size_t item) const {
   const auto has_mirror = [](const Route& route) {
-    return std::ranges::any_of(route.crossings, [](const Crossing& one) { return one.mirror.has_value(); });
+    return std::ranges::any_of(route.crossings,
+                               [](const Crossing& one) { return one.mirror.has_value(); });
   };
   if (routes.size() == 1 || std::ranges::any_of(routes, has_mirror)) return;
   if (std::ranges::max(items_[item].odd) != 0 && std::ranges::max(items_[item].along) == 0) {
-    fail("field number ", item + 1, " has `odd` components, but the Halo has no mirror; name those "
+    fail("field number ", item + 1,
+         " has `odd` components, but the Halo has no mirror; name those "
          "that change sign at a pole or a connection by `along`");
   }
 }
@@ -71,7 +74,8 @@ void TurnedFields::check_signs(std::span<const Route> routes, std::size_t item) 
 std::size_t TurnedFields::field_across(const Crossing& crossing, std::size_t item) const {
   const auto own_kind = kind_of(items_[item]);
   const auto other_kind = kind_of(items_[item], crossing.turn);
-  auto earlier = std::ranges::count_if(items_.first(item), [&](const Item& one) { return kind_of(one) == own_kind; });
+  auto earlier = std::ranges::count_if(items_.first(item),
+                                       [&](const Item& one) { return kind_of(one) == own_kind; });
   for (std::size_t other = 0; other < items_.size(); ++other) {
     if (kind_of(items_[other]) == other_kind && earlier-- == 0) return other;
   }
@@ -85,7 +89,8 @@ std::size_t TurnedFields::field_at(const Route& route, std::size_t item) const {
   return item;
 }
 
-TurnedFields::Scalar TurnedFields::scalar_at(const Route& route, std::size_t item, std::int64_t number) const {
+TurnedFields::Scalar TurnedFields::scalar_at(const Route& route, std::size_t item,
+                                             std::int64_t number) const {
   bool negated = false;
   for (const Crossing& crossing : route.crossings) {
     const Item& here = items_[item];
@@ -97,7 +102,8 @@ TurnedFields::Scalar TurnedFields::scalar_at(const Route& route, std::size_t ite
     for (int axis = 0; axis < 3; ++axis) {
       if (!has_bit(here.along[axis], number)) continue;
       std::uint64_t there = items_[item].along[crossing.turn.axes[axis]];
-      for (int earlier = std::popcount(here.along[axis] & ((std::uint64_t{1} << number) - 1)); earlier > 0; --earlier)
+      for (int earlier = std::popcount(here.along[axis] & ((std::uint64_t{1} << number) - 1));
+           earlier > 0; --earlier)
         there &= there - 1;
       number = std::countr_zero(there);
       negated ^= crossing.negated[axis];
@@ -119,7 +125,8 @@ std::vector<Components> TurnedFields::runs(std::size_t item) const {
   if (named == 0) return found;
   const std::int64_t line = innermost_extent(own);
   for (std::int64_t number = 0; number < own.components() * own.element.components; ++number) {
-    if (number % line == 0 || has_bit(named, number) || has_bit(named, number - 1)) found.push_back({number, 0});
+    if (number % line == 0 || has_bit(named, number) || has_bit(named, number - 1))
+      found.push_back({number, 0});
     ++found.back().count;
   }
   return found;

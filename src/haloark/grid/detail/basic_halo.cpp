@@ -32,12 +32,19 @@ void BasicHalo::shift_fields(int axis, std::int64_t cells, const Fields& fields)
 
 Pending<> BasicHalo::begin_accumulate(Reduction reduction, const Fields& fields) {
   if (reduction == Reduction::mean || reduction == Reduction::owner)
-    fail("`accumulate` takes a sum, a minimum or a maximum; the mean and the owner's value are for `sync`");
-  exchanger_->start({.label = Label::accumulate, .combine = combine_for(reduction), .flow = Flow::back, .layers = layers_}, fields.list());
+    fail(
+        "`accumulate` takes a sum, a minimum or a maximum; the mean and the owner's value are for "
+        "`sync`");
+  exchanger_->start({.label = Label::accumulate,
+                     .combine = combine_for(reduction),
+                     .flow = Flow::back,
+                     .layers = layers_},
+                    fields.list());
   return Pending<>(exchanger_.shared());
 }
 
-Pending<> begin_sync(const Handle<HaloExchanger>& exchanger, Reduction reduction, const Fields& fields) {
+Pending<> begin_sync(const Handle<HaloExchanger>& exchanger, Reduction reduction,
+                     const Fields& fields) {
   exchanger->start({Label::sync, combine_for(reduction), Flow::shared}, fields.list());
   return Pending<>(exchanger.shared());
 }

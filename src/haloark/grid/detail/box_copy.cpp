@@ -19,17 +19,21 @@ void check_periods(const Grid& grid, const Box3& bounds) {
 
 }  // namespace
 
-BasicBoxCopy::BasicBoxCopy(const Execution& exec, const DecompositionHandle& from, const std::vector<Box3>& wanted, const BoxCopyOptions& options)
+BasicBoxCopy::BasicBoxCopy(const Execution& exec, const DecompositionHandle& from,
+                           const std::vector<Box3>& wanted, const BoxCopyOptions& options)
     : from_(from), wanted_(wanted) {
   const Communicator& comm = from->comm();
   check_usable(comm.handle());
   comm.agree({}, 0, "whether to copy to boxes or to a decomposition");
-  const auto boxes = std::make_shared<const ListedPartition>(from->grid(), gather_blocks(comm, wanted));
+  const auto boxes =
+      std::make_shared<const ListedPartition>(from->grid(), gather_blocks(comm, wanted));
   check_periods(from->grid(), boxes->bounds());
-  exchanger_ = copy_exchanger(exec, from, boxes, boxes->bounds(), {from->grid(), wanted, Widths{}}, options.transport);
+  exchanger_ = copy_exchanger(exec, from, boxes, boxes->bounds(), {from->grid(), wanted, Widths{}},
+                              options.transport);
 }
 
-BasicBoxCopy::BasicBoxCopy(const Execution& exec, const DecompositionHandle& from, const DecompositionHandle& to, const BoxCopyOptions& options)
+BasicBoxCopy::BasicBoxCopy(const Execution& exec, const DecompositionHandle& from,
+                           const DecompositionHandle& to, const BoxCopyOptions& options)
     : from_(from), wanted_(to->blocks()) {
   check_same_grid(*from, *to, "copy");
   exchanger_ = copy_exchanger(exec, from, to->shared_partition(), {{}, to->grid().cells},
@@ -57,7 +61,8 @@ std::vector<Box3> BasicBoxCopy::without_owner(int box, const Centring& centring)
   const Topology topology(from_->partition());
   if (box == 0 && wanted_.empty()) return {};
   if (box < 0 || box >= std::ssize(wanted_))
-    fail("there is no wanted box ", box, " on rank ", from_->comm().rank(), ", which has ", wanted_.size());
+    fail("there is no wanted box ", box, " on rank ", from_->comm().rank(), ", which has ",
+         wanted_.size());
   const Regions regions(topology, 0, wanted_[box], {}, centring);
   std::vector<Box3> boxes = regions.uncovered();
   for (const Wall<3>& wall : regions.walls()) boxes.push_back(wall.box);

@@ -27,11 +27,14 @@ BlockSet block_set_of(const DecompositionImpl& decomposition, const Communicator
   return set;
 }
 
-std::shared_ptr<HaloExchanger> copy_exchanger(const Execution& exec, const DecompositionHandle& from,
-                                              const std::shared_ptr<const Partition>& to, const Box3& bounds,
-                                              BlockSet targets, const TransportOptions& options) {
+std::shared_ptr<HaloExchanger> copy_exchanger(const Execution& exec,
+                                              const DecompositionHandle& from,
+                                              const std::shared_ptr<const Partition>& to,
+                                              const Box3& bounds, BlockSet targets,
+                                              const TransportOptions& options) {
   const auto make_pattern = [from, to, bounds](const Centring& centring, const ExchangeOp& op) {
-    CommPattern pattern = copy_pattern(from->partition(), *to, bounds, from->comm().rank(), centring);
+    CommPattern pattern =
+        copy_pattern(from->partition(), *to, bounds, from->comm().rank(), centring);
     if (op.flow == Flow::back) return reversed(std::move(pattern));
     return op.combine == Combine::assign ? pattern : adding(std::move(pattern));
   };

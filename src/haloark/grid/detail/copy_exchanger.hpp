@@ -15,8 +15,10 @@ void check_same_grid(const DecompositionImpl& from, const DecompositionImpl& to,
 BlockSet block_set_of(const DecompositionImpl& decomposition, const Communicator& comm);
 
 /// The blocks of `to` lie within `bounds`, and `targets` has this rank's.
-std::shared_ptr<HaloExchanger> copy_exchanger(const Execution& exec, const DecompositionHandle& from,
-                                              const std::shared_ptr<const Partition>& to, const Box3& bounds,
-                                              BlockSet targets, const TransportOptions& options);
+std::shared_ptr<HaloExchanger> copy_exchanger(const Execution& exec,
+                                              const DecompositionHandle& from,
+                                              const std::shared_ptr<const Partition>& to,
+                                              const Box3& bounds, BlockSet targets,
+                                              const TransportOptions& options);
 
 }  // namespace haloark::detail

@@ -89,14 +89,16 @@ DecompositionHandle DecompositionImpl::scaled(const Index3& ratio, Scaling scali
     if (box.empty()) return {coarse.lo, coarse.lo};
     if (Box3{coarse.lo * ratio, coarse.hi * ratio} == box) return coarse;
     fail("cannot coarsen by ", shape_text(ratio, grid().dimensions), ": ",
-         box.size() == Box3{{}, grid().cells}.size() ? "the grid" : concat("rank ", comm_.rank(), "'s box"),
+         box.size() == Box3{{}, grid().cells}.size() ? "the grid"
+                                                     : concat("rank ", comm_.rank(), "'s box"),
          ' ', grid().text(box), " does not consist of whole coarse cells");
   };
   Grid scaled_grid = grid();
   std::vector<Box3> boxes;
   const auto failure = failure_of([&] {
     for (int axis = 0; axis < 3; ++axis) {
-      if (ratio[axis] < 1 || (scaling == Scaling::refine && ratio[axis] > max_cells / grid().cells[axis]))
+      if (ratio[axis] < 1 ||
+          (scaling == Scaling::refine && ratio[axis] > max_cells / grid().cells[axis]))
         fail("a ratio must be at least 1, and leave at most 2^56 cells, not ", ratio[axis]);
     }
     scaled_grid.cells = scale({{}, grid().cells}).hi;
@@ -127,8 +129,8 @@ Box3 DecompositionImpl::block(int number) const {
 
 BlockSet DecompositionImpl::block_set(const std::optional<Widths>& ghosts) const {
   return {grid(), blocks_, ghosts, [self = shared_from_this()] {
- const std::scoped_lock lock(self->mutex_);
- return self->halos_;
+            const std::scoped_lock lock(self->mutex_);
+            return self->halos_;
           }};
 }
 

@@ -10,16 +10,21 @@
 namespace haloark::detail {
 namespace {
 
-std::uint64_t signature_of(std::span<const DecompositionHandle> decompositions, const HaloOptions& options) {
+std::uint64_t signature_of(std::span<const DecompositionHandle> decompositions,
+                           const HaloOptions& options) {
   std::uint64_t print = 0;
-  for (const DecompositionHandle& one : decompositions) print = fingerprint(print, one->signature());
-  for (const auto& [from, to, axes, flipped, offset, negated, shares_points] : options.connections) {
+  for (const DecompositionHandle& one : decompositions)
+    print = fingerprint(print, one->signature());
+  for (const auto& [from, to, axes, flipped, offset, negated, shares_points] :
+       options.connections) {
     for (const auto& [axis, side, grid, part] : {from, to})
       print = fingerprint(print, axis, side, grid, part.value_or(Box3{}));
-    print = fingerprint(print, axes.value_or(std::array<int, 3>{}), flipped, offset, negated, shares_points);
+    print = fingerprint(print, axes.value_or(std::array<int, 3>{}), flipped, offset, negated,
+                        shares_points);
   }
   for (const auto& [axis, side, grid] : options.mirrors)
-    print = fingerprint(print, axis, side.has_value(), side.value_or(Side::lower), grid.value_or(-1));
+    print =
+        fingerprint(print, axis, side.has_value(), side.value_or(Side::lower), grid.value_or(-1));
   return print;
 }
 
@@ -30,7 +35,8 @@ Topology agreed_topology(std::span<const DecompositionHandle> decompositions, co
   const Communicator& comm = decompositions.front()->comm();
   check_usable(comm.handle());
   const auto failure = failure_of([&] {
-    for (const DecompositionHandle& other : decompositions.subspan(1)) check_same_ranks(*decompositions.front(), *other);
+    for (const DecompositionHandle& other : decompositions.subspan(1))
+      check_same_ranks(*decompositions.front(), *other);
   });
   comm.agree(failure, fingerprint(signature_of(decompositions, options), widths, options.stencil),
              "the ghost widths or the stencil, or the grids and how their sides are joined");
@@ -46,13 +52,15 @@ Topology agreed_topology(std::span<const DecompositionHandle> decompositions, co
 bool is_like_a_pole(const Connection& connection) {
   Vector<bool, 3> flipped = connection.flipped;
   flipped[connection.from.axis] = false;
-  return !connection.shares_points && !connection.axes && !connection.from.part && !connection.to.part &&
-         connection.from.axis == connection.to.axis && flipped == Vector<bool, 3>{};
+  return !connection.shares_points && !connection.axes && !connection.from.part &&
+         !connection.to.part && connection.from.axis == connection.to.axis &&
+         flipped == Vector<bool, 3>{};
 }
 
 }  // namespace
 
-HaloGrids::HaloGrids(std::vector<DecompositionHandle> decompositions, const Widths& widths, const HaloOptions& options)
+HaloGrids::HaloGrids(std::vector<DecompositionHandle> decompositions, const Widths& widths,
+                     const HaloOptions& options)
     : decompositions_(std::move(decompositions)),
       widths_(widths),
       topology_(agreed_topology(decompositions_, widths, options)),
@@ -66,13 +74,17 @@ HaloGrids::HaloGrids(std::vector<DecompositionHandle> decompositions, const Widt
   }
 }
 
-std::shared_ptr<HaloExchanger> HaloGrids::exchanger(const Execution& exec, const std::shared_ptr<const HaloGrids>& grids, const HaloOptions& options) {
+std::shared_ptr<HaloExchanger> HaloGrids::exchanger(const Execution& exec,
+                                                    const std::shared_ptr<const HaloGrids>& grids,
+                                                    const HaloOptions& options) {
   const DecompositionImpl& first = *grids->decompositions_.front();
-  const auto make_pattern = [grids, rank = first.comm().rank(), stencil = options.stencil](const Centring& centring, const ExchangeOp& op) {
+  const auto make_pattern = [grids, rank = first.comm().rank(), stencil = options.stencil](
+                                const Centring& centring, const ExchangeOp& op) {
     const Topology& topology = grids->topology_;
     const GhostRegion region{grids->widths_, stencil, centring};
     if (op.syncs()) return sync_pattern(topology, rank, centring);
-    if (op.flow == Flow::shared) return fill_pattern(topology, rank, {.widths = {}, .centring = centring});
+    if (op.flow == Flow::shared)
+      return fill_pattern(topology, rank, {.widths = {}, .centring = centring});
     if (op.flow == Flow::back) return accumulate_pattern(topology, rank, region);
     if (op.shift) return shift_pattern(topology, rank, region, *op.axis, *op.shift);
     return fill_pattern(topology, rank, {region.widths, stencil, centring, op.axis});
@@ -89,7 +101,8 @@ std::shared_ptr<HaloExchanger> HaloGrids::exchanger(const Execution& exec, const
 HaloGrids::OwnBlock HaloGrids::at(int block) const {
   if (block == 0 && blocks_.empty()) return {};
   if (block < 0 || block >= block_count()) {
-    fail("there is no block ", block, " on rank ", decompositions_.front()->comm().rank(), ", which has ", blocks_.size());
+    fail("there is no block ", block, " on rank ", decompositions_.front()->comm().rank(),
+         ", which has ", blocks_.size());
   }
   return blocks_[block];
 }
@@ -97,7 +110,8 @@ HaloGrids::OwnBlock HaloGrids::at(int block) const {
 void HaloGrids::check_fill_axis(int axis) const {
   checked_axis(axis, topology_.grid(0).dimensions);
   if (has_gaps_ || !has_only_poles_) {
-    fail("`fill_axis` cannot carry ghosts around ", has_gaps_ ? "gaps" : "a connection that is no pole",
+    fail("`fill_axis` cannot carry ghosts around ",
+         has_gaps_ ? "gaps" : "a connection that is no pole",
          ": call `fill`, which covers edges and corners too");
   }
 }

@@ -21,10 +21,13 @@ class HaloExchanger;
 class HaloGrids {
  public:
   /// Collective.
-  HaloGrids(std::vector<DecompositionHandle> decompositions, const Widths& widths, const HaloOptions& options);
+  HaloGrids(std::vector<DecompositionHandle> decompositions, const Widths& widths,
+            const HaloOptions& options);
 
   /// Collective.
-  static std::shared_ptr<HaloExchanger> exchanger(const Execution& exec, const std::shared_ptr<const HaloGrids>& grids, const HaloOptions& options);
+  static std::shared_ptr<HaloExchanger> exchanger(const Execution& exec,
+                                                  const std::shared_ptr<const HaloGrids>& grids,
+                                                  const HaloOptions& options);
 
   const std::vector<DecompositionHandle>& decompositions() const { return decompositions_; }
   int block_count() const { return static_cast<int>(blocks_.size()); }

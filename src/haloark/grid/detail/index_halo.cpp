@@ -33,7 +33,8 @@ std::vector<RowLink> as_owners_see(const Communicator& comm, std::span<const Row
 }
 
 /// The row at which each layer ends.
-std::vector<std::int64_t> layer_ends(const Communicator& comm, const Box<1>& ghost_rows, std::span<const std::int64_t> sizes) {
+std::vector<std::int64_t> layer_ends(const Communicator& comm, const Box<1>& ghost_rows,
+                                     std::span<const std::int64_t> sizes) {
   std::vector<std::int64_t> ends;
   std::int64_t end = ghost_rows.lo[0];
   for (const std::int64_t size : sizes) {
@@ -41,11 +42,13 @@ std::vector<std::int64_t> layer_ends(const Communicator& comm, const Box<1>& gho
     ends.push_back(end += size);
   }
   if (sizes.empty() || (ends.size() == sizes.size() && end == ghost_rows.hi[0])) return ends;
-  fail("the layer sizes of rank ", comm.rank(), " must add up to its ", ghost_rows.size(), " wanted ids");
+  fail("the layer sizes of rank ", comm.rank(), " must add up to its ", ghost_rows.size(),
+       " wanted ids");
 }
 
 RowLinks links_of_ids(const Communicator& comm, std::span<const std::int64_t> owned,
-                      std::span<const std::int64_t> wanted, std::span<const std::int64_t> layer_sizes) {
+                      std::span<const std::int64_t> wanted,
+                      std::span<const std::int64_t> layer_sizes) {
   RowLinks links;
   links.owned_rows.hi[0] = std::ssize(owned);
   links.ghost_rows = {{std::ssize(owned)}, {std::ssize(owned) + std::ssize(wanted)}};
@@ -69,7 +72,8 @@ RowLinks links_of_ids(const Communicator& comm, std::span<const std::int64_t> ow
     }
   });
   links.as_reader = alltoallv(comm, for_readers);
-  for (RowLink& link : links.as_reader) link.layer = std::ranges::upper_bound(ends, link.ghost_row) - ends.begin();
+  for (RowLink& link : links.as_reader)
+    link.layer = std::ranges::upper_bound(ends, link.ghost_row) - ends.begin();
   links.as_owner = as_owners_see(comm, links.as_reader);
   return links;
 }
@@ -86,20 +90,23 @@ RowLinks read_lists(const Communicator& comm, std::span<const NeighborRows> neig
   }
   std::vector<RowLink> by_row = links.as_reader;
   std::ranges::stable_sort(by_row, {}, &RowLink::ghost_row);
-  if (const auto twin = std::ranges::adjacent_find(by_row, {}, &RowLink::ghost_row); twin != by_row.end()) {
+  if (const auto twin = std::ranges::adjacent_find(by_row, {}, &RowLink::ghost_row);
+      twin != by_row.end()) {
     fail("rank ", comm.rank(), " receives its row ", twin->ghost_row, " from rank ", twin->peer,
          " and again from rank ", twin[1].peer);
   }
   for (const NeighborRows& one : neighbours) {
     for (const std::int64_t row : one.send) {
-      if (std::ranges::binary_search(by_row, row, {}, &RowLink::ghost_row)) links.rows.sent_and_received = row;
+      if (std::ranges::binary_search(by_row, row, {}, &RowLink::ghost_row))
+        links.rows.sent_and_received = row;
     }
   }
   return links;
 }
 
 /// Gives each link the row that is sent for it.
-void match_sends(const Communicator& comm, std::span<const NeighborRows> neighbours, std::span<RowLink> as_owner) {
+void match_sends(const Communicator& comm, std::span<const NeighborRows> neighbours,
+                 std::span<RowLink> as_owner) {
   struct Lists {
     std::vector<std::int64_t> sent;
     std::vector<RowLink*> wanted;
@@ -112,25 +119,30 @@ void match_sends(const Communicator& comm, std::span<const NeighborRows> neighbo
   for (RowLink& link : as_owner) by_peer_and_layer[{link.peer, link.layer}].wanted.push_back(&link);
   for (const auto& [key, lists] : by_peer_and_layer) {
     if (lists.sent.size() != lists.wanted.size()) {
-      fail("rank ", comm.rank(), " sends ", lists.sent.size(), " rows to rank ", key.first, " in layer ",
-           key.second, ", but that receives ", lists.wanted.size(), " from it");
+      fail("rank ", comm.rank(), " sends ", lists.sent.size(), " rows to rank ", key.first,
+           " in layer ", key.second, ", but that receives ", lists.wanted.size(), " from it");
     }
     for (std::size_t k = 0; k < lists.sent.size(); ++k) lists.wanted[k]->owned_row = lists.sent[k];
   }
 }
 
-std::shared_ptr<HaloExchanger> exchanger_for(const Execution& exec, const Communicator& comm, RowLinks links,
-                                             const TransportOptions& options) {
+std::shared_ptr<HaloExchanger> exchanger_for(const Execution& exec, const Communicator& comm,
+                                             RowLinks links, const TransportOptions& options) {
   BlockSet set = blocks_of_rows({links.owned_rows, links.ghost_rows}, links.rows);
-  const auto make_pattern = [links = std::make_shared<const RowLinks>(std::move(links)), rank = comm.rank()](const Centring& /*centring*/, const ExchangeOp& op) {
+  const auto make_pattern = [links = std::make_shared<const RowLinks>(std::move(links)),
+                             rank = comm.rank()](const Centring& /*centring*/,
+                                                 const ExchangeOp& op) {
     const auto taking_part = [&](std::vector<RowLink> all) {
-      if (op.layers) std::erase_if(all, [&](const RowLink& link) { return link.layer >= *op.layers; });
+      if (op.layers)
+        std::erase_if(all, [&](const RowLink& link) { return link.layer >= *op.layers; });
       return all;
     };
-    CommPattern pattern = row_pattern(rank, taking_part(links->as_owner), taking_part(links->as_reader), 1);
+    CommPattern pattern =
+        row_pattern(rank, taking_part(links->as_owner), taking_part(links->as_reader), 1);
     return op.flow == Flow::back ? reversed(std::move(pattern)) : pattern;
   };
-  return std::make_shared<HaloExchanger>(exec, comm.handle(), std::move(set), std::nullopt, make_pattern, options);
+  return std::make_shared<HaloExchanger>(exec, comm.handle(), std::move(set), std::nullopt,
+                                         make_pattern, options);
 }
 
 std::shared_ptr<HaloExchanger> index_exchanger(const Execution& exec, MPI_Comm parent,
@@ -138,7 +150,8 @@ std::shared_ptr<HaloExchanger> index_exchanger(const Execution& exec, MPI_Comm p
                                                std::span<const std::int64_t> wanted,
                                                const IndexHaloOptions& options) {
   const Communicator comm(parent);
-  return exchanger_for(exec, comm, links_of_ids(comm, owned, wanted, options.layer_sizes), options.transport);
+  return exchanger_for(exec, comm, links_of_ids(comm, owned, wanted, options.layer_sizes),
+                       options.transport);
 }
 
 }  // namespace
@@ -148,12 +161,14 @@ IndexHalo::IndexHalo(const Execution& exec, MPI_Comm comm, std::span<const std::
                      std::span<const std::int64_t> wanted, const IndexHaloOptions& options)
     : BasicHalo(detail::index_exchanger(exec, comm, owned, wanted, options)) {}
 
-IndexHalo IndexHalo::from_rows(const Execution& exec, MPI_Comm comm, const std::vector<NeighborRows>& neighbours,
+IndexHalo IndexHalo::from_rows(const Execution& exec, MPI_Comm comm,
+                               const std::vector<NeighborRows>& neighbours,
                                const IndexHaloOptions& options) {
   const detail::Communicator ranks(comm);
   detail::RowLinks links;
   ranks.run_collectively([&] {
-    if (!options.layer_sizes.empty()) detail::fail("`layer_sizes` is for ids: give each list of rows its `layer`");
+    if (!options.layer_sizes.empty())
+      detail::fail("`layer_sizes` is for ids: give each list of rows its `layer`");
     links = detail::read_lists(ranks, neighbours);
   });
   links.as_owner = detail::as_owners_see(ranks, links.as_reader);

@@ -10,7 +10,8 @@ namespace {
 void check_covered(const DecompositionImpl& own, const Partition& other, const char* which) {
   for (const Box3& box : other.has_gaps() ? own.blocks() : std::vector<Box3>()) {
     std::int64_t covered = 0;
-    for (const Block& block : other.overlapping(box)) covered += intersection(block.box, box).size();
+    for (const Block& block : other.overlapping(box))
+      covered += intersection(block.box, box).size();
     if (covered == box.size()) continue;
     fail("cannot redistribute: rank ", own.comm().rank(), "'s box ", own.grid().text(box),
          " lies over a gap in the ", which, "; a BoxCopy moves just the overlap");
@@ -33,7 +34,6 @@ BasicRedistribution::BasicRedistribution(const Execution& exec, const Decomposit
   }
   exchanger_ = copy_exchanger(exec, from, to->shared_partition(), {{}, to->grid().cells},
                               block_set_of(*to, from->comm()), options.transport);
-  
 }
 
 const TransportChoice& BasicRedistribution::transport() const { return exchanger_->transport(); }

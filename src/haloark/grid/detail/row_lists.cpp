@@ -19,12 +19,15 @@ std::vector<IdLocation> send_to_brokers(const Communicator& comm, std::span<cons
   return brokered;
 }
 
-std::int64_t check_row_list(const Communicator& comm, int peer, std::span<const std::int64_t> rows) {
+std::int64_t check_row_list(const Communicator& comm, int peer,
+                            std::span<const std::int64_t> rows) {
   if (peer < 0 || peer >= comm.size())
-    fail("rank ", comm.rank(), " has a list for rank ", peer, ", but the communicator has ", comm.size());
+    fail("rank ", comm.rank(), " has a list for rank ", peer, ", but the communicator has ",
+         comm.size());
   std::int64_t end = 0;
   for (const std::int64_t row : rows) {
-    if (row < 0 || row >= max_cells) fail("rank ", comm.rank(), "'s list for rank ", peer, " has the row ", row);
+    if (row < 0 || row >= max_cells)
+      fail("rank ", comm.rank(), "'s list for rank ", peer, " has the row ", row);
     end = std::max(end, row + 1);
   }
   return end;

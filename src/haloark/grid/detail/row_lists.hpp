@@ -16,9 +16,11 @@ struct IdLocation {
   std::int64_t row = 0;
 };
 
-/// Collective. Sends each id to the rank that its hash picks, so that no rank sees more than its share.
-/// Gives those that come here, by rising id, rank and row. The ids have the rows from `row` on.
-std::vector<IdLocation> send_to_brokers(const Communicator& comm, std::span<const std::int64_t> ids, std::int64_t row);
+/// Collective. Sends each id to the rank that its hash picks, so that no rank sees more than its
+/// share. Gives those that come here, by rising id, rank and row. The ids have the rows from `row`
+/// on.
+std::vector<IdLocation> send_to_brokers(const Communicator& comm, std::span<const std::int64_t> ids,
+                                        std::int64_t row);
 
 /// Throws unless the peer and the rows are possible. Gives the end of the rows.
 std::int64_t check_row_list(const Communicator& comm, int peer, std::span<const std::int64_t> rows);

@@ -110,7 +110,7 @@ struct Collector {
     for (int axis = 0; axis < grid.dimensions; ++axis) entry.shape[axis] = all.extent(axis);
 
     const Topology topology(decomposition.partition());
-for (std::size_t number = 0; number < patches.size(); ++number) {
+    for (std::size_t number = 0; number < patches.size(); ++number) {
       const Patch& patch = patches[number];
       const Box3& block = decomposition.blocks()[number];
       if (patch.empty()) continue;
@@ -151,7 +151,8 @@ for (std::size_t number = 0; number < patches.size(); ++number) {
       entry.centring.nodal[axis] = field.options().centring.nodal[axis];
     }
     for (const Patch& patch : patches) {
-      if (patch.array.rank > max_rank) fail("the field \"", name, "\" has several component indices, and a file's has one");
+      if (patch.array.rank > max_rank)
+        fail("the field \"", name, "\" has several component indices, and a file's has one");
       if (!patch.empty()) entry.element = side_by_side(patch.array.element, patch.components());
     }
     locals.push_back({.entry = std::move(entry), .inferred_ghosts = inferred});

@@ -73,7 +73,7 @@ struct FindOwners
     : std::conditional_t<std::is_integral_v<Scalar>, FindByCell<Scalar>, FindByPosition<Scalar>> {
   static constexpr bool by_cell = std::is_integral_v<Scalar>;
   static constexpr int owner_unknown = -1;
- static constexpr int in_gap = -2;
+  static constexpr int in_gap = -2;
 
   /// What is known of a particle after some of its axes.
   struct Classification {
@@ -141,7 +141,8 @@ struct FindOwners
       if (job.within_reach != nullptr && block_with(job.within_reach, 0, cell) == nullptr)
         return findings.add(i, Slot::beyond_reach);
       if (job.bins.entries != nullptr) classify_by_bins(job, cell, known);
-      if (known.owner < 0) return findings.add(i, known.owner == in_gap ? job.gap_slot : Slot::beyond_bins);
+      if (known.owner < 0)
+        return findings.add(i, known.owner == in_gap ? job.gap_slot : Slot::beyond_bins);
     }
     if constexpr (by_cell) {
       if (job.positions.blocks != nullptr) {

@@ -232,7 +232,8 @@ void BasicGhostParticles::fill_from(const Attributes& views) {
 }
 
 void BasicGhostParticles::exchange(bool back, const Attributes& views) {
-  plan_->exchange(back ? ExchangeOp{Label::accumulate, Combine::add, Flow::back} : ExchangeOp{}, views.list());
+  plan_->exchange(back ? ExchangeOp{Label::accumulate, Combine::add, Flow::back} : ExchangeOp{},
+                  views.list());
 }
 
 const TransportChoice& BasicGhostParticles::transport() const { return plan_->transport(); }

@@ -65,7 +65,8 @@ std::vector<BinEntry> fill_bins(const Partition& partition, const Bins& bins,
     const std::vector<Block> blocks = partition.overlapping(cells);
     std::int64_t of_first_owner = 0;
     for (const Block& block : blocks)
-      of_first_owner += block.rank == blocks.front().rank ? intersection(block.box, cells).size() : 0;
+      of_first_owner +=
+          block.rank == blocks.front().rank ? intersection(block.box, cells).size() : 0;
     if (!tells_blocks && of_first_owner == cells.size()) {
       entries.push_back({key, {blocks.front().rank, Bin::one_owner}});
     } else {

@@ -96,7 +96,7 @@ struct ParticleSearch {
   int rank = 0;
   int ranks = 1;
   std::uint32_t invalid_slot = Slot::invalid;
- std::uint32_t gap_slot = Slot::in_gap;
+  std::uint32_t gap_slot = Slot::in_gap;
 
   std::int64_t particles = 0;
   Positions positions{};

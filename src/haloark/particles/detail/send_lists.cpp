@@ -6,12 +6,14 @@
 
 namespace haloark::detail {
 
-SendLists::SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid, bool remove_in_gaps)
+SendLists::SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid,
+                     bool remove_in_gaps)
     : owners_(owners),
       search_{.kind = ParticleSearch::Kind::destinations,
               .rank = comm.rank(),
               .ranks = comm.size(),
-              .invalid_slot = remove_invalid ? Slot::removed + Slot::flag : Slot::invalid, .gap_slot = remove_in_gaps ? Slot::removed : Slot::in_gap},
+              .invalid_slot = remove_invalid ? Slot::removed + Slot::flag : Slot::invalid,
+              .gap_slot = remove_in_gaps ? Slot::removed : Slot::in_gap},
       peers_(owners != nullptr ? owners->neighbours() : std::vector<int>()) {}
 
 void SendLists::follow_neighbours() {

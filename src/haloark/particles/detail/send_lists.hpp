@@ -24,7 +24,8 @@ struct SearchedSpecies {
 class SendLists {
  public:
   /// Without `owners`, the lists go by destinations.
-  SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid, bool remove_in_gaps);
+  SendLists(const Communicator& comm, OwnerTables* owners, bool remove_invalid,
+            bool remove_in_gaps);
 
   /// Takes the owners' neighbours anew. The caller has fenced.
   void follow_neighbours();

@@ -41,7 +41,8 @@ std::uint64_t hilbert_key(const Index3& point, unsigned dimensions) {
 
 void sort_along_curve(const Grid& grid, std::span<CostedBox> boxes) {
   const auto longest = static_cast<std::uint64_t>(std::ranges::max(grid.cells) - 1);
-  const std::int64_t unit = std::int64_t{1} << std::max(static_cast<int>(std::bit_width(longest)) - curve_levels, 0);
+  const std::int64_t unit =
+      std::int64_t{1} << std::max(static_cast<int>(std::bit_width(longest)) - curve_levels, 0);
   std::vector<std::pair<std::uint64_t, CostedBox>> keyed;
   keyed.reserve(boxes.size());
   for (const CostedBox& one : boxes)
@@ -60,7 +61,8 @@ std::vector<std::size_t> cheapest_cuts(std::span<const CostedBox> boxes, int ran
     std::vector<std::size_t> cuts{0};
     for (std::size_t later = ranks; later-- > 0;) {
       const std::size_t first = cuts.back();
-      const std::size_t limit = std::min(boxes.size(), std::max(first + 1, boxes.size() - std::min(later, boxes.size())));
+      const std::size_t limit =
+          std::min(boxes.size(), std::max(first + 1, boxes.size() - std::min(later, boxes.size())));
       std::size_t end = first;
       while (end < limit && before[end + 1] - before[first] <= most) ++end;
       cuts.push_back(end);

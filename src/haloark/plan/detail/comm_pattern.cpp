@@ -21,10 +21,11 @@ void for_each_contribution(const CommPattern& pattern, const Visit& visit) {
 std::vector<Contribution> contributions_of(const CommPattern& pattern) {
   std::vector<Contribution> all;
   all.reserve(pattern.copies.size() + pattern.receives.size());
-  for_each_contribution(pattern, [&](const CommPattern::Part& target, const CommPattern::Term& term) {
-    all.push_back({target.block, target.selection.box(), term});
-    all.back().term.corner = all.back().box.lo;
-  });
+  for_each_contribution(pattern,
+                        [&](const CommPattern::Part& target, const CommPattern::Term& term) {
+                          all.push_back({target.block, target.selection.box(), term});
+                          all.back().term.corner = all.back().box.lo;
+                        });
   return all;
 }
 
@@ -113,7 +114,8 @@ IndexList CommPattern::keep(std::vector<std::int64_t> rows) {
   return IndexList::of(kept.data(), std::ssize(kept));
 }
 
-std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions, std::size_t least_terms) {
+std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions,
+                                       std::size_t least_terms) {
   std::map<int, Covered> blocks;
   for (const Contribution& one : contributions) {
     auto& [region, within] = blocks[one.block];

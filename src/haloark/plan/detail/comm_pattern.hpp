@@ -18,7 +18,7 @@ struct CommPattern {
   struct Part {
     int block = 0;
     Selection selection;
-    int peer = 0;  // for a send or a receive
+    int peer = 0;   // for a send or a receive
     int route = 0;  // to the other end, among `routes`
   };
 
@@ -78,8 +78,9 @@ struct CommPattern {
   std::vector<Copy> copies{};   // where the rank is its own neighbour
   std::vector<Part> cleared{};  // set to zero
 
-  /// Where terms are combined, `receives` and `copies` may overlap. These are the same moves, gathered
-  /// by disjoint targets. So one kernel combines them, in a fixed order and without atomics.
+  /// Where terms are combined, `receives` and `copies` may overlap. These are the same moves,
+  /// gathered by disjoint targets. So one kernel combines them, in a fixed order and without
+  /// atomics.
   std::vector<Sum> sums{};
   /// With these, reversing a pattern of rows reads no list, so the lists may be on a device.
   std::optional<ByRow> by_row{};
@@ -98,7 +99,8 @@ struct Contribution {
 
 /// Cuts each block until every contribution covers a region wholly or not at all, and gives a sum
 /// for each region that has at least so many. The terms keep their order.
-std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions, std::size_t least_terms = 1);
+std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions,
+                                       std::size_t least_terms = 1);
 
 /// The pattern that adds its boxes where this one assigns them.
 CommPattern adding(CommPattern pattern);

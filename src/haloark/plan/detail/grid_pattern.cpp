@@ -12,9 +12,11 @@ Box3 with_all_ghosts(const Grid& grid, const Widths& widths, const Centring& cen
   return grown({{}, grid.cells + grid.extra_points(centring)}, widths);
 }
 
-CommPattern ghost_pattern(Planner::Kind kind, const Topology& topology, int rank, const GhostRegion& region) {
+CommPattern ghost_pattern(Planner::Kind kind, const Topology& topology, int rank,
+                          const GhostRegion& region) {
   const auto images = [&](Ownership& ownership, int grid, const Centring& centring) {
-    return ownership.images_of_owned(grid, with_all_ghosts(topology.grid(grid), region.widths, centring), centring);
+    return ownership.images_of_owned(
+        grid, with_all_ghosts(topology.grid(grid), region.widths, centring), centring);
   };
   return Planner(kind, topology, rank, region, images).plan();
 }
@@ -49,7 +51,8 @@ CommPattern sync_pattern(const Topology& topology, int rank, const Centring& cen
     all.push_back({grid, one, with_all_ghosts(topology.grid(grid), {}, one), grid});
     return all;
   };
-  return Planner(Planner::Kind::sync, topology, rank, {.widths = {}, .centring = centring}, images).plan();
+  return Planner(Planner::Kind::sync, topology, rank, {.widths = {}, .centring = centring}, images)
+      .plan();
 }
 
 CommPattern shift_pattern(const Topology& topology, int rank, const GhostRegion& region, int axis,
@@ -61,7 +64,8 @@ CommPattern shift_pattern(const Topology& topology, int rank, const GhostRegion&
   move[axis] = grid.periodic[axis] ? cells % length : std::clamp(cells, -length - 1, length + 1);
 
   // A ghost goes to the point that it stands for, and from there back along the axis.
-  const std::vector<Image> ghosts = topology.images(0, with_all_ghosts(grid, region.widths, centring), centring);
+  const std::vector<Image> ghosts =
+      topology.images(0, with_all_ghosts(grid, region.widths, centring), centring);
   const Box3 all = grid.all_points(centring);
   std::vector<Image> images;
   for (std::int64_t period = -1; period <= 1; ++period) {
@@ -73,8 +77,9 @@ CommPattern shift_pattern(const Topology& topology, int rank, const GhostRegion&
       if (meet(ghost.there(ghost.points), back.points)) images.push_back(ghost.then(back));
     }
   }
-  CommPattern pattern =
-      Planner(Planner::Kind::shift, topology, rank, region, [&](auto&&...) { return images; }).plan();
+  CommPattern pattern = Planner(Planner::Kind::shift, topology, rank, region, [&](auto&&...) {
+                          return images;
+                        }).plan();
 
   const Box3 incoming = left_empty(grid, all, centring, axis, cells);
   for (int number = -1; const Box3& block : topology.partition(0).boxes_of(rank)) {
@@ -101,10 +106,13 @@ Box3 left_empty(const Grid& grid, const Box3& points, const Centring& centring, 
 CommPattern copy_pattern(const Partition& from, const Partition& to, const Box3& bounds, int rank,
                          const Centring& centring) {
   const auto images = [&](Ownership& ownership, int grid, const Centring& one) {
-    return ownership.images_of_owned(grid, {bounds.lo, bounds.hi + from.grid().extra_points(one)}, one);
+    return ownership.images_of_owned(grid, {bounds.lo, bounds.hi + from.grid().extra_points(one)},
+                                     one);
   };
   const Topology topology(from);
-  return Planner(Planner::Kind::copy, topology, rank, {.widths = {}, .centring = centring}, images, &to).plan();
+  return Planner(Planner::Kind::copy, topology, rank, {.widths = {}, .centring = centring}, images,
+                 &to)
+      .plan();
 }
 
 }  // namespace haloark::detail

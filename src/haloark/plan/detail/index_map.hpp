@@ -59,7 +59,8 @@ struct IndexMap {
 
   IndexMap inverse() const {
     Index3 back{};
-    for (int axis = 0; axis < 3; ++axis) back[axis] = turn.flipped[axis] ? offset[axis] : -offset[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      back[axis] = turn.flipped[axis] ? offset[axis] : -offset[axis];
     return {turn.inverse(), turn.there(back)};
   }
 
@@ -67,7 +68,8 @@ struct IndexMap {
     IndexMap both{turn.then(next.turn)};
     for (int axis = 0; axis < 3; ++axis) {
       const int middle = turn.axes[axis];
-      both.offset[axis] = next.offset[middle] + (next.turn.flipped[middle] ? -offset[axis] : offset[axis]);
+      both.offset[axis] =
+          next.offset[middle] + (next.turn.flipped[middle] ? -offset[axis] : offset[axis]);
     }
     return both;
   }

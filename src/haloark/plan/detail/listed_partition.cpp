@@ -21,7 +21,8 @@ ListedPartition::ListedPartition(const Grid& grid, std::vector<Block> blocks)
     std::uint64_t cells = 1;
     for (int axis = 0; axis < 3; ++axis) {
       if (block.box.hi[axis] < block.box.lo[axis]) fail(name(block), " ends before it starts");
-      if (block.box.lo[axis] < -max_cells || block.box.hi[axis] > 2 * max_cells) refuse_beyond(block);
+      if (block.box.lo[axis] < -max_cells || block.box.hi[axis] > 2 * max_cells)
+        refuse_beyond(block);
       cells *= block.box.extent(axis);
     }
     missing_cells_ -= cells;
@@ -38,8 +39,6 @@ void ListedPartition::check_inside() const {
 void ListedPartition::refuse_beyond(const Block& block) const {
   fail(name(block), " reaches beyond the grid of ", shape_text(grid().cells, grid().dimensions));
 }
-
-
 
 std::vector<Block> ListedPartition::overlapping(const Box3& box) const {
   std::vector<Block> found;
@@ -90,7 +89,8 @@ void ListedPartition::check_complete() const {
   }
   const std::vector<Block> beside = overlapping(grown(gap, {{1, 1, 1}, {1, 1, 1}}));
   fail("the boxes leave a gap of ", missing, missing == 1 ? " cell" : " cells", ": no rank has ",
-       grid().text(gap), beside.empty() ? "" : concat(", beside ", name(beside.front())), "; if that is meant, pass {.gaps = true}");
+       grid().text(gap), beside.empty() ? "" : concat(", beside ", name(beside.front())),
+       "; if that is meant, pass {.gaps = true}");
 }
 
 }  // namespace haloark::detail

@@ -24,20 +24,19 @@ class ListedPartition final : public Partition {
   std::vector<Box3> boxes_of(int rank) const override;
   std::vector<Block> overlapping(const Box3& box) const override;
 
- bool has_gaps() const override { return missing_cells_ > 0; }
+  bool has_gaps() const override { return missing_cells_ > 0; }
 
   /// The least box that holds all the blocks.
   Box3 bounds() const { return tree_.nodes().empty() ? Box3{} : tree_.nodes().front().box; }
 
  private:
-  
   std::span<const Block> blocks_of(int rank) const;
   std::string name(const Block& block) const;
-[[noreturn]] void refuse_beyond(const Block& block) const;
+  [[noreturn]] void refuse_beyond(const Block& block) const;
 
   std::vector<Block> blocks_;
   BoxTree<3> tree_;
- std::uint64_t missing_cells_;  // once the blocks are known to be inside and apart
+  std::uint64_t missing_cells_;  // once the blocks are known to be inside and apart
 };
 
 }  // namespace haloark::detail

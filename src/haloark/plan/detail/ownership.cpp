@@ -32,12 +32,18 @@ std::vector<Image> steps_to_twins(const Topology& topology, int number, const Ce
     for (const Side side : {Side::lower, Side::upper}) {
       Index3 shift{};
       shift[axis] = side == Side::lower ? grid.cells[axis] : -grid.cells[axis];
-      steps.push_back({number, centring, in_side({{}, grid.cells}, axis, side), number, IndexMap::shift(shift)});
+      steps.push_back({number, centring, in_side({{}, grid.cells}, axis, side), number,
+                       IndexMap::shift(shift)});
     }
   }
   for (const Seam& seam : topology.seams(number)) {
     if (seam.shares_points && centring.nodal[seam.axis])
-      steps.push_back({number, centring, in_side(seam.cells, seam.axis, seam.side), seam.to_grid, seam.map, {{seam.crossing}}});
+      steps.push_back({number,
+                       centring,
+                       in_side(seam.cells, seam.axis, seam.side),
+                       seam.to_grid,
+                       seam.map,
+                       {{seam.crossing}}});
   }
   return steps;
 }
@@ -78,8 +84,8 @@ Plane plane_around(const Box3& inner, const Box3& outer) {
   return {axis, inner.lo[axis] > outer.lo[axis] ? inner.lo[axis] : inner.hi[axis]};
 }
 
-/// Adds their twins to the one image that `all` starts with. Or says where to cut the points, if they
-/// differ in that.
+/// Adds their twins to the one image that `all` starts with. Or says where to cut the points, if
+/// they differ in that.
 std::optional<Plane> add_twins(const Topology& topology, std::vector<Image>& all) {
   const Box3 points = all.front().points;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -102,7 +108,8 @@ std::optional<Plane> add_twins(const Topology& topology, std::vector<Image>& all
 std::vector<Image> find_twins(const Topology& topology, int number, const Centring& centring) {
   const Grid& grid = topology.grid(number);
   std::vector<Image> twins;
-  for (std::vector<Box3> waiting{{{}, grid.cells + grid.extra_points(centring)}}; !waiting.empty();) {
+  for (std::vector<Box3> waiting{{{}, grid.cells + grid.extra_points(centring)}};
+       !waiting.empty();) {
     Box3 points = waiting.back();
     waiting.pop_back();
     std::vector<Image> all{{number, centring, points, number}};
@@ -131,17 +138,20 @@ const std::vector<Image>& Ownership::twins(int grid, const Centring& centring) {
 }
 
 const std::vector<Box3>& Ownership::owned(int grid, const Block& block, const Centring& centring) {
-  const auto [entry, is_new] = owned_.try_emplace({grid, block.rank, block.number, number_of(centring)});
+  const auto [entry, is_new] =
+      owned_.try_emplace({grid, block.rank, block.number, number_of(centring)});
   if (is_new && !block.box.empty()) entry->second = find_owned(grid, block.box, centring);
   return entry->second;
 }
 
-void Ownership::subtract_held(std::vector<Box3>& boxes, const Image& image, const Box3& within) const {
+void Ownership::subtract_held(std::vector<Box3>& boxes, const Image& image,
+                              const Box3& within) const {
   if (!meet(image.points, within)) return;
   const Grid& grid = topology_.grid(image.source);
   const Centring centring = image.source_centring();
   const Box3 there = image.there(intersection(image.points, within));
-  for (const Block& block : topology_.partition(image.source).overlapping({there.lo - grid.extra_points(centring), there.hi}))
+  for (const Block& block : topology_.partition(image.source)
+                                .overlapping({there.lo - grid.extra_points(centring), there.hi}))
     subtract(boxes, image.here(intersection(there, grid.held_points(block.box, centring))));
 }
 
@@ -164,12 +174,14 @@ std::vector<Box3> Ownership::find_owned(int number, const Box3& block, const Cen
   return joined(std::move(own));
 }
 
-std::vector<Image> Ownership::images_of_owned(int grid, const Box3& points, const Centring& centring) {
+std::vector<Image> Ownership::images_of_owned(int grid, const Box3& points,
+                                              const Centring& centring) {
   std::vector<Image> images = topology_.images(grid, points, centring);
   if (topology_.has_plain_owners(centring)) return images;
   for (std::size_t i = 0, count = images.size(); i < count; ++i) {
     for (const Image& twin : twins(images[i].source, images[i].source_centring())) {
-      if (meet(images[i].there(images[i].points), twin.points)) images.push_back(images[i].then(twin));
+      if (meet(images[i].there(images[i].points), twin.points))
+        images.push_back(images[i].then(twin));
     }
   }
   return images;

@@ -9,7 +9,8 @@ namespace {
 
 /// Widens a box wherever it touches the block's side on an earlier axis. The source holds those
 /// points too, since they are within the ghosts' reach of points that it owns.
-Box3 across_earlier_ghosts(Box3 box, const Grid& grid, const Box3& block, const GhostRegion& region) {
+Box3 across_earlier_ghosts(Box3 box, const Grid& grid, const Box3& block,
+                           const GhostRegion& region) {
   const Box3 all = grown(grid.held_points(block, region.centring), region.widths);
   for (int axis = 0; axis < region.axis.value_or(0); ++axis) {
     if (box.lo[axis] == block.lo[axis]) box.lo[axis] = all.lo[axis];
@@ -45,7 +46,9 @@ Planner::Planner(Kind kind, const Topology& topology, int rank, const GhostRegio
       if (ways_.empty()) ways_.reserve(found.size());
       for (Image& image : found) {
         const bool is_straight = image.route.crossings.empty();
-        Way way{{}, image.map.inverse(), image.there(image.points),
+        Way way{{},
+                image.map.inverse(),
+                image.there(image.points),
                 {region.widths, region.stencil, centring, region.axis},
                 is_straight ? 0 : number_of(image.route),
                 is_straight ? 0 : number_of(image.route.inverse())};
@@ -72,11 +75,13 @@ CommPattern Planner::plan() {
   }
   if (kind_ == Kind::fill || kind_ == Kind::fill_to_reverse)
     pattern_.copies.reserve(std::size_t{26} * first_blocks_.back());
-  const std::vector<Box3> own_targets = targets_ != nullptr ? targets_->boxes_of(rank_) : std::vector<Box3>();
+  const std::vector<Box3> own_targets =
+      targets_ != nullptr ? targets_->boxes_of(rank_) : std::vector<Box3>();
 
   for (const Way& way : ways_) {
     if (way.image.centring == centring_) {
-      for (int number = 0; const Box3& box : targets_ != nullptr ? own_targets : sources[way.image.grid])
+      for (int number = 0;
+           const Box3& box : targets_ != nullptr ? own_targets : sources[way.image.grid])
         find_sources(way, {rank_, number++, box});
     }
     if (way.image.source_centring() == centring_) {
@@ -128,7 +133,8 @@ void Planner::link(const Way& way, const Block& source, const Block& target, boo
       const Box3 common = intersection(wanted, offered);
       if (common.empty()) return;
       add(way, source, target,
-          way.region.axis ? across_earlier_ghosts(common, grid, target.box, way.region) : common, for_target);
+          way.region.axis ? across_earlier_ghosts(common, grid, target.box, way.region) : common,
+          for_target);
     });
   };
   if (kind_ == Kind::sync) return offer(source_grid.held_points(source.box, centring));
@@ -136,11 +142,14 @@ void Planner::link(const Way& way, const Block& source, const Block& target, boo
   for (const Box3& points : ownership_.owned(image.source, source, centring)) offer(points);
 }
 
-void Planner::add(const Way& way, const Block& source, const Block& target, const Box3& box, bool for_target) {
+void Planner::add(const Way& way, const Block& source, const Block& target, const Box3& box,
+                  bool for_target) {
   const Image& image = way.image;
   const Box3 source_box = image.there(box);
-  const CommPattern::Part to{first_blocks_[image.grid] + target.number, box, source.rank, way.route};
-  const CommPattern::Part from{first_blocks_[image.source] + source.number, source_box, target.rank, way.route_back};
+  const CommPattern::Part to{first_blocks_[image.grid] + target.number, box, source.rank,
+                             way.route};
+  const CommPattern::Part from{first_blocks_[image.source] + source.number, source_box, target.rank,
+                               way.route_back};
   const HolderOrder order{image.order, source.box.lo[0], source.box.lo[1], source.box.lo[2]};
   const bool is_local = source.rank == target.rank;
   const auto key = [&](int peer) {

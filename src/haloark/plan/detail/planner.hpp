@@ -78,7 +78,8 @@ class Planner {
   using HolderOrder = std::array<std::int64_t, 4>;
 
   struct Link {
-    std::tuple<int, int, int, int, int> key;  // the peer, the target's grid and number, the source's
+    std::tuple<int, int, int, int, int>
+        key;  // the peer, the target's grid and number, the source's
     CommPattern::Part part;
     HolderOrder order{};
   };
@@ -90,7 +91,8 @@ class Planner {
   void find_sources(const Way& way, const Block& target);
   void find_targets(const Way& way, const Block& source);
   void link(const Way& way, const Block& source, const Block& target, bool for_target);
-  void add(const Way& way, const Block& source, const Block& target, const Box3& box, bool for_target);
+  void add(const Way& way, const Block& source, const Block& target, const Box3& box,
+           bool for_target);
   static std::vector<const Link*> by_peer(const std::vector<Link>& links);
   void plan_syncs(std::span<const Link* const> receives);
 

@@ -18,7 +18,9 @@ Regions::Regions(const Topology& topology, int grid, const Box3& block, const Wi
 
 Box3 Regions::owned() const {
   if (!topology_.has_plain_owners(centring_))
-    fail("beside a gap or a joined side, the nodes, edges or faces that a block owns are no box: call owned_boxes");
+    fail(
+        "beside a gap or a joined side, the nodes, edges or faces that a block owns are no box: "
+        "call owned_boxes");
   return local(topology_.grid(grid_).owned_points(block_, centring_));
 }
 

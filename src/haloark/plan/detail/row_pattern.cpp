@@ -69,7 +69,8 @@ CommPattern row_sync_pattern(int rank, std::span<const RowHolder> holders) {
   std::vector<CommPattern::Term> terms{{.part = {0, Selection::rows(0, places)}}};
   std::map<std::int64_t, SharedRows> by_peer = shared_rows(rank, holders);
   for (auto& [peer, rows] : by_peer) {
-    const CommPattern::Part theirs{0, Selection::rows(0, std::ssize(rows.theirs)), static_cast<int>(peer)};
+    const CommPattern::Part theirs{0, Selection::rows(0, std::ssize(rows.theirs)),
+                                   static_cast<int>(peer)};
     terms.push_back({static_cast<int>(pattern.receives.size()), theirs});
     pattern.receives.push_back(theirs);
     pattern.sends.push_back({0, pattern.keep(std::move(rows.own)), theirs.peer});
@@ -83,9 +84,11 @@ CommPattern row_sync_pattern(int rank, std::span<const RowHolder> holders) {
     sources.push_back(row);
     if (holder == rank) continue;
     const SharedRows& rows = by_peer[holder];
-    sources.back() = rows.first_place + (std::ranges::lower_bound(rows.theirs, row) - rows.theirs.begin());
+    sources.back() =
+        rows.first_place + (std::ranges::lower_bound(rows.theirs, row) - rows.theirs.begin());
   }
-  pattern.sums.push_back({{0, pattern.keep(std::move(nodes))}, std::move(terms), pattern.keep(std::move(sources))});
+  pattern.sums.push_back(
+      {{0, pattern.keep(std::move(nodes))}, std::move(terms), pattern.keep(std::move(sources))});
   return pattern;
 }
 
@@ -102,12 +105,14 @@ CommPattern row_owner_pattern(int rank, std::span<const RowHolder> holders) {
   return row_pattern(rank, std::move(as_owner), std::move(as_reader), 0);
 }
 
-CommPattern row_pattern(int rank, std::vector<RowLink> as_owner, std::vector<RowLink> as_reader, int ghost_block) {
+CommPattern row_pattern(int rank, std::vector<RowLink> as_owner, std::vector<RowLink> as_reader,
+                        int ghost_block) {
   CommPattern pattern;
   const auto part = [&](int peer, std::span<const RowLink> links, std::int64_t RowLink::* row) {
     std::vector<std::int64_t> rows(links.size());
     std::ranges::transform(links, rows.begin(), row);
-    return CommPattern::Part{row == &RowLink::ghost_row ? ghost_block : 0, pattern.keep(std::move(rows)), peer};
+    return CommPattern::Part{row == &RowLink::ghost_row ? ghost_block : 0,
+                             pattern.keep(std::move(rows)), peer};
   };
   for_each_peer(as_owner, [&](int peer, std::span<const RowLink> links) {
     const CommPattern::Part owned = part(peer, links, &RowLink::owned_row);

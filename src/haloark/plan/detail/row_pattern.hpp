@@ -14,12 +14,13 @@ struct RowLink {
   std::int64_t peer = 0;
   std::int64_t owned_row = 0;  // on the owner
   std::int64_t ghost_row = 0;  // on the rank that wants it
- std::int64_t layer = 0;
+  std::int64_t layer = 0;
 };
 
-/// The pattern that fills ghost rows, which are in the block `ghost_block`, from those of block 0. A
-/// link from a rank to itself is in both lists.
-CommPattern row_pattern(int rank, std::vector<RowLink> as_owner, std::vector<RowLink> as_reader, int ghost_block);
+/// The pattern that fills ghost rows, which are in the block `ghost_block`, from those of block 0.
+/// A link from a rank to itself is in both lists.
+CommPattern row_pattern(int rank, std::vector<RowLink> as_owner, std::vector<RowLink> as_reader,
+                        int ghost_block);
 
 /// A row, here or on another rank, that holds one of this rank's shared nodes.
 struct RowHolder {
@@ -30,7 +31,8 @@ struct RowHolder {
   friend auto operator<=>(const RowHolder&, const RowHolder&) = default;
 };
 
-/// The pattern that combines all the holders of each node. They are sorted, and include the rank's own.
+/// The pattern that combines all the holders of each node. They are sorted, and include the rank's
+/// own.
 CommPattern row_sync_pattern(int rank, std::span<const RowHolder> holders);
 
 /// The pattern that gives them all the value of the first.

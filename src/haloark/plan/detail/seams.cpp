@@ -26,7 +26,8 @@ struct CheckedSide {
     }
     if (grid.periodic[axis]) fail(name(), " is periodic, so it cannot be joined or mirrored");
     if (!meet(cells, cells) || intersection(cells, {{}, grid.cells}) != cells)
-      fail(name(), " is empty, or reaches beyond its grid of ", shape_text(grid.cells, grid.dimensions));
+      fail(name(), " is empty, or reaches beyond its grid of ",
+           shape_text(grid.cells, grid.dimensions));
   }
 
   std::int64_t plane() const { return side == Side::lower ? 0 : grid.cells[axis]; }
@@ -77,8 +78,10 @@ class SeamList {
       Box3 here = wrapped.inverse()(there, {});
       here.lo[from.axis] = 0;
       here.hi[from.axis] = from.grid.cells[from.axis];
-      forth.push_back({from.axis, from.side, here, to.number, wrapped, crossing, connection.shares_points});
-      back.push_back({to.axis, to.side, there, from.number, wrapped.inverse(), crossing.inverse(), connection.shares_points});
+      forth.push_back(
+          {from.axis, from.side, here, to.number, wrapped, crossing, connection.shares_points});
+      back.push_back({to.axis, to.side, there, from.number, wrapped.inverse(), crossing.inverse(),
+                      connection.shares_points});
     });
     for (const Seam& seam : forth) add(from, seam);
     const bool is_one_side = from.number == to.number && from.axis == to.axis &&
@@ -184,7 +187,8 @@ std::vector<std::vector<Seam>> seams_of(std::span<const Grid> grids,
 
 Connection wedge_pole(int theta_axis, Side side, int phi_axis) {
   if (theta_axis == phi_axis) detail::fail("theta and phi cannot both be axis ", phi_axis);
-  Connection connection{.from = {theta_axis, side}, .to = {theta_axis, side}, .shares_points = false};
+  Connection connection{
+      .from = {theta_axis, side}, .to = {theta_axis, side}, .shares_points = false};
   connection.negated[detail::checked_axis(phi_axis, 3)] = true;
   return connection;
 }

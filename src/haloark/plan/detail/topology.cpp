@@ -66,8 +66,10 @@ Box3 images_within(const Grid& grid, const Widths& reach) {
 }
 
 Image Image::then(const Image& next) const {
-  Image both{grid, centring, here(intersection(there(points), next.points)), next.source, map.then(next.map), route};
-  both.route.crossings.insert(both.route.crossings.end(), next.route.crossings.begin(), next.route.crossings.end());
+  Image both{grid,        centring,           here(intersection(there(points), next.points)),
+             next.source, map.then(next.map), route};
+  both.route.crossings.insert(both.route.crossings.end(), next.route.crossings.begin(),
+                              next.route.crossings.end());
   return both;
 }
 
@@ -126,14 +128,19 @@ void Topology::for_each_seam(int number, int axis, Side side, const Box3& points
     const Box3 reach{points.lo - whole.extra_points(centring), points.hi};
     for_each_index(periods_meeting(whole, reach), [&](const Index3& period) {
       const Index3 shift = period * whole.cells;
-      visit(Image{number, centring, shifted(beyond(whole, seam, centring), shift), seam.to_grid,
-                  IndexMap::shift(-shift).then(seam.map), {{seam.crossing}}});
+      visit(Image{number,
+                  centring,
+                  shifted(beyond(whole, seam, centring), shift),
+                  seam.to_grid,
+                  IndexMap::shift(-shift).then(seam.map),
+                  {{seam.crossing}}});
     });
   }
 }
 
 // The last axis takes the corners, so that conditions applied axis by axis read settled values.
-std::vector<Wall<3>> Topology::walls(int number, const Box3& points, const Centring& centring) const {
+std::vector<Wall<3>> Topology::walls(int number, const Box3& points,
+                                     const Centring& centring) const {
   std::vector<Wall<3>> found;
   std::vector<Box3> rest{points};
   for_each_side(grid(number), [&](int axis, Side side) {

@@ -45,7 +45,8 @@ class Topology {
  public:
   /// Throws if the sides cannot be joined so.
   explicit Topology(std::vector<std::shared_ptr<const Partition>> partitions,
-                    std::span<const Connection> connections = {}, std::span<const Mirror> mirrors = {});
+                    std::span<const Connection> connections = {},
+                    std::span<const Mirror> mirrors = {});
   /// The partition must outlive it.
   explicit Topology(const Partition& partition)
       : Topology({{std::shared_ptr<const Partition>(), &partition}}) {}
@@ -60,14 +61,16 @@ class Topology {
     return has_plain_owners_ || centring == Centring::cell();
   }
 
-  /// This centring, and those that connections turn it into. Axes that the grids lack are not nodal.
+  /// This centring, and those that connections turn it into. Axes that the grids lack are not
+  /// nodal.
   std::vector<Centring> centrings_of(const Centring& centring) const;
 
   /// The disjoint images that some points fall into. Each ends within a grid, and before the end of
   /// a periodic axis. Beyond two sides, the way goes through that of the later axis.
   std::vector<Image> images(int grid, const Box3& points, const Centring& centring) const;
 
-  /// Those of the points that lie beyond a side that is neither joined nor a mirror, by rising axis.
+  /// Those of the points that lie beyond a side that is neither joined nor a mirror, by rising
+  /// axis.
   std::vector<Wall<3>> walls(int grid, const Box3& points, const Centring& centring) const;
 
  private:

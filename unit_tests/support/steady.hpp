@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "support/checks.hpp"
+#include "support/mpi_shim.hpp"
+#include "support/platform.hpp"
+
+namespace support {
+
+/// Runs an exchange again, and checks that it takes three launches, a fence and a message a peer.
+inline void expect_steady(int peers, const std::function<void()>& exchange) {
+  exchange();
+  const Shim before = shim();
+  const Costs costs = platform().measure(exchange);
+  EXPECT_LE(costs.launches, 3);
+  EXPECT_LE(costs.fences, 1);
+  EXPECT_EQ(costs.global_fences + costs.allocations, 0);
+  EXPECT_EQ(shim().sends - before.sends, peers);
+  EXPECT_EQ(shim().collectives, before.collectives);
+  if (on_host()) {
+    EXPECT_EQ(heap_allocations(exchange), 0);
+  }
+}
+
+}  // namespace support
