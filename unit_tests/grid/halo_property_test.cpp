@@ -31,12 +31,12 @@ struct Drawn {
     }
   }
 
-  haloark::Halo<Dim> halo() const {
+  haloark::Halo<Dim> halo(bool keep_shared = false) const {
     const auto& [lower, upper] = patterns[0].widths;
     return {exec(),
             decomposition,
             {resized<Dim>(lower), resized<Dim>(upper)},
-            {.stencil = patterns[0].stencil}};
+            {.stencil = patterns[0].stencil, .keep_shared = keep_shared}};
   }
 
   /// Field i's right values where `known`, and the sentinel elsewhere.
@@ -190,6 +190,36 @@ bool takes_several_component_indices() {
   haloark::redistribute(exec(), from.decomposition, to.decomposition, tensors.field(),
                         moved.field());
   return on_all_ranks(tensors.equals(from.covered(0)) && moved.equals(to.without_ghosts(0)));
+}
+
+template <int Dim>
+bool keeps_shared_points() {
+  const Drawn<Dim> drawn;
+  auto halo = drawn.halo(true);
+  const Centring& centring = drawn.patterns[0].centring;
+  const auto held = [&](const Box3& block) {
+    return held_by(drawn.grid, block, {.widths = {}, .centring = centring});
+  };
+  drawn.assign(&Drawn<Dim>::owned);
+  halo.fill(drawn.list);
+  bool right = drawn.fields[0].equals([&](const Box3& block, const Index3& point, int component) {
+    return (held(block).contains(point) ? drawn.owned(0) : drawn.covered(0))(block, point,
+                                                                             component);
+  });
+
+  // A boundary condition may read the ghosts of the first axis beside every point that is held.
+  drawn.assign(&Drawn<Dim>::without_ghosts);
+  halo.fill_axis(0, drawn.list);
+  right &= drawn.fields[0].equals(drawn.right_where(0, [&](const Box3& block, const Index3& point) {
+    return held(block).contains({block.lo[0], point[1], point[2]});
+  }));
+  for (int axis = 1; axis < Dim; ++axis) halo.fill_axis(axis, drawn.list);
+  return drawn.equals(&Drawn<Dim>::everywhere) && on_all_ranks(right);
+}
+
+TEST(HaloProperty, KeepShared) {
+  check_property(4, keeps_shared_points<2>);
+  check_property(4, keeps_shared_points<3>);
 }
 
 TEST(HaloProperty, SeveralComponentIndices) {

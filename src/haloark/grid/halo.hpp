@@ -42,6 +42,10 @@ struct HaloOptions {
   std::vector<Connection> connections{};
   /// Walls whose ghosts a fill mirrors, and an accumulate folds back, wherever no connection is.
   std::vector<Mirror> mirrors{};
+  /// Fills and accumulates leave out the nodes, edges and faces in a block's own sides, so that
+  /// each holder keeps its value until a `sync`. Otherwise those that it does not own count as
+  /// ghosts.
+  bool keep_shared = false;
 };
 
 namespace detail {

@@ -13,7 +13,8 @@ using v0_1::view_of;
 using Line = haloark::Decomposition<1>;
 
 TEST(Api, SharedPointsAgree) {
-  haloark::Halo halo(Host(), Line::uniform(MPI_COMM_WORLD, {2}, haloark::periodic), 0);
+  haloark::Halo halo(Host(), Line::uniform(MPI_COMM_WORLD, {2}, haloark::periodic), 0,
+                     {.keep_shared = true});
   const auto u = view_of({1.0, 3.0});
   const haloark::Field nodes(u, {.centring = haloark::Centring::node()});
   halo.start_sync(Reduction::owner, nodes).finish();

@@ -38,8 +38,10 @@ Topology agreed_topology(std::span<const DecompositionHandle> decompositions, co
     for (const DecompositionHandle& other : decompositions.subspan(1))
       check_same_ranks(*decompositions.front(), *other);
   });
-  comm.agree(failure, fingerprint(signature_of(decompositions, options), widths, options.stencil),
-             "the ghost widths or the stencil, or the grids and how their sides are joined");
+  comm.agree(failure,
+             fingerprint(signature_of(decompositions, options), widths, options.stencil,
+                         options.keep_shared),
+             "the ghost widths or the stencil, or the grids and the other options");
   std::vector<std::shared_ptr<const Partition>> partitions;
   for (const DecompositionHandle& one : decompositions) {
     check_widths(one->grid(), widths);
@@ -78,16 +80,18 @@ std::shared_ptr<HaloExchanger> HaloGrids::exchanger(const Execution& exec,
                                                     const std::shared_ptr<const HaloGrids>& grids,
                                                     const HaloOptions& options) {
   const DecompositionImpl& first = *grids->decompositions_.front();
-  const auto make_pattern = [grids, rank = first.comm().rank(), stencil = options.stencil](
-                                const Centring& centring, const ExchangeOp& op) {
+  const auto make_pattern = [grids, rank = first.comm().rank(), stencil = options.stencil,
+                             keeps_shared = options.keep_shared](const Centring& centring,
+                                                                 const ExchangeOp& op) {
     const Topology& topology = grids->topology_;
-    const GhostRegion region{grids->widths_, stencil, centring};
+    const GhostRegion region{grids->widths_, stencil, centring, op.axis, keeps_shared};
     if (op.syncs()) return sync_pattern(topology, rank, centring);
     if (op.flow == Flow::shared)
       return fill_pattern(topology, rank, {.widths = {}, .centring = centring});
     if (op.flow == Flow::back) return accumulate_pattern(topology, rank, region);
-    if (op.shift) return shift_pattern(topology, rank, region, *op.axis, *op.shift);
-    return fill_pattern(topology, rank, {region.widths, stencil, centring, op.axis});
+    if (op.shift)
+      return shift_pattern(topology, rank, {region.widths, stencil, centring}, *op.axis, *op.shift);
+    return fill_pattern(topology, rank, region);
   };
   BlockSet set{first.grid(), {}, grids->widths_};
   for (const OwnBlock& block : grids->blocks_) set.blocks.push_back(block.cells);

@@ -8,13 +8,17 @@ namespace haloark::detail {
 namespace {
 
 /// Widens a box wherever it touches the block's side on an earlier axis. The source holds those
-/// points too, since they are within the ghosts' reach of points that it owns.
+/// points too, since they are within the ghosts' reach of points that it owns. Where blocks keep
+/// their shared points, those of later axes go along too.
 Box3 across_earlier_ghosts(Box3 box, const Grid& grid, const Box3& block,
                            const GhostRegion& region) {
   const Box3 all = grown(grid.held_points(block, region.centring), region.widths);
   for (int axis = 0; axis < region.axis.value_or(0); ++axis) {
     if (box.lo[axis] == block.lo[axis]) box.lo[axis] = all.lo[axis];
     if (box.hi[axis] >= block.hi[axis]) box.hi[axis] = all.hi[axis];
+  }
+  for (int axis = region.axis.value_or(0) + 1; axis < 3 && region.keeps_shared; ++axis) {
+    if (box.hi[axis] == block.hi[axis] && region.centring.nodal[axis]) ++box.hi[axis];
   }
   return box;
 }
@@ -49,7 +53,7 @@ Planner::Planner(Kind kind, const Topology& topology, int rank, const GhostRegio
         Way way{{},
                 image.map.inverse(),
                 image.there(image.points),
-                {region.widths, region.stencil, centring, region.axis},
+                {region.widths, region.stencil, centring, region.axis, region.keeps_shared},
                 is_straight ? 0 : number_of(image.route),
                 is_straight ? 0 : number_of(image.route.inverse())};
         way.image = std::move(image);
@@ -132,9 +136,12 @@ void Planner::link(const Way& way, const Block& source, const Block& target, boo
     way.region.for_each_wanted(grid, target.box, [&](const Box3& wanted) {
       const Box3 common = intersection(wanted, offered);
       if (common.empty()) return;
-      add(way, source, target,
-          way.region.axis ? across_earlier_ghosts(common, grid, target.box, way.region) : common,
-          for_target);
+      const Box3 box =
+          way.region.axis ? across_earlier_ghosts(common, grid, target.box, way.region) : common;
+      if (!way.region.keeps_shared) return add(way, source, target, box, for_target);
+      std::vector<Box3> ghosts{box};
+      subtract(ghosts, grid.held_points(target.box, image.centring));
+      for (const Box3& part : ghosts) add(way, source, target, part, for_target);
     });
   };
   if (kind_ == Kind::sync) return offer(source_grid.held_points(source.box, centring));

@@ -20,6 +20,8 @@ struct GhostRegion {
   Centring centring{};
   /// Instead of the stencil: the ghosts along this axis, across all the ghosts of earlier axes.
   std::optional<int> axis{};
+  /// Leaves out the points that a block holds, even if another owns them.
+  bool keeps_shared = false;
 
   /// Visits disjoint boxes that cover what a block wants, and perhaps what it owns.
   template <class Visit>
