@@ -78,4 +78,28 @@ TEST(Decomposition, RefusesImpossibleOrDifferentSizes) {
   EXPECT_REFUSED(Decomposition<1>::uniform(MPI_COMM_WORLD, {10 + rank()}, periodic), "disagree");
 }
 
+TEST(Decomposition, FollowsTheExtentsOnACartesianCommunicator) {
+  std::array sizes{0, 0};
+  std::array periods{1, 0};
+  std::array at{0, 0};
+  MPI_Dims_create(ranks(), 2, sizes.data());
+  MPI_Comm cart = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 2, sizes.data(), periods.data(), 0, &cart);
+  MPI_Cart_coords(cart, rank(), 2, at.data());
+  using Plane = haloark::Decomposition<2>;
+  const auto before = [](std::int64_t i, std::int64_t j) {
+    return haloark::Index<2>{i * (i + 1) / 2, 3 * j};
+  };
+  const Plane grid = Plane::from_extents(cart, {at[0] + 1, 3});
+  EXPECT_EQ(grid.cells(), before(sizes[0], sizes[1]));
+  EXPECT_EQ(grid.owned(), (haloark::Box<2>{before(at[0], at[1]), before(at[0] + 1, at[1] + 1)}));
+  EXPECT_TRUE(grid.is_periodic(0) && !grid.is_periodic(1));
+  EXPECT_TRUE(Plane::from_extents(cart, {1, 1}, haloark::periodic).is_periodic(1));
+  EXPECT_REFUSED(Plane::from_extents(cart, {is_last_rank() ? -1 : 1, 1}), "gives -1 cells");
+  if (ranks() > 1) {
+    EXPECT_REFUSED(Plane::from_extents(cart, {1, 1 + rank()}), "one place along axis 1");
+  }
+  MPI_Comm_free(&cart);
+}
+
 }  // namespace

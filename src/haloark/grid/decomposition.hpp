@@ -55,6 +55,19 @@ class Decomposition {
     return Decomposition(detail::DecompositionImpl::cartesian(comm, Dim, padded(cells)));
   }
 
+  /// For a code that has cut its grid along a communicator from MPI_Cart_create, in any way: each
+  /// rank gives the extents of its block. By default the periodicity is the communicator's.
+  /// \collective
+  static Decomposition from_extents(MPI_Comm comm, const Index<Dim>& extents) {
+    return Decomposition(
+        detail::DecompositionImpl::from_extents(comm, Dim, padded(extents), std::nullopt));
+  }
+  static Decomposition from_extents(MPI_Comm comm, const Index<Dim>& extents,
+                                    const Periodicity<Dim>& periodicity) {
+    return Decomposition(detail::DecompositionImpl::from_extents(
+        comm, Dim, padded(extents), detail::resized<3>(periodicity.axes)));
+  }
+
   /// Each rank gives its own blocks: none, one or several. Together they must cover the grid, whose
   /// first cell is 0, exactly once, or with `gaps` at most once. \collective
   static Decomposition from_boxes(MPI_Comm comm, const Index<Dim>& cells,

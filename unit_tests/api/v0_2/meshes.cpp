@@ -49,6 +49,16 @@ TEST(Api, RowsAreListedByNeighbour) {
   EXPECT_EQ(ghosts(1), ghosts(0));
 }
 
+TEST(Api, BlocksAreGivenByTheirExtents) {
+  const int ranks = 2;
+  const int periodic = 0;
+  MPI_Comm cart = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &ranks, &periodic, 0, &cart);
+  EXPECT_EQ(Line::from_extents(cart, {1 + rank()}).cells()[0], 3);
+  EXPECT_TRUE(Line::from_extents(cart, {1}, haloark::periodic).is_periodic(0));
+  MPI_Comm_free(&cart);
+}
+
 TEST(Api, LevelsHaveGaps) {
   const haloark::Box<1> own = haloark::Box<1>{{2 * rank()}, {2 * rank() + 1}}.refined(2);
   const Line fine = Line::from_boxes(MPI_COMM_WORLD, {8}, haloark::periodic, {own},

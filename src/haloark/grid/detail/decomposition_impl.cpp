@@ -19,6 +19,32 @@ std::uint64_t agree_on(const Communicator& comm, const Grid& grid, const Index3&
   return print;
 }
 
+struct RankGrid {
+  Index3 ranks;
+  Index3 position;
+  Vector<bool, 3> periodic;
+};
+
+RankGrid rank_grid_of(MPI_Comm comm, int dimensions) {
+  check_usable(comm);
+  int topology = MPI_UNDEFINED;
+  check_mpi(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
+  if (topology != MPI_CART) fail("the communicator does not come from MPI_Cart_create");
+  int axes = 0;
+  check_mpi(MPI_Cartdim_get(comm, &axes), "MPI_Cartdim_get");
+  if (axes != dimensions)
+    fail("the communicator has ", axes, " dimensions and the grid has ", dimensions);
+
+  std::array ranks{1, 1, 1};
+  std::array<int, 3> periods{};
+  std::array<int, 3> coordinates{};
+  check_mpi(MPI_Cart_get(comm, axes, ranks.data(), periods.data(), coordinates.data()),
+            "MPI_Cart_get");
+  return {{ranks[0], ranks[1], ranks[2]},
+          {coordinates[0], coordinates[1], coordinates[2]},
+          {periods[0] != 0, periods[1] != 0, periods[2] != 0}};
+}
+
 }  // namespace
 
 std::vector<Block> gather_blocks(const Communicator& comm, const std::vector<Box3>& own) {
@@ -48,22 +74,38 @@ DecompositionHandle DecompositionImpl::uniform(MPI_Comm comm, const Grid& grid,
 
 DecompositionHandle DecompositionImpl::cartesian(MPI_Comm comm, int dimensions,
                                                  const Index3& cells) {
-  check_usable(comm);
-  int topology = MPI_UNDEFINED;
-  check_mpi(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
-  if (topology != MPI_CART) fail("the communicator does not come from MPI_Cart_create");
-  int axes = 0;
-  check_mpi(MPI_Cartdim_get(comm, &axes), "MPI_Cartdim_get");
-  if (axes != dimensions)
-    fail("the communicator has ", axes, " dimensions and the grid has ", dimensions);
+  const RankGrid cart = rank_grid_of(comm, dimensions);
+  return uniform(comm, {dimensions, cells, cart.periodic}, cart.ranks);
+}
 
-  std::array ranks{1, 1, 1};
-  std::array<int, 3> periods{};
-  std::array<int, 3> coordinates{};
-  check_mpi(MPI_Cart_get(comm, axes, ranks.data(), periods.data(), coordinates.data()),
-            "MPI_Cart_get");
-  return uniform(comm, {dimensions, cells, {periods[0] != 0, periods[1] != 0, periods[2] != 0}},
-                 {ranks[0], ranks[1], ranks[2]});
+DecompositionHandle DecompositionImpl::from_extents(
+    MPI_Comm comm, int dimensions, const Index3& extents,
+    const std::optional<Vector<bool, 3>>& periodic) {
+  const RankGrid cart = rank_grid_of(comm, dimensions);
+  const Communicator ranks(comm);
+  const std::vector<Index3> all = gather_everywhere(ranks, std::vector{extents});
+  const Index3 steps{cart.ranks[1] * cart.ranks[2], cart.ranks[2], 1};
+  Grid grid{dimensions, {}, periodic.value_or(cart.periodic)};
+  Index3 corner{};
+  ranks.run_collectively(
+      [&] {
+        for (int axis = 0; axis < 3; ++axis) {
+          const std::int64_t first = cart.position[axis] * steps[axis];
+          if (extents[axis] < 0 || extents[axis] > max_cells / cart.ranks[axis])
+            fail("rank ", ranks.rank(), " gives ", extents[axis], " cells along axis ", axis);
+          if (extents[axis] == all[first][axis]) continue;
+          fail("ranks ", first, " and ", ranks.rank(), " are in one place along axis ", axis,
+               ", but give ", all[first][axis], " and ", extents[axis], " cells along it");
+        }
+      },
+      Met::yes);
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::int64_t place = 0; place < cart.ranks[axis]; ++place) {
+      if (place == cart.position[axis]) corner[axis] = grid.cells[axis];
+      grid.cells[axis] += all[place * steps[axis]][axis];
+    }
+  }
+  return from_boxes(comm, grid, {{corner, corner + extents}});
 }
 
 DecompositionHandle DecompositionImpl::from_boxes(MPI_Comm comm, const Grid& grid,

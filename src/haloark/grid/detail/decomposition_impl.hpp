@@ -26,6 +26,8 @@ class DecompositionImpl : public std::enable_shared_from_this<DecompositionImpl>
  public:
   static DecompositionHandle uniform(MPI_Comm comm, const Grid& grid, const Index3& rank_grid);
   static DecompositionHandle cartesian(MPI_Comm comm, int dimensions, const Index3& cells);
+  static DecompositionHandle from_extents(MPI_Comm comm, int dimensions, const Index3& extents,
+                                          const std::optional<Vector<bool, 3>>& periodic);
   static DecompositionHandle from_boxes(MPI_Comm comm, const Grid& grid,
                                         const std::vector<Box3>& boxes, bool gaps = false);
   DecompositionHandle scaled(const Index3& ratio, Scaling scaling) const;
