@@ -61,9 +61,12 @@ TEST(ListedPartition, FindsWhatASearchOfAllBlocksFinds) {
 TEST(Regions, SplitABlockAsTheStencilAndTheWallsDo) {
   check_property(1000, [] {
     const Grid grid = draw_grid(static_cast<int>(draw(1, 3)), 7);
-    const Box3 block = draw_blocks(grid, 1).front().box;
+    const std::vector<Block> blocks = draw_blocks(grid, 1);
+    const ListedPartition partition(grid, blocks);
+    const Topology topology(partition);
+    const Box3 block = blocks.front().box;
     const GhostRegion region = draw_region(grid.dimensions, 2);
-    const Regions regions(grid, block, region.widths, region.centring);
+    const Regions regions(topology, 0, block, region.widths, region.centring);
     const Box3 held = held_by(grid, block, region);
     const auto is_owned = [&](const Index3& point) {
       return owns(grid, block, region.centring, point);

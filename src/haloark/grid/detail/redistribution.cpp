@@ -18,7 +18,7 @@ void check_covered(const DecompositionImpl& own, const Partition& other, const c
   }
 }
 
-constexpr ExchangeOp op{Label::redistribute};
+constexpr ExchangeOp redistribution_op{Label::redistribute};
 
 }  // namespace
 
@@ -39,7 +39,7 @@ BasicRedistribution::BasicRedistribution(const Execution& exec, const Decomposit
 const TransportChoice& BasicRedistribution::transport() const { return exchanger_->transport(); }
 
 Pending<> BasicRedistribution::start(const Fields& sources, const Fields& targets) {
-  exchanger_->start(op, sources.list(), targets.list());
+  exchanger_->start(redistribution_op, sources.list(), targets.list());
   return Pending<>(exchanger_.shared());
 }
 
@@ -52,7 +52,7 @@ void redistribute_once(const Execution& exec, const DecompositionHandle& from,
   std::vector<InferredGhosts> ghosts;
   comm.run_collectively([&] {
     FieldSet fields;
-    fields.locate(exec.executor(), op, from->block_set(std::nullopt), sources.list(),
+    fields.locate(exec.executor(), redistribution_op, from->block_set(std::nullopt), sources.list(),
                   to->block_set(std::nullopt), targets.list());
     fields.check_apart(sources.list(), targets.list());
     const std::size_t count = sources.list().size();

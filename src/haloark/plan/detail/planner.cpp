@@ -50,14 +50,14 @@ Planner::Planner(Kind kind, const Topology& topology, int rank, const GhostRegio
       if (ways_.empty()) ways_.reserve(found.size());
       for (Image& image : found) {
         const bool is_straight = image.route.crossings.empty();
-        Way way{{},
-                image.map.inverse(),
-                image.there(image.points),
-                {region.widths, region.stencil, centring, region.axis, region.keeps_shared},
-                is_straight ? 0 : number_of(image.route),
-                is_straight ? 0 : number_of(image.route.inverse())};
+        Way& way = ways_.emplace_back();
+        way.back = image.map.inverse();
+        way.sources = image.there(image.points);
+        way.region = region;
+        way.region.centring = centring;
+        way.route = is_straight ? 0 : number_of(image.route);
+        way.route_back = is_straight ? 0 : number_of(image.route.inverse());
         way.image = std::move(image);
-        ways_.push_back(std::move(way));
       }
     }
   }
