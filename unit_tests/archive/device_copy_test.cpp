@@ -84,7 +84,7 @@ TEST(DeviceCopy, ThreadsTakeSeveralWordsInALargeLaunch) {
   for (const std::int64_t bytes : {count / 7, count}) {
     const auto make = [bytes](std::byte* data) {
       const StridedArray even{
-          .data = data, .extents = {bytes, 1, 1, 1, 1, 1}, .strides = {2}, .element = {}};
+          .data = data, .extents = StridedArray::shape(bytes), .strides = {2}, .element = {}};
       return std::vector{strided_copy(dense(even, data + 2 * count), even),
                          byte_copy(data + 3 * count, data + 1, 50'000)};
     };
@@ -103,7 +103,7 @@ TEST(DeviceCopy, AListedSumMayBeCutAmidARow) {
   std::vector<std::byte> memory = noise(8000, 3);
   std::ranges::copy(bytes_of(lists), memory.begin());
   const auto make = [](std::byte* data) {
-    const StridedArray shape{.extents = {200, 1, 1, 1, 1, 1},
+    const StridedArray shape{.extents = StridedArray::shape(200),
                              .element = element_type<std::uint64_t>()};
     const IndexList rows{data, 4, 200, false};
     const IndexList sources{data + 800, 4, 200, false};
@@ -124,7 +124,7 @@ TEST(DeviceCopy, AListedSumMayBeCutAmidARow) {
 TEST(DeviceCopy, AnOddAddressOrLengthLeavesTheWordsWide) {
   alignas(16) std::array<std::byte, 4000> memory{};
   const StridedArray doubles{.data = memory.data(),
-                             .extents = {99, 1, 1, 1, 1, 1},
+                             .extents = StridedArray::shape(99),
                              .strides = {16},
                              .element = element_type<double>()};
   const std::array copies{byte_copy(&memory[2003], memory.data(), 1001),

@@ -72,7 +72,7 @@ TEST(Overlap, TheInterleavedBlocksOfOneViewMakeNoPair) {
   std::vector<std::byte> memory(blocks * 64);
   const auto block = [&](std::size_t i) {
     return StridedArray{.data = &memory[i],
-                        .extents = {4, 4, 4, 1, 1},
+                        .extents = StridedArray::shape(4, 4, 4),
                         .strides = {blocks, 4 * blocks, 16 * blocks},
                         .element = {},
                         .rank = 3};

@@ -72,7 +72,7 @@ TEST_F(OneBlock, RefusesADescriptionThatDoesNotFit) {
   EXPECT_REFUSED(fill({.axes = {Axis::component, Axis::x}, .first_owned = {2}}), "2 x 5",
                  "at least 2 x 6");
   EXPECT_REFUSED(fill({.axes = {Axis::component, Axis::x}, .first_owned = {0}}), "is 0", "1 ghost");
-  EXPECT_REFUSED(halo.fill(Array<int>("cube", {5, 1, 1})), "\"cube\"", "rank 1");
+  EXPECT_REFUSED(halo.fill(Array<int>("cube", {5, 1, 1, 1, 1})), "\"cube\"", "rank 1", "up to 4");
 }
 
 TEST(Field, MayHaveFiveIndices) {

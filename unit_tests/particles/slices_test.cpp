@@ -91,7 +91,7 @@ class StructsOfArrays {
     array.data += size > 0 ? offset : 0;
     array.element = haloark::detail::element_type<T>();
     array.rank = components > 1 ? 2 : 1;
-    array.extents = {size, components, 1, 1, 1};
+    array.extents = haloark::detail::StridedArray::shape(size, components);
     array.strides = {sizeof(T), lanes * sizeof(T)};
     array.lanes = {.gap = sizeof(Struct) - lanes * sizeof(T), .bits = 2};
     return {structs_, array};

@@ -28,7 +28,7 @@ struct haloark::detail::ViewTraits<support::HostArray<T>> {
 
   static StridedArray describe(const View& view) {
     return {.data = reinterpret_cast<std::byte*>(view.elements->data()),
-            .extents = {std::ssize(*view.elements), 1, 1, 1, 1, 1},
+            .extents = haloark::detail::StridedArray::shape(std::ssize(*view.elements)),
             .strides = {sizeof(T)},
             .element = element_type<T>()};
   }

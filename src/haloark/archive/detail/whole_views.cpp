@@ -24,7 +24,7 @@ StridedArray along_axes(const AnyRankArray& array, const AxisList& axes, int ran
 StridedArray footprint(const AnyRankArray& array) {
   if (array.rank <= max_view_rank) return along_axes(array, {0, 1, 2, 3, 4, 5}, array.rank);
   return {.data = array.data,
-          .extents = {span_of(array), 1, 1, 1, 1, 1},
+          .extents = StridedArray::shape(span_of(array)),
           .strides = {1},
           .element = {}};
 }

@@ -25,7 +25,7 @@ enum class Place : std::uint8_t { host, device, shared };
 template <int Axes>
 struct BasicStridedArray {
   std::byte* data = nullptr;
-  std::array<std::int64_t, Axes> extents = ones();
+  std::array<std::int64_t, Axes> extents = shape();
   std::array<std::int64_t, Axes> strides{};  // in bytes
   ElementType element;
   int rank = 1;
@@ -51,10 +51,12 @@ struct BasicStridedArray {
     extents[axis] = count;
   }
 
-  static constexpr std::array<std::int64_t, Axes> ones() {
-    return []<std::size_t... axis>(std::index_sequence<axis...>) {
-      return std::array<std::int64_t, Axes>{(static_cast<void>(axis), 1)...};
-    }(std::make_index_sequence<Axes>());
+  /// These extents, and 1 for the other axes.
+  template <class... Extent>
+  static constexpr std::array<std::int64_t, Axes> shape(Extent... first) {
+    std::array<std::int64_t, Axes> all{static_cast<std::int64_t>(first)...};
+    for (std::size_t axis = sizeof...(first); axis < Axes; ++axis) all[axis] = 1;
+    return all;
   }
 
   friend bool operator==(const BasicStridedArray&, const BasicStridedArray&) = default;

@@ -15,9 +15,10 @@ struct Tile {
 
   /// The array over x, y and z whose elements are the tile's bytes at `data`.
   StridedArray array(const std::byte* data, const ElementType& element) const {
-    const StridedArray shape{.extents = {box.extent(0), box.extent(1), box.extent(2), 1, 1},
-                             .element = element,
-                             .rank = 3};
+    const StridedArray shape{
+        .extents = StridedArray::shape(box.extent(0), box.extent(1), box.extent(2)),
+        .element = element,
+        .rank = 3};
     return dense(shape, const_cast<std::byte*>(data), {order});
   }
 };

@@ -275,7 +275,7 @@ Positions Coordinates::positions(const Box3* blocks, std::size_t count) const {
 
 StridedArray along(const Positions& positions, int axis, std::int64_t count) {
   return {.data = positions.data[axis],
-          .extents = {count, 1, 1, 1, 1, 1},
+          .extents = StridedArray::shape(count),
           .strides = {positions.strides[axis]},
           .element = {positions.are_cells ? Number::signed_integer : Number::floating,
                       positions.scalar_bytes},
