@@ -11,6 +11,7 @@ option(HALOARK_BUILD_FORMATS "Build haloark::formats, which the programs and tes
 option(HALOARK_INSTALL "Install haloark" ${PROJECT_IS_TOP_LEVEL})
 option(HALOARK_WITH_HDF5 "Give haloark::formats parallel HDF5, if it is found" ON)
 option(HALOARK_WITH_ADIOS2 "Give haloark::formats ADIOS2, if it is found" ON)
+option(HALOARK_WITH_BLOSC "Let checkpoints be compressed, through Blosc 1" OFF)
 option(HALOARK_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

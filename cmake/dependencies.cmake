@@ -6,6 +6,14 @@ endif()
 
 find_package(Threads REQUIRED)
 
+if(HALOARK_WITH_BLOSC AND NOT TARGET Blosc::blosc)
+  find_path(Blosc_INCLUDE_DIR blosc.h REQUIRED)
+  find_library(Blosc_LIBRARY blosc REQUIRED)
+  add_library(Blosc::blosc UNKNOWN IMPORTED)
+  set_target_properties(Blosc::blosc PROPERTIES IMPORTED_LOCATION "${Blosc_LIBRARY}"
+                                                INTERFACE_INCLUDE_DIRECTORIES "${Blosc_INCLUDE_DIR}")
+endif()
+
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
   # Checked here, since a version given to find_package would exclude later major versions.

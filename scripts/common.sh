@@ -5,8 +5,8 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 jobs=$(env -u OMP_NUM_THREADS nproc)
 
 build_packages=(g++ cmake ninja-build python3 libtrilinos-kokkos-dev libopenmpi-dev openmpi-bin
-  libhdf5-openmpi-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev)
-test_packages=(python3-h5py python3-matplotlib python3-numpy python3-xxhash time)
+  libhdf5-openmpi-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev libblosc-dev)
+test_packages=(python3-blosc python3-h5py python3-matplotlib python3-numpy python3-xxhash time)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
@@ -54,7 +54,7 @@ choose_build_folder() {
 build_preset() {
   choose_build_folder "$1"
   cmake -S "$root" -B "$build" --preset "$1" --log-level=WARNING --no-warn-unused-cli \
-    -DPython3_EXECUTABLE="$python" \
+    -DPython3_EXECUTABLE="$python" -DHALOARK_WITH_BLOSC="${HALOARK_WITH_BLOSC:-ON}" \
     -DHALOARK_WARNINGS_AS_ERRORS="${HALOARK_WARNINGS_AS_ERRORS:-OFF}"
   shift
   cmake --build "$build" --parallel "$jobs" --target "${@:-all}"

@@ -107,6 +107,7 @@ add_library(haloark_objects OBJECT
   haloark/particles/detail/sort_keys.cpp
   haloark/io/detail/atomic_file.cpp
   haloark/io/detail/data_provider.cpp
+  haloark/io/detail/description.cpp
   haloark/io/detail/destination.cpp
   haloark/io/detail/entry.cpp
   haloark/io/detail/file.cpp
@@ -120,15 +121,27 @@ add_library(haloark_objects OBJECT
   haloark/io/detail/numbers.cpp
   haloark/io/detail/record.cpp
   haloark/io/detail/record_provider.cpp
+  haloark/io/detail/replacement.cpp
+  haloark/io/detail/saved_points.cpp
+  haloark/io/detail/shared_file.cpp
+  haloark/io/detail/stored_grid.cpp
   haloark/io/detail/temporary_name.cpp
   haloark/io/detail/tile.cpp
   haloark/io/detail/tile_stager.cpp
+  haloark/io/detail/writer_ranges.cpp
   haloark/checkpoint/detail/background_writer.cpp
   haloark/checkpoint/detail/catalogue_json.cpp
   haloark/checkpoint/detail/checkpoint_reader.cpp
   haloark/checkpoint/detail/checkpoint_writer.cpp
   haloark/checkpoint/detail/format.cpp
+  haloark/checkpoint/detail/format1_reader.cpp
+  haloark/checkpoint/detail/format2_reader.cpp
+  haloark/checkpoint/detail/index.cpp
+  haloark/checkpoint/detail/part_files.cpp
+  haloark/checkpoint/detail/part_group.cpp
   haloark/checkpoint/detail/reader.cpp
+  haloark/checkpoint/detail/recovery.cpp
+  haloark/checkpoint/detail/save_plan.cpp
   haloark/checkpoint/detail/series.cpp
   haloark/checkpoint/detail/series_folder.cpp
   haloark/checkpoint/detail/superseded.cpp
@@ -147,6 +160,14 @@ target_include_directories(haloark PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 target_link_libraries(haloark PUBLIC Kokkos::kokkos MPI::MPI_CXX PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 haloark_warnings(haloark)
 haloark_library(haloark)
+
+if(HALOARK_WITH_BLOSC)
+  target_sources(haloark_objects PRIVATE haloark/checkpoint/detail/blosc_codec.cpp)
+  target_link_libraries(haloark_objects PRIVATE Blosc::blosc)
+  target_link_libraries(haloark PRIVATE Blosc::blosc)
+else()
+  target_sources(haloark_objects PRIVATE haloark/checkpoint/detail/without_blosc.cpp)
+endif()
 
 # Solvers are often shared libraries or Python modules themselves.
 set_target_properties(haloark haloark_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -23,6 +23,11 @@ constexpr std::array meanings{Meaning{"unitDimension"},
                               Meaning{"weightingPower"},
                               Meaning{"gridSpacing", "gridUnitSI"},
                               Meaning{"gridGlobalOffset", "gridUnitSI"},
+                              Meaning{"domainStart", "gridUnitSI"},
+                              Meaning{"domainEnd", "gridUnitSI"},
+                              Meaning{"cellEdgesX", "gridUnitSI"},
+                              Meaning{"cellEdgesY", "gridUnitSI"},
+                              Meaning{"cellEdgesZ", "gridUnitSI"},
                               Meaning{"time", "timeUnitSI"},
                               Meaning{"timeOffset", "timeUnitSI"}};
 
@@ -68,7 +73,7 @@ std::string differing_attribute(const Entry& a, const Entry& b, double tolerance
 
 std::string differing_points(const Entry& a, const Entry& b) {
   // What came through openPMD has its `position` instead.
-  if (!a.metadata.empty() || !b.metadata.empty()) return "";
+  if (a.metadata.contains("position") || b.metadata.contains("position")) return "";
   if (a.centring != b.centring) return "centring";
   return a.within_walls() != b.within_walls() ? "walls" : "";
 }

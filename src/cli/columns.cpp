@@ -1,5 +1,7 @@
 #include "cli/columns.hpp"
 
+#include "haloark/io/detail/saved_points.hpp"
+
 namespace haloark::cli {
 
 std::vector<Column> columns_of(const FileReader& reader, std::size_t record) {
@@ -20,12 +22,24 @@ std::vector<Column> columns_of(const FileReader& reader) {
   return all;
 }
 
-void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t element_bytes,
-                     const VisitTile& visit) {
+void for_each_window(const Communicator& comm, const Catalogue& catalogue, const Entry& entry,
+                     std::int64_t element_bytes, const VisitTile& visit) {
   std::int64_t number = 0;
-  for_each_brick({entry.box(), entry.order}, window_bytes / element_bytes, [&](const Tile& tile) {
-    if (number++ % comm.size() == comm.rank()) visit(tile);
-  });
+  const auto cut = [&](int /*writer*/, const Box3& box) {
+    for_each_brick({box, entry.order}, window_bytes / element_bytes, [&](const Tile& tile) {
+      if (number++ % comm.size() == comm.rank()) visit(tile);
+    });
+  };
+  entry.has_gaps ? for_each_saved_box(catalogue, entry, 0, catalogue.writers, cut)
+                 : cut(0, entry.box());
+}
+
+Tiling stored_points(const Catalogue& catalogue, const Entry& entry) {
+  Tiling points(entry.has_gaps ? Box3{} : entry.box());
+  if (entry.has_gaps)
+    for_each_saved_box(catalogue, entry, 0, catalogue.writers,
+                       [&](int /*writer*/, const Box3& box) { points.extend(box); });
+  return points;
 }
 
 const std::byte* Window::read(FileReader& reader, std::size_t record, const Tile& tile) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "haloark/plan/detail/tiling.hpp"
 
 namespace haloark::cli {
 
@@ -36,8 +37,11 @@ inline constexpr const char* unreadable =
 inline constexpr std::int64_t window_bytes = 32 << 20;
 
 /// Visits this rank's share of the windows that cover a record.
-void for_each_window(const Communicator& comm, const Entry& entry, std::int64_t element_bytes,
-                     const VisitTile& visit);
+void for_each_window(const Communicator& comm, const Catalogue& catalogue, const Entry& entry,
+                     std::int64_t element_bytes, const VisitTile& visit);
+
+/// Its balance is the same for entries that have the same points.
+Tiling stored_points(const Catalogue& catalogue, const Entry& entry);
 
 /// The bytes of one tile after another.
 class Window {

@@ -21,6 +21,7 @@ Input open(const Communicator& comm, const Options& options, std::size_t file);
 
 void inspect(const Communicator& comm, const Options& options);
 void verify(const Communicator& comm, const Options& options);
+void recover(const Communicator& comm, const Options& options);
 /// Whether the files are equal.
 bool compare(const Communicator& comm, const Options& options);
 void convert(const Communicator& comm, const Options& options);

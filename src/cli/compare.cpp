@@ -27,7 +27,13 @@ std::string mismatch_of(const FileReader& a, const Column& x, const FileReader& 
     };
     return size(first) + " in A, " + size(second) + " in B";
   }
-  if (first.per_rank && a.ranges(x.record).starts != b.ranges(y.record).starts) {
+  if (stored_points(a.catalogue(), first).balance() !=
+      stored_points(b.catalogue(), second).balance())
+    return "they have other gaps";
+  if (first.component_shape != second.component_shape && !first.component_shape.empty() &&
+      !second.component_shape.empty())
+    return "their components have other indices";
+  if (first.per_rank && a.ranges(x.record) != b.ranges(y.record)) {
     return "the writers have other shares of it";
   }
   return "";
@@ -169,8 +175,9 @@ class Comparison {
       if (std::exchange(measured, column.entry) != column.entry) {
         statistics = statistics_of(comm_, *a_, column.record);
       }
-      difference.least_scale = share * std::sqrt(statistics[column.component].finite_squares /
-                                                 column.entry->box().size());
+      difference.least_scale =
+          share * std::sqrt(statistics[column.component].finite_squares /
+                            std::max<Wide>(statistics[column.component].count, 1));
     }
   }
 
@@ -254,11 +261,13 @@ class Comparison {
     if (!x.entry->constant.empty() && !y.entry->constant.empty() && !covered.box().empty()) {
       covered.shape.clear();  // one element stands for all
     }
-    for_each_window(comm_, covered, std::max(a_bytes, b_bytes), [&](const Tile& tile) {
-      const Elements xs{of_a.read(*a_, x.record, tile), a_bytes};
-      const Elements ys{of_b.read(*b_, y.record, tile), b_bytes};
-      for (Difference* const column : group) column->add(xs, ys, tile.box.size(), Match::certain);
-    });
+    for_each_window(comm_, a_->catalogue(), covered, std::max(a_bytes, b_bytes),
+                    [&](const Tile& tile) {
+                      const Elements xs{of_a.read(*a_, x.record, tile), a_bytes};
+                      const Elements ys{of_b.read(*b_, y.record, tile), b_bytes};
+                      for (Difference* const column : group)
+                        column->add(xs, ys, tile.box.size(), Match::certain);
+                    });
   }
 
   const Communicator& comm_;

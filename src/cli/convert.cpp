@@ -37,6 +37,9 @@ class Converter {
         target_(target_of(options)),
         input_(open(comm, options, 0)),
         reader_(*input_.reader) {
+    if (target_ != Format::checkpoint &&
+        (options.checkpoint.compress || options.checkpoint.parts != Checkpoint::automatic))
+      fail("--compress and --parts are for an OUT that is a checkpoint");
     const std::vector<Entry>& entries = reader_.catalogue().entries;
     for (const std::string& name : reader_.catalogue().passed_over) {
       if (options.selects(name)) losses_.push_back(name + ", since it " + unreadable);
@@ -52,7 +55,10 @@ class Converter {
   }
 
   void write() {
-    FileProvider provider(comm_, reader_, conversions_, target_ == Format::openfpm);
+    using Cut = FileProvider::Cut;
+    const Cut cut = target_ == Format::openfpm ? Cut::in_step : Cut::evenly;
+    FileProvider provider(comm_, reader_, conversions_,
+                          target_ == Format::checkpoint ? Cut::by_writer : cut);
     const OpenPmd openpmd = target_ == Format::openpmd ? openpmd_options() : OpenPmd{};
     comm_.run_collectively([&] {
       if (comm_.rank() == 0)
@@ -87,6 +93,9 @@ class Converter {
       entry.shape = entry.info().shape;
       entry.walls = {};
     }
+    if (target_ != Format::checkpoint && !entry.component_shape.empty())
+      losses_.push_back("the indices of the components of " + entry.name +
+                        ", which are numbered last index fastest");
     if (target_ == Format::specfem && entry.kind == RecordKind::field && entry.axes() == 1)
       entry.kind = RecordKind::array;
     return entry;
@@ -144,14 +153,15 @@ class Converter {
 
   void note_lost_descriptions() {
     const bool describes = target_ == Format::checkpoint || target_ == Format::openpmd;
-    const auto has_metadata = [](const Conversion& conversion) {
-      return !conversion.entry.metadata.empty();
+    // Only what has come from openPMD has a `dt`.
+    const auto has_foreign_metadata = [](const Conversion& conversion) {
+      return conversion.entry.metadata.contains("dt");
     };
     if (!describes)
       losses_.emplace_back(target_ == Format::specfem
                                ? "units and other attributes, if any"
                                : "the records' names, and units and other attributes");
-    if (target_ == Format::openpmd && std::ranges::any_of(conversions_, has_metadata)) {
+    if (target_ == Format::openpmd && std::ranges::any_of(conversions_, has_foreign_metadata)) {
       losses_.emplace_back("attributes beyond openPMD's base standard");
     }
     if (input_.format == Format::openpmd)
@@ -193,7 +203,7 @@ class Converter {
 
   void write(const fs::path& path, DataProvider& provider, const OpenPmd& openpmd) const {
     switch (target_) {
-      case Format::checkpoint: return write_file(comm_, path, Checkpoint{}, provider);
+      case Format::checkpoint: return write_file(comm_, path, options_.checkpoint, provider);
       case Format::openpmd: return write_file(comm_, path, openpmd, provider);
       case Format::openfpm: return write_file(comm_, path, options_.openfpm, provider);
       case Format::raw: return write_file(comm_, path, options_.raw_for(1), provider);

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "haloark/io/detail/corrupt_file.hpp"
+#include "haloark/io/detail/saved_points.hpp"
 
 namespace haloark::cli {
 
 FileProvider::FileProvider(const Communicator& comm, FileReader& reader,
-                           const std::vector<Conversion>& conversions, bool in_step)
-    : reader_(reader), in_step_(in_step) {
+                           const std::vector<Conversion>& conversions, Cut cut)
+    : reader_(reader), cut_(cut), last_parts_(conversions.size()) {
   catalogue.writers = reader.catalogue().writers;
   catalogue.grids = reader.catalogue().grids;
   constexpr std::int64_t max_windows = 1 << 20;
@@ -16,43 +17,59 @@ FileProvider::FileProvider(const Communicator& comm, FileReader& reader,
   for (const Conversion& conversion : conversions) all_bytes += conversion.entry.element.bytes();
 
   for (const auto& [record, entry] : conversions) {
-    records_.push_back(record);
-    catalogue.entries.push_back(entry);
-    std::vector<Part>& own = parts.emplace_back();
-    const std::int64_t element_bytes = in_step ? all_bytes : entry.element.bytes();
+    const std::int64_t element_bytes = cut == Cut::in_step ? all_bytes : entry.element.bytes();
     // A constant's shape is bounded by no file's size.
-    if (entry.box().size() / max_windows > window_bytes / element_bytes) {
+    if (!entry.has_gaps && entry.box().size() / max_windows > window_bytes / element_bytes) {
       fail("in ", reader.path(), ", \"", entry.name, "\" claims ", entry.box().size(),
            " elements; a conversion takes up to ", max_windows * window_bytes,
            " bytes of one record");
     }
-    if (!entry.is_ranged()) {
-      Entry cut = entry;
-      if (in_step) cut.order = first_fastest;
-      const int writer = entry.is_value() ? 0 : std::min(comm.rank(), catalogue.writers - 1);
-      for_each_window(comm, cut, element_bytes,
-                      [&](const Tile& tile) { own.push_back({writer, tile}); });
-      continue;
-    }
-    const WriterRanges ranges = reader.entry(record).is_ranged()
-                                    ? reader.ranges(record)
-                                    : WriterRanges{{0, entry.box().size()}};
-    const auto end = static_cast<int>(share_start(ranges.writers(), comm.size(), comm.rank() + 1));
-    for (auto writer = static_cast<int>(share_start(ranges.writers(), comm.size(), comm.rank()));
-         writer < end; ++writer) {
-      for_each_slab({ranges.range(writer)}, window_bytes / element_bytes,
-                    [&](const Tile& tile) { own.push_back({writer, tile}); });
-    }
+    records_.push_back(record);
+    catalogue.entries.push_back(entry);
+    read_collectively(comm, [&, source = record] {
+      parts.push_back(parts_of(comm, source, catalogue.entries.back(), element_bytes));
+    });
   }
+}
+
+std::vector<DataProvider::Part> FileProvider::parts_of(const Communicator& comm, std::size_t record,
+                                                       Entry entry,
+                                                       std::int64_t element_bytes) const {
+  std::vector<Part> own;
+  const auto add = [&](int writer, const Box3& box) {
+    for_each_brick({box, entry.order}, window_bytes / element_bytes,
+                   [&](const Tile& tile) { own.push_back({writer, tile}); });
+  };
+  const auto [first, end] = writers_of(comm);
+  if (entry.is_ranged()) {
+    const WriterRanges ranges = reader_.entry(record).is_ranged()
+                                    ? reader_.ranges(record)
+                                    : WriterRanges({0, entry.box().size()});
+    for (int writer = first; writer < std::min(end, ranges.writers()); ++writer)
+      add(writer, ranges.range(writer));
+  } else if (cut_ != Cut::by_writer) {
+    if (cut_ == Cut::in_step) entry.order = first_fastest;
+    const int writer = entry.is_value() ? 0 : std::min(comm.rank(), catalogue.writers - 1);
+    for_each_window(comm, catalogue, entry, element_bytes,
+                    [&](const Tile& tile) { own.push_back({writer, tile}); });
+  } else if (entry.kind == RecordKind::field && entry.grid != Entry::no_grid) {
+    for_each_saved_box(catalogue, entry, first, end, add);
+  } else if (comm.rank() == 0) {
+    add(0, entry.box());
+  }
+  return own;
 }
 
 const FileProvider::Held& FileProvider::window_with(std::size_t record, const Box3& box) {
   const auto holds = [&](const Tile& tile) { return intersection(tile.box, box) == box; };
   if (windows_.contains(record) && holds(windows_[record].tile)) return windows_[record];
-  if (!in_step_) windows_.clear();
+  if (cut_ != Cut::in_step) windows_.clear();
 
+  // Parts are fetched mostly in their order.
+  std::size_t& part = last_parts_[record];
+  while (!holds(parts[record][part].tile)) part = (part + 1) % parts[record].size();
   const Entry& stored = reader_.entry(records_[record]);
-  const Tile& tile = std::ranges::find_if(parts[record], holds, &Part::tile)->tile;
+  const Tile& tile = parts[record][part].tile;
   Held window{tile, std::vector<std::byte>(tile.box.size() * stored.element.bytes())};
   windows_.erase(record);
   const Index3 dropped_walls = stored.walls.lower - catalogue.entries[record].walls.lower;

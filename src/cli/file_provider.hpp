@@ -17,9 +17,15 @@ struct Conversion {
 /// Records that are read, window by window, as they are written. Each range keeps its writer.
 class FileProvider final : public DataProvider {
  public:
-  /// With `in_step`, all records are cut alike, for a format that interleaves them.
+  /// How records are shared among the ranks.
+  enum class Cut : std::uint8_t {
+    evenly,
+    in_step,   // all alike, for a format that interleaves them
+    by_writer  // as a checkpoint's index expects
+  };
+
   FileProvider(const Communicator& comm, FileReader& reader,
-               const std::vector<Conversion>& conversions, bool in_step);
+               const std::vector<Conversion>& conversions, Cut cut);
 
   std::span<const std::byte> fetch(std::size_t record, const Tile& tile, std::int64_t component,
                                    std::byte* into) override;
@@ -33,11 +39,14 @@ class FileProvider final : public DataProvider {
     std::vector<std::byte> bytes;
   };
 
+  std::vector<Part> parts_of(const Communicator& comm, std::size_t record, Entry entry,
+                             std::int64_t element_bytes) const;
   const Held& window_with(std::size_t record, const Box3& box);
 
   FileReader& reader_;
   std::vector<std::size_t> records_;  // in the source
-  bool in_step_;
+  Cut cut_;
+  std::vector<std::size_t> last_parts_;  // that were read, by record
   bool met_damage_ = false;
   std::map<std::size_t, Held> windows_;  // by record
   std::vector<std::byte> bytes_;

@@ -5,6 +5,7 @@
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/checkpoint/detail/recovery.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
@@ -106,6 +107,14 @@ void inspect(const Communicator& comm, const Options& options) {
 void verify(const Communicator& comm, const Options& options) {
   haloark::verify(comm.handle(), options.files[0]);
   std::cout << printable(options.files[0]) << ": every byte matches its checksum\n";
+}
+
+void recover(const Communicator& comm, const Options& options) {
+  const std::filesystem::path& path = options.files[0];
+  if (recover_path(comm, path)) return;
+  if (!haloark::recover(comm.handle(), path))
+    fail("there is no ", path, ", and no whole save to it");
+  std::cout << printable(path) << ": no newer save is there to recover\n";
 }
 
 }  // namespace haloark::cli

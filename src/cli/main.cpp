@@ -20,6 +20,7 @@ int run(const Communicator& comm, const Options& options) {
   switch (options.command) {
     case Command::inspect: inspect(comm, options); break;
     case Command::verify: verify(comm, options); break;
+    case Command::recover: recover(comm, options); break;
     case Command::convert: convert(comm, options); break;
     case Command::compare: return compare(comm, options) ? good : damaged_or_different;
   }

@@ -2,6 +2,7 @@
 
 #include "cli/columns.hpp"
 #include "haloark/checkpoint/detail/format.hpp"
+#include "haloark/checkpoint/detail/part_files.hpp"
 #include "haloark/formats/detail/container.hpp"
 #include "haloark/formats/detail/openpmd_names.hpp"
 #include "haloark/formats/detail/raw_file.hpp"
@@ -28,8 +29,9 @@ Format format_in_container(const fs::path& path) {
 /// A raw file has no mark, so it is what remains if its name or the flags describe it.
 Format format_of(const fs::path& path, const Options& options) {
   if (is_pattern(path) && !fs::exists(path)) return Format::openpmd;
+  if (FolderContents(path).has_parts) return Format::checkpoint;
   if (container_of(path) != Container::none) return format_in_container(path);
-  const std::string start = File(path, File::Mode::read, path).start(sizeof(FileHeader));
+  const std::string start = File(path, File::Mode::read, path).start(header_bytes);
   const auto name = parse_raw_name(path);
   const bool may_be_raw = name || !options.raw.cells.empty() || !options.layouts.empty();
   if (starts_like_a_checkpoint(start) && !(start.empty() && may_be_raw)) return Format::checkpoint;

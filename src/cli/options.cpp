@@ -39,6 +39,11 @@ class Call {
         "")
         ->required();
 
+    add(add_command("recover", Command::recover,
+                    "Name a checkpoint that a killed job had written whole"),
+        "FILE", first_, "The path that it was saved to")
+        ->required();
+
     CLI::App& compare =
         add_command("compare", Command::compare, "Compare two files, element by element");
     add(compare, "A", first_, "");
@@ -63,6 +68,11 @@ class Call {
     add(convert, "--iteration", options_.iteration,
         "For openPMD; by default a checkpoint's step, or 0");
     convert.add_flag("--force", options_.force, "Replace OUT if it exists, unless it is IN");
+    convert.add_flag("--compress", options_.checkpoint.compress,
+                     "Compress a checkpoint, without loss");
+    add(convert, "--parts", options_.checkpoint.parts,
+        "The files of a checkpoint, at most one for each rank")
+        ->check(CLI::PositiveNumber.description(""));
     add_common_flags(convert);
   }
 
@@ -76,7 +86,7 @@ class Call {
       fail(error.what());
     }
     if (app_.get_subcommands().empty())
-      fail("name a command: inspect, verify, compare or convert (or ask for --help)");
+      fail("name a command: inspect, verify, recover, compare or convert (or ask for --help)");
     options_.files = {first_, second_};
     if (options_.command == Command::compare) complete_comparison();
     if (!to_.empty()) options_.to = formats.at(to_);

@@ -11,7 +11,7 @@
 
 namespace haloark::cli {
 
-enum class Command : std::uint8_t { inspect, verify, compare, convert };
+enum class Command : std::uint8_t { inspect, verify, recover, compare, convert };
 enum class Format : std::uint8_t { checkpoint, openpmd, openfpm, raw, specfem };
 
 struct Options {
@@ -28,6 +28,7 @@ struct Options {
   std::optional<Format> to;
   std::optional<std::int64_t> iteration;
   bool force = false;
+  Checkpoint checkpoint;
 
   // What a file does not say.
   OpenFpm openfpm;

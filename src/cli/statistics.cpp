@@ -19,7 +19,8 @@ void add(Statistics& statistics, std::span<const Wide> numbers, Wide weight) {
     if (std::isfinite(number)) batch.finite_squares += number * number;
   }
   statistics = {batch.least, batch.greatest, statistics.sum + weight * batch.sum,
-                statistics.finite_squares + weight * batch.finite_squares};
+                statistics.finite_squares + weight * batch.finite_squares,
+                statistics.count + weight * numbers.size()};
 }
 
 void combine_over_ranks(const Communicator& comm, std::vector<Statistics>& all) {
@@ -27,12 +28,12 @@ void combine_over_ranks(const Communicator& comm, std::vector<Statistics>& all) 
   std::vector<Wide> sums;
   for (const Statistics& own : all) {
     bounds.insert(bounds.end(), {-own.least, own.greatest});
-    sums.insert(sums.end(), {own.sum, own.finite_squares});
+    sums.insert(sums.end(), {own.sum, own.finite_squares, own.count});
   }
   reduce(comm, bounds, MPI_MAX);
   reduce(comm, sums, MPI_SUM);
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i] = {-bounds[2 * i], bounds[2 * i + 1], sums[2 * i], sums[2 * i + 1]};
+    all[i] = {-bounds[2 * i], bounds[2 * i + 1], sums[3 * i], sums[3 * i + 1], sums[3 * i + 2]};
   }
 }
 
@@ -60,7 +61,7 @@ std::vector<Statistics> statistics_of(const Communicator& comm, FileReader& read
   }
   read_collectively(comm, [&] {
     Window window;
-    for_each_window(comm, entry, stride, [&](const Tile& tile) {
+    for_each_window(comm, reader.catalogue(), entry, stride, [&](const Tile& tile) {
       add_elements(window.read(reader, record, tile), tile.box.size(), 1);
     });
   });

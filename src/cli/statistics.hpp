@@ -14,6 +14,7 @@ struct Statistics {
   Wide greatest = -std::numeric_limits<Wide>::infinity();
   Wide sum = 0;
   Wide finite_squares = 0;
+  Wide count = 0;
 };
 
 /// Collective. Reads a whole record, and gives the statistics of each of its columns.

@@ -14,10 +14,11 @@ class BackgroundWriter;
 
 /// What BackgroundSaver and Series share. They can be moved but not copied.
 ///
-/// A background save takes its name, and is durable, only in the next `test` that is true, `finish`
-/// or `save`. That call throws its Error on every rank, and a `save` that throws so starts nothing.
-/// The destructor and MPI_Finalize finish it too, and can only print an error. But a destructor
-/// that an exception runs abandons the save, since the other ranks may not be there.
+/// A background save takes its name in the next `test` that is true, `finish` or `save`. That call
+/// throws its Error on every rank, and a `save` that throws so starts nothing. The destructor and
+/// MPI_Finalize finish it too, and can only print an error. A destructor that an exception runs
+/// waits only for its own rank's writing. After that or a kill, Series::latest and haloark::recover
+/// find the save if every rank has written it whole.
 class BasicSaver {
  public:
   BasicSaver(BasicSaver&&) noexcept = default;

@@ -15,10 +15,23 @@ namespace haloark {
 
 /// haloark's own format, which every call uses unless it is given another.
 struct Checkpoint {
+  /// For `parts`: one file on up to four nodes, and otherwise `per_node`.
+  static constexpr int automatic = 0;
+  static constexpr int per_node = -1;  ///< for `parts`
+
   /// The most that one write moves and one checksum covers, up to 16 MiB.
   std::int64_t piece_bytes = 8 << 20;
   /// They apply when the file is created, which is when a file system sets its striping.
   Hints hints{};
+  /// How many files share the data, each written by a group of ranks. With more than one, the path
+  /// is a folder.
+  int parts = automatic;
+  /// Compresses each piece without loss, in a build with Blosc. A background save then writes a
+  /// part for each rank.
+  bool compress = false;
+  /// Lets `load` take numbers into a type that cannot hold all of their type's. Real ones are
+  /// rounded. Any other change of a value is an Error.
+  bool narrow = false;
 };
 
 namespace detail {
@@ -30,7 +43,7 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
 
 }  // namespace detail
 
-/// Writes Records, or one list of them, to one file, from all ranks at once. Every rank passes the
+/// Writes Records, or one list of them, to one path, from all ranks at once. Every rank passes the
 /// same path and names, in any order.
 ///
 /// On return the file is whole and durable. It takes the mode and group of the file that it
@@ -81,5 +94,9 @@ LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::pat
 
 /// Reads every byte of a checkpoint, and throws unless it is sound. \collective
 void verify(MPI_Comm comm, const std::filesystem::path& path);
+
+/// If a job has written a whole save to `path` and ended before naming it, this verifies it and
+/// puts it in place. It says whether there is a checkpoint then, recovered or not. \collective
+bool recover(MPI_Comm comm, const std::filesystem::path& path);
 
 }  // namespace haloark

@@ -56,6 +56,17 @@ class Reader {
     return saved;
   }
 
+  /// That of Record::with_domain. Throws if the record was saved without one.
+  template <int Dim>
+  Domain<Dim> domain(const std::string& name) const {
+    const Domain<3> padded = domain(name, Dim);
+    Domain<Dim> own{detail::resized<Dim>(padded.lo), detail::resized<Dim>(padded.hi),
+                    detail::resized<Dim>(padded.lower_boundary),
+                    detail::resized<Dim>(padded.upper_boundary)};
+    for (int axis = 0; axis < Dim; ++axis) own.edges[axis] = padded.edges[axis];
+    return own;
+  }
+
   /// As haloark::load. \collective
   template <class... List>
     requires detail::RecordList<List...>
@@ -65,6 +76,7 @@ class Reader {
 
  private:
   SavedDecomposition<3> decomposition(const std::string& name, int dimensions) const;
+  Domain<3> domain(const std::string& name, int dimensions) const;
   LoadResult load_list(const Execution& exec, const detail::Records& records) const;
 
   std::unique_ptr<detail::Communicator> comm_;

@@ -72,9 +72,10 @@ class Series : public detail::BasicSaver {
     save(exec, whole_step(static_cast<double>(step)), records...);
   }
 
-  /// Finishes the last save, and then reads every byte of the newest checkpoints until one
-  /// verifies. It skips those that are damaged, and prints that. If all are, or if one cannot be
-  /// read and may be sound, that is an Error. \collective
+  /// Finishes the last save, and recovers one that a killed job had written whole. Otherwise it
+  /// reads every byte of the newest checkpoints until one verifies. It skips those that are
+  /// damaged, and prints that. If all are, or if one cannot be read and may be sound, that is an
+  /// Error. \collective
   Latest latest();
 
  private:

@@ -2,7 +2,6 @@
 
 #include <mpi.h>
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -23,13 +22,7 @@ namespace haloark {
 /// "electrons". A View of Vectors takes a record's components, and may have another type of number.
 /// A mesh's axes come in the order x, y, z, however the file stores them.
 struct OpenPmd {
-  /// What a record's numbers mean.
-  struct Unit {
-    double si = 1;  ///< a stored value times this is in SI units
-    /// The powers of length, mass, time, current, temperature, amount and luminous intensity.
-    std::array<double, 7> dimension{};
-    double time_offset = 0;  ///< from the iteration's time, in its unit
-  };
+  using Unit = haloark::Unit;
 
   /// What one iteration of an openPMD file holds.
   struct Iteration {

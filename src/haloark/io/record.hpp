@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "haloark/io/detail/description.hpp"
 #include "haloark/io/detail/record_content.hpp"
 
 namespace haloark {
@@ -18,15 +19,48 @@ class Record {
  public:
   const std::string& name() const { return name_; }
 
+  /// The same record, with the space that its grid covers or its particles lie in. A length times
+  /// `unit_si` is in metres. This and the next three are saved as metadata, and `load` ignores
+  /// them.
+  template <class Given, int Dim = decltype(std::remove_cvref_t<Given>::lo)::size()>
+    requires std::same_as<std::remove_cvref_t<Given>, Domain<Dim>>
+  [[nodiscard]] Record with_domain(Given&& domain, double unit_si = 1,
+                                   detail::Line line = {}) const {
+    const void* const variable = std::is_lvalue_reference_v<Given> ? &domain : nullptr;
+    return with_domain(
+        [given = detail::follow(std::forward<Given>(domain))] { return detail::padded(given()); },
+        Dim, unit_si, {variable, 0, line.number});
+  }
+
+  /// With the time at which its numbers hold. That times `unit_si` is in seconds.
+  template <class Given>
+    requires std::is_arithmetic_v<std::remove_cvref_t<Given>>
+  [[nodiscard]] Record with_time(Given&& time, double unit_si = 1, detail::Line line = {}) const {
+    const void* const variable = std::is_lvalue_reference_v<Given> ? &time : nullptr;
+    return with_time([given = detail::follow(
+                          std::forward<Given>(time))] { return static_cast<double>(given()); },
+                     unit_si, {variable, 0, line.number});
+  }
+
+  /// With the unit of its numbers, or of one attribute of a species.
+  [[nodiscard]] Record with_unit(const Unit& unit) const;
+  [[nodiscard]] Record with_unit(const std::string& attribute, const Unit& unit) const;
+
   // For haloark's own use.
 
   Record(std::string name, detail::RecordContent content);
   const detail::RecordContent& content() const { return content_; }
+  const detail::Description& description() const { return description_; }
   const std::vector<detail::Variable>& variables() const { return variables_; }
 
  private:
+  Record with_domain(std::function<Domain<3>()> domain, int dimensions, double unit_si,
+                     detail::Variable variable) const;
+  Record with_time(std::function<double()> time, double unit_si, detail::Variable variable) const;
+
   std::string name_;
   detail::RecordContent content_;
+  detail::Description description_;
   std::vector<detail::Variable> variables_;
 };
 

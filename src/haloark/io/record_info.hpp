@@ -36,6 +36,9 @@ struct RecordInfo {
   Index<3> lower_walls{};  ///< ghost layers that were saved beyond the walls
   Index<3> upper_walls{};
   Metadata metadata;
+  /// If a field's components have several indices, their extents; the last varies fastest.
+  std::vector<std::int64_t> component_shape{};
+  bool has_gaps = false;  ///< a field has only the points of its decomposition's blocks
 };
 
 }  // namespace haloark

@@ -87,6 +87,15 @@ StridedCopy Traversal::copy(const StridedArray& to, const StridedArray& from, Co
   return copy;
 }
 
+int shortest_axis(const StridedArray& array) {
+  int shortest = 0;
+  for (int axis = 1; axis < array.rank; ++axis) {
+    if (array.extents[axis] > 1 && (shortest == 0 || array.extents[axis] < array.extents[shortest]))
+      shortest = axis;
+  }
+  return shortest;
+}
+
 StridedCopy narrowed(StridedCopy copy, int axis, std::int64_t first, std::int64_t count) {
   if (axis == run_axis) {
     copy.to += first * copy.word_bytes;

@@ -122,6 +122,23 @@ inline StridedCopy strided_copy(const StridedArray& to, const StridedArray& from
       .copy(to, from, Combine::assign, to_list, from_list);
 }
 
+/// Where to cut an array that has too many axes for one copy. No list applies to it.
+int shortest_axis(const StridedArray& array);
+
+/// Visits the copies that assign one array to another, however many axes they have.
+template <class Visit>
+// NOLINTNEXTLINE(misc-no-recursion): once for each axis too many
+void for_each_copy(const StridedArray& to, const StridedArray& from, const Visit& visit) {
+  if (const Traversal traversal(to, from, false); traversal.fits())
+    return visit(traversal.copy(to, from, Combine::assign));
+  const int axis = shortest_axis(to);
+  for (std::int64_t index = 0; index < to.extents[axis]; ++index) {
+    std::array slabs{to, from};
+    for (StridedArray& slab : slabs) slab.narrow(axis, index, 1);
+    for_each_copy(slabs[0], slabs[1], visit);
+  }
+}
+
 /// Joins two copies into one, if they take short runs from the same rows, like the two faces across
 /// the fastest axis. A host then visits each cache line once.
 std::optional<StridedCopy> interleaved(const StridedCopy& a, const StridedCopy& b);

@@ -21,7 +21,10 @@ BackgroundWriter::BackgroundWriter(MPI_Comm comm) : comm_(comm) {
 BackgroundWriter::~BackgroundWriter() {
   if (!mpi_running()) return;
   // This rank may be alone on its way to MPI_Abort, and must not wait for the others.
-  if (std::uncaught_exceptions() > exceptions_at_start_) save_.reset();
+  if (save_ && std::uncaught_exceptions() > exceptions_at_start_) {
+    save_->writer->abandon();
+    save_.reset();  // which waits for this rank's thread
+  }
   MPI_Comm_delete_attr(MPI_COMM_SELF, finalize_key_);
   MPI_Comm_free_keyval(&finalize_key_);
 }
@@ -60,7 +63,7 @@ void BackgroundWriter::make_room(const Executor& executor, std::size_t bytes) {
 void BackgroundWriter::start(const Executor& executor, const std::filesystem::path& path,
                              const Checkpoint& format, DataProvider& provider,
                              std::function<void()> committed) {
-  Save save{std::make_unique<CheckpointWriter>(comm_, path, format, provider),
+  Save save{std::make_unique<CheckpointWriter>(comm_, path, format, provider, Timing::background),
             std::move(committed)};
   CheckpointWriter& writer = *save.writer;
   ArchiveCore copy;
@@ -71,7 +74,7 @@ void BackgroundWriter::start(const Executor& executor, const std::filesystem::pa
   });
   comm_.run_collectively([&] {
     save.written =
-        std::async(std::launch::async, &CheckpointWriter::write_and_sync, &writer, std::move(copy));
+        std::async(std::launch::async, &CheckpointWriter::write_copy, &writer, std::move(copy));
   });
   save_ = std::move(save);
 }

@@ -4,10 +4,12 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 
 #include "haloark/io/detail/corrupt_file.hpp"
 #include "haloark/io/detail/numbers.hpp"
+#include "haloark/plan/detail/uniform_partition.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -46,12 +48,14 @@ Json encode(const Entry& entry) {
               {"shape", entry.shape}};
   if (entry.per_rank) record["per_rank"] = true;
   if (entry.grid != Entry::no_grid) record["grid"] = entry.grid;
+  if (entry.is_ranged()) record["list"] = entry.list;
   if (entry.kind == RecordKind::particles) record["species"] = entry.species;
   if (entry.kind == RecordKind::field) {
     record["nodal"] = first_of(entry.centring.nodal, entry.axes());
     record["lower_walls"] = first_of(entry.walls.lower, entry.axes());
     record["upper_walls"] = first_of(entry.walls.upper, entry.axes());
     if (entry.order != last_fastest) record["listed_axes"] = entry.order;
+    if (!entry.component_shape.empty()) record["component_shape"] = entry.component_shape;
   }
   for (const auto& [key, datum] : entry.metadata) {
     record["metadata"][key] = datum.texts.empty() ? Json(datum.numbers) : Json(datum.texts);
@@ -59,20 +63,23 @@ Json encode(const Entry& entry) {
   return record;
 }
 
-Json encode(const StoredGrid& stored, int writers) {
+Json encode(const StoredGrid& stored) {
   const int axes = stored.grid.dimensions;
-  Json blocks(std::vector<Json>(writers, Json::array()));
-  for (const Block& block : stored.blocks) {
-    blocks[block.rank].push_back({first_of(block.box.lo, axes), first_of(block.box.hi, axes)});
+  Json grid{{"cells", first_of(stored.grid.cells, axes)},
+            {"periodic", first_of(stored.grid.periodic, axes)}};
+  if (stored.ranks) {
+    grid["ranks"] = first_of(*stored.ranks, axes);
+  } else {
+    grid["blocks"] = stored.blocks;
+    grid["gaps"] = stored.has_gaps;
   }
-  return {{"cells", first_of(stored.grid.cells, axes)},
-          {"periodic", first_of(stored.grid.periodic, axes)},
-          {"blocks", std::move(blocks)}};
+  return grid;
 }
 
 class Decoder {
  public:
-  Decoder(int writers, const std::filesystem::path& path) : path_(path) {
+  Decoder(int version, int writers, const std::filesystem::path& path)
+      : version_(version), path_(path) {
     catalogue_.writers = writers;
   }
 
@@ -120,18 +127,40 @@ class Decoder {
       grid.cells[axis] = count(json.at("cells").at(axis), max_cells);
       grid.periodic[axis] = json.at("periodic").at(axis).get<bool>();
     }
-    require_sound(grid.dimensions > 0 && is_possible(first_of(grid.cells, 3), {}), path_,
+    require_sound(grid.dimensions > 0 && !failure_of([&] { grid.check(); }), path_,
                   "a grid has an impossible size");
+    if (version_ == 1) return list_blocks(json.at("blocks"), stored);
+    if (json.contains("ranks")) return cut_evenly(json.at("ranks"), stored);
+    stored.blocks = count(json.at("blocks"), max_blocks);
+    stored.has_gaps = json.at("gaps").get<bool>();
+  }
+
+  void cut_evenly(const Json& json, StoredGrid& stored) const {
+    Index3 ranks{1, 1, 1};
+    for (int axis = 0, left = catalogue_.writers; axis < stored.grid.dimensions; ++axis) {
+      ranks[axis] = count(json.at(axis), left);
+      left /= static_cast<int>(std::max<std::int64_t>(ranks[axis], 1));
+    }
+    require_sound(Box3{{}, ranks}.size() == catalogue_.writers, path_,
+                  "a grid has other ranks than the file");
+    stored =
+        StoredGrid::of(std::make_shared<UniformPartition>(stored.grid, catalogue_.writers, ranks));
+  }
+
+  void list_blocks(const Json& json, StoredGrid& stored) const {
+    std::vector<Block> blocks;
     for (int writer = 0; writer < catalogue_.writers; ++writer) {
-      for (int number = 0; const Json& corners : list(json.at("blocks").at(writer), max_records)) {
+      for (int number = 0; const Json& corners : list(json.at(writer), max_records)) {
         Box3 box{{}, {1, 1, 1}};
-        for (int axis = 0; axis < grid.dimensions; ++axis) {
-          box.hi[axis] = count(corners.at(1).at(axis), grid.cells[axis]);
+        for (int axis = 0; axis < stored.grid.dimensions; ++axis) {
+          box.hi[axis] = count(corners.at(1).at(axis), stored.grid.cells[axis]);
           box.lo[axis] = count(corners.at(0).at(axis), box.hi[axis]);
         }
-        stored.blocks.push_back({writer, number++, box});
+        blocks.push_back({writer, number++, box});
       }
     }
+    stored.blocks = std::ssize(blocks);
+    stored.list_lazily([all = std::move(blocks)] { return all; }, path_);
   }
 
   void add_entry(const Json& record) {
@@ -160,7 +189,10 @@ class Decoder {
     if (record.contains("grid")) {
       entry.grid = static_cast<int>(count(record.at("grid"), std::ssize(catalogue_.grids) - 1));
     }
+    if (entry.is_ranged() && version_ > 1)
+      entry.list = static_cast<int>(count(record.at("list"), std::ssize(catalogue_.entries) - 1));
     if (entry.kind == RecordKind::field) describe_field(record, entry);
+    if (entry.kind == RecordKind::field && entry.grid != Entry::no_grid) fit_to_grid(entry);
     if (entry.kind == RecordKind::particles) {
       entry.species = record.at("species").get<std::string>();
       require_sound(entry.species.empty() || entry.name.starts_with(entry.species + '/'), path_,
@@ -176,12 +208,30 @@ class Decoder {
       entry.walls.upper[axis] =
           count(record.at("upper_walls").at(axis), entry.shape[axis] - entry.walls.lower[axis]);
     }
+    if (record.contains("component_shape")) {
+      for (const Json& extent : list(record.at("component_shape"), max_component_indices))
+        entry.component_shape.push_back(count(extent, entry.element.components));
+      const std::vector<std::int64_t>& shape = entry.component_shape;
+      require_sound(
+          is_possible(shape, {}) && std::accumulate(shape.begin(), shape.end(), std::int64_t{1},
+                                                    std::multiplies{}) == entry.element.components,
+          path_, subject_, " has other components than their shape");
+    }
     if (!record.contains("listed_axes")) return;
     for (int step = 0; step < 3; ++step) {
       entry.order[step] = static_cast<int>(count(record.at("listed_axes").at(step), 2));
     }
     require_sound(std::ranges::is_permutation(entry.order, last_fastest), path_, subject_,
                   " lists an axis twice");
+  }
+
+  void fit_to_grid(Entry& entry) const {
+    const StoredGrid& stored = catalogue_.grids[entry.grid];
+    require_sound(entry.axes() == stored.grid.dimensions &&
+                      shifted(entry.within_walls(), -entry.walls.lower) ==
+                          stored.grid.all_points(entry.centring),
+                  path_, subject_, " does not fit its grid");
+    entry.has_gaps = stored.has_gaps;
   }
 
   void add_metadata(const Json& json, Metadata& metadata) const {
@@ -197,6 +247,7 @@ class Decoder {
     }
   }
 
+  int version_;
   const std::filesystem::path& path_;
   Catalogue catalogue_;
   std::string subject_ = "its directory";
@@ -210,15 +261,16 @@ std::string json_of(const Catalogue& catalogue) {
   }
   Json json{{"grids", Json::array()}, {"records", Json::array()}};
   for (const StoredGrid& grid : catalogue.grids) {
-    json["grids"].push_back(encode(grid, catalogue.writers));
+    json["grids"].push_back(encode(grid));
   }
   for (const Entry& entry : catalogue.entries) json["records"].push_back(encode(entry));
   return text_of(json);
 }
 
-Catalogue catalogue_from(std::string_view json, int writers, const std::filesystem::path& path) {
+Catalogue catalogue_from(std::string_view json, int version, int writers,
+                         const std::filesystem::path& path) {
   try {
-    return Decoder(writers, path).decode(Json::parse(json));
+    return Decoder(version, writers, path).decode(Json::parse(json));
   } catch (const Json::exception& error) {
     throw CorruptFile(concat(path, " is damaged: ", std::string(error.what()).substr(0, 200)));
   }

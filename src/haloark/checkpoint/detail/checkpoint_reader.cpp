@@ -1,125 +1,143 @@
+#include "haloark/checkpoint/detail/checkpoint_reader.hpp"
+
 #include <algorithm>
-#include <numeric>
 
 #include "haloark/checkpoint/checkpoint.hpp"
-#include "haloark/checkpoint/detail/format.hpp"
+#include "haloark/checkpoint/detail/codec.hpp"
+#include "haloark/checkpoint/detail/format1_reader.hpp"
+#include "haloark/checkpoint/detail/format2_reader.hpp"
 #include "haloark/core/detail/box_tree.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
-#include "haloark/io/detail/file.hpp"
-#include "haloark/io/detail/file_reader.hpp"
+#include "haloark/plan/detail/tiling.hpp"
+#include "haloark/plan/detail/topology.hpp"
 
 namespace haloark {
 namespace detail {
-namespace {
 
-class CheckpointReader final : public FileReader {
- public:
-  CheckpointReader(const Communicator& comm, const std::filesystem::path& path) : FileReader(path) {
-    FileHeader header;
-    Directory directory;
-    // Only rank 0 reads the directory, to spare the file system. All check the header.
-    read_collectively(comm, [&] {
-      if (path.empty()) fail("the path is empty, as it is when Series::latest finds no checkpoint");
-      file_ = File(path, File::Mode::read, path);
-      header = decode_header(file_.start(sizeof header), file_.size(), path);
-      directory.pieces.resize(header.pieces);
-      directory.json.resize(header.json_bytes);
-      if (comm.rank() != 0) return;
-      file_.read(header.directory_offset, std::as_writable_bytes(std::span(directory.pieces)));
-      file_.read(header.json_offset(), std::as_writable_bytes(std::span(directory.json)));
+std::shared_ptr<CheckpointReader> CheckpointReader::open(const Communicator& comm,
+                                                         const std::filesystem::path& path) {
+  File file;
+  AnyHeader header;
+  read_collectively(comm, [&] {
+    file = open_index(path);
+    header = decode_header(file.start(header_bytes), file.name());
+  });
+  comm.agree({}, header.checksum, concat("what is in ", path));
+
+  // Only rank 0 reads what all need, to spare the file system.
+  std::string shared;
+  read_collectively(comm, [&] {
+    if (comm.rank() != 0) return;
+    shared = header.version == 1 ? Format1Reader::read_directory(file, header)
+                                 : Format2Reader::read_json(file, header);
+  });
+  comm.broadcast(shared, 0);
+  std::shared_ptr<CheckpointReader> reader;
+  read_collectively(comm, [&] {
+    if (header.version == 1) {
+      reader = std::make_shared<Format1Reader>(path, std::move(file), header, shared);
+    } else {
+      reader = std::make_shared<Format2Reader>(path, std::move(file), header, shared);
+    }
+  });
+  return reader;
+}
+
+// Beside a gap, the layers beyond a wall may be missing.
+void CheckpointReader::check_stored(std::size_t record, std::span<const Box3> wanted) {
+  const Entry& stored = entry(record);
+  std::vector<Box3> needed;
+  std::vector<Tiling> tilings;
+  for (const Box3& box : wanted) {
+    const Box3 part = stored.has_gaps ? intersection(box, stored.within_walls()) : box;
+    if (!part.empty()) tilings.emplace_back(needed.emplace_back(part));
+  }
+  const BoxTree<3> tree(needed.size(), [&](std::size_t i) { return needed[i]; });
+  for_each_piece(record, needed, [&](const StoredPiece& piece, const File& /*file*/) {
+    tree.for_each_meeting(
+        piece.box, [&](std::size_t i) { tilings[i].add(intersection(needed[i], piece.box)); });
+  });
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    if (!tilings[i].is_exact()) refuse_box(record, needed[i]);
+  }
+}
+
+void CheckpointReader::refuse_box(std::size_t record, const Box3& box) {
+  const Entry& stored = entry(record);
+  std::vector missing{box};
+  if (stored.has_gaps) {
+    for_each_piece(record, {&box, 1}, [&](const StoredPiece& piece, const File& /*file*/) {
+      subtract(missing, piece.box);
     });
-    comm.agree({}, header.header_checksum, concat("what is in ", path));
-    comm.broadcast(std::as_writable_bytes(std::span(directory.pieces)), 0);
-    comm.broadcast(std::as_writable_bytes(std::span(directory.json)), 0);
-    read_collectively(comm, [&] {
-      listing() = decode_directory(header, directory, path);
-      pieces_ = std::move(directory.pieces);
-      std::ranges::sort(pieces_, {}, [](const StoredPiece& piece) {
-        return std::pair(piece.record, piece.offset);
-      });
-    });
   }
+  require_sound(stored.has_gaps && !missing.empty(), path(), "the pieces of \"", stored.name,
+                "\" overlap or leave a gap");
+  const auto text = [&](const Box3& points) {
+    return Grid{stored.axes()}.text(shifted(points, -stored.walls.lower));
+  };
+  fail("in ", path(), ", \"", stored.name, "\" was saved with gaps, and lacks the points ",
+       text(missing.front()), missing.front() == box ? "" : " of " + text(box));
+}
 
-  bool converts() const override { return false; }
-  bool reads_any_box() const override { return false; }
+void CheckpointReader::read(std::size_t record, std::span<const Box3> wanted,
+                            const TileSink& sink) {
+  for_each_piece(record, wanted, [&](const StoredPiece& piece, const File& file) {
+    read_piece(piece, file, sink);
+  });
+}
 
-  void read(std::size_t record, std::span<const Box3> wanted, const TileSink& sink) override {
-    const BoxTree<3> tree(wanted.size(), [&](std::size_t i) { return wanted[i]; });
-    for (const StoredPiece& piece : pieces_of(record)) {
-      bool is_wanted = false;
-      tree.for_each_meeting(piece.box, [&](std::size_t /*box*/) { is_wanted = true; });
-      if (is_wanted) read(piece, sink);
-    }
+void CheckpointReader::verify_piece(const StoredPiece& piece, const File& file) {
+  discarded_.resize(std::max(TileSink::cached_bytes, entry(piece.record).element.bytes()));
+  read_piece(
+      piece, file,
+      {[&](const Tile& /*tile*/) { return discarded_.data(); }, [](const Tile& /*tile*/) {}});
+}
+
+void CheckpointReader::read_piece(const StoredPiece& piece, const File& file,
+                                  const TileSink& sink) {
+  const Entry& stored = entry(piece.record);
+  const auto require = [&](bool holds, const char* fault) {
+    require_sound(holds, file.name(), "the piece of \"", stored.name, "\" at byte ", piece.offset,
+                  fault);
+  };
+  const std::uint64_t dense = piece.box.size() * stored.element.bytes();
+  const bool is_plain = piece.codec == Codec::plain;
+  if (!is_plain) {
+    compressed_.resize(piece.bytes);
+    file.read(piece.offset, compressed_);
+    require(checksum(compressed_) == piece.checksum, " fails its checksum");
+    require(decompress(compressed_, dense, expanded_), " does not expand to the size of its box");
   }
-
-  WriterRanges ranges(std::size_t record) const override {
-    WriterRanges ranges{std::vector<std::int64_t>(catalogue().writers + 1)};
-    for (const StoredPiece& piece : pieces_of(record)) {
-      ranges.starts[piece.writer + 1] += piece.box.size();
-    }
-    std::partial_sum(ranges.starts.begin(), ranges.starts.end(), ranges.starts.begin());
-    if (const StoredGrid* const grid = catalogue().grid_of(entry(record))) {
-      ranges.boxes.resize(catalogue().writers);
-      for (const Block& block : grid->blocks) {
-        Box3& box = ranges.boxes[block.rank];
-        if (!block.box.empty()) box = box.empty() ? block.box : hull(box, block.box);
-      }
-    }
-    return ranges;
-  }
-
-  /// Reads one rank's share of all the pieces.
-  void verify(int rank, int ranks) {
-    std::int64_t largest = TileSink::cached_bytes;
-    for (const Entry& stored : catalogue().entries) {
-      largest = std::max(largest, stored.element.bytes());
-    }
-    std::vector<std::byte> scratch(largest);
-    const TileSink discarder{[&](const Tile& /*tile*/) { return scratch.data(); },
-                             [](const Tile& /*tile*/) {}};
-    for (std::size_t i = rank; i < pieces_.size(); i += ranks) read(pieces_[i], discarder);
-  }
-
- private:
-  std::span<const StoredPiece> pieces_of(std::size_t record) const {
-    return std::ranges::equal_range(pieces_, record, {}, &StoredPiece::record);
-  }
-
-  void read(const StoredPiece& piece, const TileSink& sink) const {
-    const Entry& stored = entry(piece.record);
-    const std::uint64_t end = piece.offset + piece.bytes;
-    std::uint64_t offset = piece.offset;
-    RunningChecksum sum;
-    for_each_slab(piece.tile(), sink.tile_bytes / stored.element.bytes(), [&](const Tile& tile) {
-      const std::span bytes(sink.place(tile), tile.box.size() * stored.element.bytes());
-      file_.read(offset, bytes);
+  std::uint64_t done = 0;
+  RunningChecksum sum;
+  for_each_slab(piece.tile(), sink.tile_bytes / stored.element.bytes(), [&](const Tile& tile) {
+    const std::span bytes(sink.place(tile), tile.box.size() * stored.element.bytes());
+    if (is_plain) {
+      file.read(piece.offset + done, bytes);
       sum.add(bytes);
-      offset += bytes.size();
-      require_sound(offset < end || sum.value() == piece.checksum, path(), "the piece of \"",
-                    stored.name, "\" at byte ", piece.offset, " fails its checksum");
-      sink.take(tile);
-    });
-  }
-
-  File file_;
-  std::vector<StoredPiece> pieces_;  // by record
-};
-
-}  // namespace
+      require(done + bytes.size() < dense || sum.value() == piece.checksum, " fails its checksum");
+    } else {
+      std::copy_n(&expanded_[done], bytes.size(), bytes.begin());
+    }
+    done += bytes.size();
+    sink.take(tile);
+  });
+}
 
 std::shared_ptr<FileReader> open_file(const Communicator& comm, const std::filesystem::path& path,
-                                      const Checkpoint& /*format*/,
+                                      const Checkpoint& format,
                                       std::span<const Record> /*wanted*/) {
-  return std::make_shared<CheckpointReader>(comm, path);
+  std::shared_ptr<CheckpointReader> reader = CheckpointReader::open(comm, path);
+  if (format.narrow) reader->allow_narrowing();
+  return reader;
 }
 
 }  // namespace detail
 
 void verify(MPI_Comm comm, const std::filesystem::path& path) {
   const detail::Communicator ranks(comm);
-  detail::CheckpointReader reader(ranks, path);
-  detail::read_collectively(ranks, [&] { reader.verify(ranks.rank(), ranks.size()); });
+  detail::CheckpointReader::open(ranks, path)->verify(ranks);
 }
 
 }  // namespace haloark

@@ -1,115 +1,277 @@
 #include "haloark/checkpoint/detail/checkpoint_writer.hpp"
 
+#include <algorithm>
+#include <random>
+
 #include "haloark/checkpoint/detail/catalogue_json.hpp"
+#include "haloark/checkpoint/detail/codec.hpp"
+#include "haloark/checkpoint/detail/part_files.hpp"
 #include "haloark/comm/detail/collectives.hpp"
 #include "haloark/comm/detail/sums.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 
 namespace haloark::detail {
+namespace {
 
-CheckpointWriter::CheckpointWriter(const Communicator& comm, const std::filesystem::path& path,
-                                   const Checkpoint& format, const DataProvider& provider)
-    : comm_(comm), writers_(provider.catalogue.writers), output_(comm, path, format.hints) {
-  comm.run_collectively([&] { plan(format, provider); });
-  // Each rank's pieces make one contiguous extent, after those of the lower ranks.
-  const Sums sums =
-      sums_over_ranks(comm, {static_cast<std::int64_t>(bytes()), std::ssize(directory_.pieces)});
-  if (static_cast<std::uint64_t>(sums.total[1]) > max_pieces) {
-    fail("cannot save ", sums.total[1], " pieces; the limit is ", max_pieces);
-  }
-  std::uint64_t offset = sizeof(FileHeader) + sums.before[0];
-  if (output_.is_shared_by_nfs())
-    comm.run_collectively([&] { output_.declare_own(offset, bytes()); });
-  for (StoredPiece& piece : directory_.pieces) {
-    piece.offset = offset;
-    offset += piece.bytes;
-  }
+namespace fs = std::filesystem;
+
+/// One rank writes the rows of this many, since small writes to one file contend for its locks.
+constexpr int ranks_sharing_rows = 256;
+
+void check_options(const Checkpoint& format, int writers) {
+  if (format.parts < Checkpoint::per_node)
+    fail("`parts` must be a count, Checkpoint::per_node or Checkpoint::automatic, not ",
+         format.parts);
+  if (format.compress) require_codec();
+  if (static_cast<std::uint64_t>(writers) > max_writers)
+    fail("cannot save for ", writers, " ranks; the limit is ", max_writers);
 }
 
-void CheckpointWriter::plan(const Checkpoint& format, const DataProvider& provider) {
-  if (format.piece_bytes < 1 || format.piece_bytes > max_piece_bytes) {
-    fail("piece_bytes must be from 1 to ", max_piece_bytes, ", not ", format.piece_bytes);
+/// Cuts the pieces into the runs that are compressed between two writes.
+std::vector<std::span<StoredPiece>> rounds_of(std::span<StoredPiece> pieces) {
+  constexpr std::uint64_t round_bytes = 8U << 20U;
+  std::vector<std::span<StoredPiece>> rounds;
+  while (!pieces.empty()) {
+    std::size_t count = 0;
+    for (std::uint64_t bytes = 0; count < pieces.size() && bytes < round_bytes;)
+      bytes += pieces[count++].bytes;
+    rounds.push_back(pieces.first(count));
+    pieces = pieces.subspan(count);
   }
-  if (static_cast<std::uint64_t>(writers_) > max_writers) {
-    fail("cannot save for ", writers_, " ranks; the limit is ", max_writers);
+  return rounds;
+}
+
+/// Appends the piece as it is stored, and notes its offset among those bytes.
+void append_compressed(StoredPiece& piece, std::span<const std::byte> elements,
+                       const ElementType& type, std::vector<std::byte>& bytes) {
+  piece.offset = bytes.size();
+  bytes.resize(piece.offset + elements.size());
+  if (const std::size_t shorter = compress(elements, type, &bytes[piece.offset])) {
+    piece.codec = Codec::blosc;
+    piece.bytes = shorter;
+    bytes.resize(piece.offset + shorter);
+  } else {
+    std::ranges::copy(elements, &bytes[piece.offset]);
   }
-  if (comm_.rank() == 0) directory_.json = json_of(provider.catalogue);
-  if (directory_.json.size() > max_json_bytes) {
-    fail("the records' names and grids take ", directory_.json.size(), " bytes; the limit is ",
-         max_json_bytes);
-  }
-  for (std::size_t record = 0; record < provider.parts.size(); ++record) {
-    const std::int64_t element_bytes = provider.catalogue.entries[record].element.bytes();
-    for (const DataProvider::Part& part : provider.parts[record]) {
-      StoredPiece piece;
-      piece.record = record;
-      piece.writer = part.writer;
-      piece.is_first_fastest = part.tile.order == first_fastest ? 1 : 0;
-      piece.box = part.tile.box;
-      for_each_brick(piece.tile(), format.piece_bytes / element_bytes, [&](const Tile& tile) {
-        if (directory_.pieces.size() == max_pieces) {
-          fail("cannot save more than ", max_pieces, " pieces; raise piece_bytes");
-        }
-        piece.box = tile.box;
-        piece.bytes = tile.box.size() * element_bytes;
-        directory_.pieces.push_back(piece);
-      });
+  piece.checksum = checksum(std::span(bytes).subspan(piece.offset));
+}
+
+}  // namespace
+
+CheckpointWriter::CheckpointWriter(const Communicator& comm, const fs::path& path,
+                                   const Checkpoint& format, DataProvider& provider, Timing timing)
+    : comm_(comm), compresses_(format.compress), catalogue_(provider.catalogue) {
+  comm.agree({}, checksum(path.native()), "the path to save to");
+  comm.agree(failure_of([&] { check_options(format, catalogue_.writers); }),
+             fingerprint(0, format.parts, format.compress), "a checkpoint's `parts` or `compress`");
+  // Ranks that share a part must tell each other their compressed lengths, which a thread cannot.
+  group_.emplace(comm, compresses_ && timing == Timing::background ? comm.size() : format.parts);
+  plan(format, provider);
+  gather_rows(sums_over_ranks(comm, plan_->counts()).before);
+  create_files(path, format.hints);
+}
+
+void CheckpointWriter::plan(const Checkpoint& format, DataProvider& provider) {
+  const auto [first, end] = provider.writers_of(comm_);
+  comm_.run_collectively(
+      [&, first = first, end = end] { plan_.emplace(provider, first, end, format.piece_bytes); });
+  std::vector<std::uint64_t> hashes = plan_->count_hashes();
+  reduce(comm_, hashes, MPI_SUM);
+  assign_lists(catalogue_, hashes);
+
+  comm_.run_collectively([&] {
+    if (comm_.rank() != 0) return;
+    json_ = json_of(catalogue_);
+    if (json_.size() > max_json_bytes)
+      fail("the list of records takes ", json_.size(), " bytes; the limit is ", max_json_bytes);
+    // One file has the same bytes whenever it has the same contents. Parts must not pass for those
+    // of another save.
+    std::random_device entropy;
+    fields_ = {
+        .id = group_->parts() == 0 ? provider.signature : fingerprint(0, entropy(), entropy()),
+        .parts = group_->parts(),
+        .writers = static_cast<std::uint32_t>(catalogue_.writers),
+        .json_bytes = static_cast<std::uint32_t>(json_.size()),
+        .json_checksum = checksum(json_)};
+  });
+  comm_.broadcast(std::as_writable_bytes(std::span(&fields_, 1)), 0);
+  layout_.emplace(catalogue_, fields_.json_bytes);
+
+  // Each rank has one extent, after those of the part's lower ranks. Compressed pieces come later.
+  const std::uint64_t own = plan_->table_bytes() + (compresses_ ? 0 : bytes());
+  const Sums sums = sums_over_ranks(group_->comm(), {static_cast<std::int64_t>(own)});
+  const std::uint64_t start =
+      fields_.parts > 0 ? header_bytes : layout_->row_offset(fields_.writers);
+  fields_.part = group_->own();
+  fields_.file_bytes = start + sums.total[0];
+  plan_->place(fields_.part, start + sums.before[0]);
+}
+
+void CheckpointWriter::gather_rows(const std::vector<std::int64_t>& before) {
+  comm_.run_collectively([&] { rows_ = plan_->rows(catalogue_, *layout_, fields_.id, before); });
+  rows_offset_ = layout_->row_offset(share_start(catalogue_.writers, comm_.size(), comm_.rank()));
+  const auto group =
+      comm_.size() > ranks_sharing_rows ? comm_.split(comm_.rank() / ranks_sharing_rows) : nullptr;
+  comm_.run_collectively([&] { rows_ = gather_on_first(group ? *group : comm_, rows_); });
+}
+
+void CheckpointWriter::create_files(const fs::path& path, const Hints& hints) {
+  const bool has_parts = fields_.parts > 0;
+  std::string temporary;
+  std::string old;
+  comm_.run_collectively([&] {
+    if (comm_.rank() != 0) return;
+    check_replaceable(path);
+    temporary = replacement_.emplace(path).temporary();
+    const fs::path& destination = replacement_->destination();
+    old = FolderContents(destination).has_parts ? destination / part_name(0) : destination;
+    if (has_parts) {
+      replacement_->create_folder();
+      folders_.emplace_back(temporary, File::Mode::folder, path);
+      index_ =
+          SharedFile::create(fs::path(temporary) / part_name(0), path / part_name(0), hints, old);
     }
-  }
-}
+    folders_.emplace_back(destination.parent_path(), File::Mode::folder, destination.parent_path());
+  });
+  comm_.broadcast(temporary, 0);
+  comm_.broadcast(old, 0);
 
-std::size_t CheckpointWriter::bytes() const {
-  std::size_t sum = 0;
-  for (const StoredPiece& piece : directory_.pieces) sum += piece.bytes;
-  return sum;
-}
-
-void CheckpointWriter::write(StoredPiece& piece, std::span<const std::byte> bytes) const {
-  piece.checksum = checksum(bytes);
-  output_.file().write(piece.offset, bytes);
-  output_.file().start_sync(piece.offset, piece.bytes);
+  const auto file_in = [&](const fs::path& whole, std::uint32_t part) {
+    return has_parts ? whole / part_name(part) : whole;
+  };
+  const bool leads = group_->comm().rank() == 0;
+  comm_.run_collectively([&] {
+    if (leads)
+      part_ = SharedFile::create(file_in(temporary, fields_.part), file_in(path, fields_.part),
+                                 hints, old);
+  });
+  comm_.run_collectively([&] {
+    if (!leads)
+      part_ = SharedFile::open(file_in(temporary, fields_.part), file_in(path, fields_.part));
+    if (has_parts && comm_.rank() != 0 && !rows_.empty())
+      index_ = SharedFile::open(file_in(temporary, 0), file_in(path, 0));
+    SharedFile& index = has_parts ? index_ : part_;
+    if (comm_.rank() == 0) index.declare_own(0, rows_offset_);
+    index.declare_own(rows_offset_, rows_.size());
+    if (leads) part_.declare_own(0, header_bytes);
+    part_.declare_own(plan_->offset(), plan_->table_bytes() + (compresses_ ? 0 : bytes()));
+  });
 }
 
 void CheckpointWriter::write(DataProvider& provider) {
-  for (StoredPiece& piece : directory_.pieces) {
-    write(piece, provider.fetch(piece.record, piece.tile(), DataProvider::all_components, nullptr));
-  }
+  write_share([&](const StoredPiece& piece) {
+    return provider.fetch(piece.record, piece.tile(), DataProvider::all_components, nullptr);
+  });
+  if (comm_.rank() == 0 && fields_.parts > 0) folders_.front().sync_entries();
 }
 
 void CheckpointWriter::copy_aside(DataProvider& provider, ArchiveCore& copy) const {
   std::vector<DataProvider::RecordTile> tiles;
-  tiles.reserve(directory_.pieces.size());
-  for (const StoredPiece& piece : directory_.pieces) tiles.push_back({piece.record, piece.tile()});
+  tiles.reserve(plan_->pieces().size());
+  for (const StoredPiece& piece : plan_->pieces()) tiles.push_back({piece.record, piece.tile()});
   provider.fetch_all(tiles, copy);
 }
 
-void CheckpointWriter::write_and_sync(ArchiveCore copy) {
-  for (StoredPiece& piece : directory_.pieces) {
-    write(piece, {copy.advance(Direction::unpack, piece.bytes), piece.bytes});
+// The temporary name must outlast a power cut too, since no commit may follow.
+void CheckpointWriter::write_copy(ArchiveCore copy) {
+  write_share([&](const StoredPiece& piece) {
+    return std::span<const std::byte>(copy.advance(Direction::unpack, piece.bytes), piece.bytes);
+  });
+  for (const File& folder : folders_) folder.sync_entries();
+}
+
+// Checksums tell whether a checkpoint is whole, so the order of the writes does not matter.
+void CheckpointWriter::write_share(const Source& source) {
+  const File& file = part_.file();
+  if (compresses_) {
+    write_compressed(source);
+  } else {
+    for (StoredPiece& piece : plan_->pieces()) {
+      const std::span<const std::byte> bytes = source(piece);
+      piece.checksum = checksum(bytes);
+      file.write(piece.offset, bytes);
+      file.start_sync(piece.offset, piece.bytes);
+    }
   }
-  output_.file().sync();
+  plan_->write_tables(file, fields_.id);
+  write_index();
+  if (group_->comm().rank() == 0) {
+    const AnyHeader header = header_with(fields_);
+    file.write(0, std::as_bytes(std::span(&header, 1)));
+  }
+  part_.sync();
+  if (fields_.parts > 0 && !rows_.empty()) index_.sync();
+}
+
+// A rank that has failed keeps in step with the others of its part.
+void CheckpointWriter::write_compressed(const Source& source) {
+  const Communicator& group = group_->comm();
+  const bool is_alone = group.size() == 1;
+  std::vector<std::span<StoredPiece>> rounds = rounds_of(plan_->pieces());
+  if (!is_alone) rounds.resize(reduced(group, std::ssize(rounds), MPI_MAX));
+  std::optional<std::string> failure;
+  const auto unless_failed = [&](const auto& work) {
+    if (!failure) failure = failure_of(work);
+  };
+  std::vector<std::byte> bytes;
+  for (const std::span<StoredPiece> round : rounds) {
+    bytes.clear();
+    unless_failed([&] {
+      for (StoredPiece& piece : round)
+        append_compressed(piece, source(piece), catalogue_.entries[piece.record].element, bytes);
+    });
+    const Sums sums =
+        is_alone ? Sums{{0}, {std::ssize(bytes)}} : sums_over_ranks(group, {std::ssize(bytes)});
+    const std::uint64_t offset = fields_.file_bytes + sums.before[0];
+    fields_.file_bytes += sums.total[0];
+    for (StoredPiece& piece : round) piece.offset += offset;
+    unless_failed([&] {
+      if (bytes.empty()) return;
+      part_.declare_own(offset, bytes.size());
+      part_.file().write(offset, bytes);
+      part_.file().start_sync(offset, bytes.size());
+    });
+  }
+  if (failure) fail(*failure);
+}
+
+void CheckpointWriter::write_index() const {
+  const File& file = index_file().file();
+  file.write(rows_offset_, rows_);
+  if (comm_.rank() != 0) return;
+  file.write(header_bytes, std::as_bytes(std::span(json_)));
+  write_trees(file, catalogue_, *layout_, fields_.id);
+  if (fields_.parts == 0) return;
+  Format2Fields own = fields_;
+  own.part = 0;
+  own.file_bytes = layout_->row_offset(fields_.writers);
+  const AnyHeader header = header_with(own);
+  file.write(0, std::as_bytes(std::span(&header, 1)));
 }
 
 void CheckpointWriter::commit() {
-  directory_.pieces = gather_on_first(comm_, directory_.pieces);
+  // Where there are no locks, another job may have taken a whole save for a killed job's.
+  const bool is_in_place =
+      replacement_ &&
+      (fields_.parts > 0 ? folders_.front() : part_.file()).is_at(replacement_->destination());
   comm_.run_collectively([&] {
-    if (comm_.rank() != 0) return;
-    const FileHeader header = header_for(directory_, writers_);
-    output_.declare_own(0, sizeof header);
-    output_.declare_own(header.directory_offset,
-                        header.json_offset() + header.json_bytes - header.directory_offset);
-    const File& file = output_.file();
-    file.write(header.directory_offset, std::as_bytes(std::span(directory_.pieces)));
-    file.write(header.json_offset(), std::as_bytes(std::span(directory_.json)));
-    file.write(0, std::as_bytes(std::span(&header, 1)));
+    part_.close();
+    if (fields_.parts > 0 && !rows_.empty()) index_.close();
   });
-  output_.commit();
+  comm_.run_collectively([&] {
+    if (replacement_) replacement_->commit(Sync::yes, is_in_place);
+    replacement_.reset();
+  });
 }
 
-void write_file(const Communicator& comm, const std::filesystem::path& path,
-                const Checkpoint& format, DataProvider& provider) {
-  CheckpointWriter writer(comm, path, format, provider);
+void CheckpointWriter::abandon() {
+  if (replacement_) replacement_->abandon();
+}
+
+void write_file(const Communicator& comm, const fs::path& path, const Checkpoint& format,
+                DataProvider& provider) {
+  CheckpointWriter writer(comm, path, format, provider, Timing::foreground);
   comm.run_collectively([&] { writer.write(provider); });
   writer.commit();
 }

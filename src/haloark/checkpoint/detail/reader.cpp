@@ -78,9 +78,20 @@ SavedDecomposition<3> Reader::decomposition(const std::string& name, int dimensi
          " dimensions, not ", dimensions);
   }
   SavedDecomposition<3> saved{stored->grid.cells, stored->grid.periodic, {}};
-  saved.blocks.resize(catalogue.writers);
-  for (const detail::Block& block : stored->blocks) saved.blocks[block.rank].push_back(block.box);
+  for (int writer = 0; writer < catalogue.writers; ++writer) {
+    for (Box<3>& box : saved.blocks.emplace_back(stored->partition().boxes_of(writer))) {
+      if (box.empty()) box = {};
+    }
+  }
   return saved;
+}
+
+Domain<3> Reader::domain(const std::string& name, int dimensions) const {
+  const auto saved =
+      detail::domain_in(reader_->entry(record_for(*reader_, name, true)).metadata, dimensions);
+  if (!saved)
+    fail("in ", reader_->path(), ", \"", name, "\" has no domain of ", dimensions, " dimensions");
+  return *saved;
 }
 
 LoadResult Reader::load_list(const Execution& exec, const detail::Records& records) const {

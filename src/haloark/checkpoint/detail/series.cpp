@@ -5,12 +5,11 @@
 #include <cstdio>
 
 #include "haloark/checkpoint/detail/background_writer.hpp"
-#include "haloark/checkpoint/detail/format.hpp"
+#include "haloark/checkpoint/detail/recovery.hpp"
 #include "haloark/checkpoint/detail/series_folder.hpp"
 #include "haloark/comm/detail/collectives.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
-#include "haloark/io/detail/file.hpp"
 
 namespace haloark {
 
@@ -18,20 +17,53 @@ using namespace detail;
 
 namespace {
 
-/// True if the file is readable but has no checkpoint header.
-bool is_no_checkpoint(const std::filesystem::path& path) {
-  bool is_foreign = false;
-  failure_of([&] {
-    is_foreign =
-        !starts_like_a_checkpoint(File(path, File::Mode::read, path).start(sizeof(FileHeader)));
-  });
-  return is_foreign;
+/// Whether the file itself is bad, and not the way to it.
+bool shows_damage(const Error& error) {
+  return dynamic_cast<const CorruptFile*>(&error) != nullptr ||
+         dynamic_cast<const ForeignFile*>(&error) != nullptr;
 }
 
-/// Collective. Whether `error` shows that the file itself is bad, and not the way to it.
-bool shows_damage(const Communicator& comm, const Error& error, const std::filesystem::path& path) {
-  if (dynamic_cast<const CorruptFile*>(&error) != nullptr) return true;
-  return reduced(comm, comm.rank() == 0 && is_no_checkpoint(path) ? 1 : 0, MPI_MAX) == 1;
+/// Collective. Calls `visit` on all ranks for each, though only rank 0 has more than their number.
+template <class Visit>
+void for_each_unfinished(const Communicator& comm, const SeriesFolder& folder, bool skips_judged,
+                         const Visit& visit) {
+  std::vector<UnfinishedSave> saves;
+  comm.run_collectively([&] {
+    if (comm.rank() == 0) saves = folder.unfinished(skips_judged);
+  });
+  saves.resize(reduced(comm, std::ssize(saves), MPI_MAX));
+  for (const UnfinishedSave& save : saves) visit(save);
+}
+
+/// Collective. Before a save, a leftover that cannot be judged or named is only left alone.
+void recover_before_saving(const Communicator& comm, const SeriesFolder& folder) {
+  for_each_unfinished(comm, folder, true, [&](const UnfinishedSave& save) {
+    const auto failure =
+        failure_of([&] { judge_leftover(comm, save.temporary, [&] { folder.adopt(save); }); });
+    folder.note(save, failure.has_value());
+  });
+}
+
+/// Collective. Gives the newest whole leftover, under its temporary name if the folder cannot be
+/// changed.
+Latest recover_newest(const Communicator& comm, const SeriesFolder& folder) {
+  std::string path;
+  std::int64_t step = 0;
+  for_each_unfinished(comm, folder, false, [&](const UnfinishedSave& save) {
+    const auto adopt = [&] {
+      step = folder.step_of(save);
+      path = failure_of([&] { folder.adopt(save); }) ? save.temporary : folder.path(step);
+    };
+    Leftover found = Leftover::broken;
+    if (const auto cause =
+            failure_of([&] { found = judge_leftover(comm, save.temporary, adopt); })) {
+      fail(*cause, "; it may be a whole save, so make it readable, or move it out of ",
+           folder.folder(), " to go on from an older checkpoint");
+    }
+    if (found == Leftover::broken) folder.note(save, false);
+  });
+  comm.broadcast(path, 0);
+  return {path, reduced(comm, step, MPI_MAX), {}};
 }
 
 /// Collective.
@@ -71,7 +103,11 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
   };
   save_with(exec, comm, records, [&](DataProvider& provider) {
     comm.run_collectively([&] {
-      if (comm.rank() == 0) folder_->prepare(step);
+      if (comm.rank() == 0) folder_->claim();
+    });
+    recover_before_saving(comm, *folder_);
+    comm.run_collectively([&] {
+      if (comm.rank() == 0) folder_->prepare(step, options_.keep);
     });
     if (options_.background)
       return background().start(exec.executor(), file, options_.format, provider, conclude);
@@ -91,8 +127,9 @@ std::int64_t Series::whole_step(double step) const {
 Latest Series::latest() {
   finish();
   const Communicator& comm = background().comm();
+  Latest found = recover_newest(comm, *folder_);
+  if (found) return found;
   std::vector<std::int64_t> steps = steps_in(comm, *folder_);
-  Latest found;
   while (found.skipped.size() < steps.size()) {
     const std::int64_t step = steps[found.skipped.size()];
     try {
@@ -103,15 +140,18 @@ Latest Series::latest() {
       }
       return {path(step), step, std::move(found.skipped)};
     } catch (const Error& error) {
-      if (shows_damage(comm, error, path(step))) {
+      // A job that is saving may have pruned it since it was listed.
+      std::vector<std::int64_t> now = steps_in(comm, *folder_);
+      if (std::ranges::find(now, step) == now.end()) {
+        steps = std::move(now);
+        found.skipped.clear();
+        continue;
+      }
+      if (shows_damage(error)) {
         found.skipped.push_back({path(step), step, error.what()});
         folder_->distrust(step);
         continue;
       }
-      // A job that is saving may have pruned it since it was listed.
-      steps = steps_in(comm, *folder_);
-      found.skipped.clear();
-      if (std::ranges::find(steps, step) == steps.end()) continue;
       fail(error.what(), "; it may be sound, so make it readable, or move it out of ",
            folder_->folder(), " to go on from an older checkpoint");
     }

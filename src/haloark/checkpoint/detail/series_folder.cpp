@@ -6,9 +6,11 @@
 #include <functional>
 #include <iomanip>
 
+#include "haloark/checkpoint/detail/part_files.hpp"
+#include "haloark/checkpoint/detail/recovery.hpp"
 #include "haloark/core/detail/fail.hpp"
-#include "haloark/io/detail/atomic_file.hpp"
 #include "haloark/io/detail/destination.hpp"
+#include "haloark/io/detail/replacement.hpp"
 #include "haloark/io/detail/shared_by_path.hpp"
 
 namespace haloark::detail {
@@ -26,6 +28,17 @@ void create_durably(const fs::path& folder) {
     if (error) fail("cannot create the folder ", reached, ": ", error.message());
     sync_folder(reached.parent_path());
   }
+}
+
+/// A folder first loses its name, so that nothing takes a part of it for a checkpoint.
+void remove_checkpoint(const fs::path& path, std::error_code& error) {
+  if (!fs::is_directory(fs::symlink_status(path, error))) {
+    fs::remove(path, error);
+    return;
+  }
+  const TemporaryName aside(path, TemporaryName::Use::replaced);
+  fs::rename(path, aside.path(), error);
+  if (!error) sync_folder(path.parent_path());
 }
 
 }  // namespace
@@ -64,29 +77,30 @@ std::optional<std::int64_t> SeriesFolder::step_named(const std::string& name) co
   return step;
 }
 
-std::vector<std::string> SeriesFolder::file_names() const {
+std::optional<std::int64_t> SeriesFolder::step_in(const std::string& stem) const {
+  const std::size_t digits = stem.find_last_not_of("0123456789", stem.rfind('.') - 1) + 1;
+  const auto step = step_named(prefix_ + stem.substr(digits));
+  return step && stem_of(name_of(*step)) == stem ? step : std::nullopt;
+}
+
+std::vector<std::int64_t> SeriesFolder::steps() const {
   std::error_code error;
   const fs::directory_iterator files(folder(), error);
   if (error && error != std::errc::no_such_file_or_directory) {
     fail("cannot list the folder ", folder(), ": ", error.message());
   }
-  std::vector<std::string> names;
-  for (const fs::directory_entry& file : files) {
-    if (!file.is_directory(error)) names.push_back(file.path().filename());
-  }
-  return names;
-}
-
-std::vector<std::int64_t> SeriesFolder::steps() const {
   std::vector<std::int64_t> found;
-  for (const std::string& name : file_names()) {
-    if (const auto step = step_named(name)) found.push_back(*step);
+  for (const fs::directory_entry& file : files) {
+    const auto step = step_named(file.path().filename());
+    if (step && (!file.is_directory(error) || FolderContents(file).has_parts))
+      found.push_back(*step);
   }
   std::ranges::sort(found, std::greater{});
   return found;
 }
 
 void SeriesFolder::claim() const {
+  create_durably(folder());
   const std::string name = concat('.', prefix_, "lock");
   const auto claim = shared_by_path<Claim>(absolute_ / name);
   if (!claim->lock || !claim->lock->is_ours() || claim->lock->lock() == File::Lock::held_by_another)
@@ -105,16 +119,45 @@ void SeriesFolder::claim() const {
   state_->claim = claim;
 }
 
-void SeriesFolder::prepare(std::int64_t step) const {
-  create_durably(folder());
-  claim();
-  clear_dead_temporaries(folder(),
-                         [&](const std::string& name) { return step_named(name).has_value(); });
+std::vector<UnfinishedSave> SeriesFolder::unfinished(bool skips_judged) const {
+  std::vector<UnfinishedSave> saves = unfinished_saves(
+      folder(), [&](const std::string& stem) { return step_in(stem).has_value(); });
+  std::erase_if(saves, [&](const UnfinishedSave& save) {
+    const auto outdates = [&](std::int64_t step) {
+      return step >= step_of(save) && save.is_older_than(path(step));
+    };
+    return (skips_judged && state_->judged.contains(save.temporary.filename())) ||
+           std::ranges::any_of(steps(), outdates);
+  });
+  return saves;
+}
+
+// The name comes last, so that after a kill the next job does all of this again.
+void SeriesFolder::adopt(const UnfinishedSave& save) const {
+  state_->superseded.reset();
+  supersede_beyond(step_of(save));
+  adopt_leftover(save.temporary, path(step_of(save)));
+  state_->adopted = step_of(save);
+}
+
+void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
+  clear_dead_temporaries(folder(), [&](const std::string& stem) {
+    const auto spares = [&](const auto& judged) {
+      return judged.second && judged.first.starts_with(stem);
+    };
+    return step_in(stem) && std::ranges::none_of(state_->judged, spares);
+  });
+  // Jobs that are each killed in their only save would otherwise never prune.
+  if (const auto adopted = std::exchange(state_->adopted, {}); adopted && *adopted < step)
+    prune_behind(*adopted, keep);
 
   state_->superseded.reset();
   std::error_code ignored;
   const fs::file_status old = fs::symlink_status(path(step), ignored);
-  if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old))) return;
+  const FolderContents contents(path(step));
+  if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old) ||
+                             (contents.has_parts && contents.foreign.empty())))
+    return;
   if (!fs::is_symlink(old) && is_read_only(path(step))) return;  // the save is refused
   const SupersededFolder& superseded = state_->superseded.emplace(absolute_);
   superseded.keep(path(step));
@@ -154,9 +197,9 @@ void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) const {
   std::int64_t kept = 1;
   for (const std::int64_t step : steps()) {
     if (step >= saved || (!state_->damaged.contains(step) && ++kept <= keep)) continue;
-    if (is_read_only(path(step))) continue;
+    if (is_read_only(path(step)) || !FolderContents(path(step)).foreign.empty()) continue;
     std::error_code error;
-    fs::remove(path(step), error);
+    remove_checkpoint(path(step), error);
     if (error) {
       fail(path(saved), " is saved, but ", path(step), " cannot be removed: ", error.message());
     }

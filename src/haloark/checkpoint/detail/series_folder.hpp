@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "haloark/checkpoint/detail/superseded.hpp"
-#include "haloark/io/detail/lock_file.hpp"
+#include "haloark/io/detail/temporary_name.hpp"
 
 namespace haloark::detail {
 
@@ -25,9 +26,23 @@ class SeriesFolder {
   /// The steps that have a checkpoint, newest first.
   std::vector<std::int64_t> steps() const;
 
-  /// Comes before a save. It creates the folder, durably, locks the series against other jobs, and
-  /// removes its temporary files. One that begins a run keeps the checkpoint that it would replace.
-  void prepare(std::int64_t step) const;
+  /// Comes before a save. It creates the folder, durably, and locks the series against other jobs.
+  void claim() const;
+
+  /// The temporary names of saves that may have been killed, oldest first. It leaves out those
+  /// that a later save has outdated, and with `skips_judged` those that `note` has heard of.
+  std::vector<UnfinishedSave> unfinished(bool skips_judged) const;
+  std::int64_t step_of(const UnfinishedSave& save) const { return step_in(save.stem).value_or(0); }
+  /// Names a whole one. It was the last save of its run, so any later steps are an earlier run's.
+  void adopt(const UnfinishedSave& save) const;
+  /// One that `may_be_whole` is never removed.
+  void note(const UnfinishedSave& save, bool may_be_whole) const {
+    state_->judged[save.temporary.filename()] = may_be_whole;
+  }
+
+  /// Comes next. It removes temporary files, and prunes behind a checkpoint that was adopted. A
+  /// save that begins a run keeps the checkpoint that it would replace.
+  void prepare(std::int64_t step, std::int64_t keep) const;
   /// Comes once that save is durable. A save that begins a run moves later checkpoints aside, and
   /// each prunes older ones.
   void conclude(std::int64_t saved, std::int64_t keep) const;
@@ -47,6 +62,8 @@ class SeriesFolder {
     std::set<std::int64_t> damaged;
     std::shared_ptr<Claim> claim;
     std::optional<std::int64_t> last_saved;
+    std::optional<std::int64_t> adopted;
+    std::map<std::string, bool> judged;          // by name, whether it may be whole
     std::optional<SupersededFolder> superseded;  // by the save that is under way
   };
 
@@ -55,10 +72,10 @@ class SeriesFolder {
   bool begins_run(std::int64_t step) const {
     return !state_->last_saved || step < *state_->last_saved;
   }
-  void claim() const;
   std::string name_of(std::int64_t step) const;
   std::optional<std::int64_t> step_named(const std::string& name) const;
-  std::vector<std::string> file_names() const;
+  /// The same for the start of a temporary name.
+  std::optional<std::int64_t> step_in(const std::string& stem) const;
   void supersede_beyond(std::int64_t saved) const;
   void prune_behind(std::int64_t saved, std::int64_t keep) const;
 

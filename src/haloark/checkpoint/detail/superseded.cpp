@@ -3,11 +3,24 @@
 #include <system_error>
 
 #include "haloark/core/detail/fail.hpp"
-#include "haloark/io/detail/atomic_file.hpp"
+#include "haloark/io/detail/replacement.hpp"
 
 namespace haloark::detail {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+void link_or_copy(const fs::path& file, const fs::path& kept) {
+  std::error_code error;
+  fs::create_hard_link(file, kept, error);
+  if (!error) return;
+  fs::copy_file(file, kept, error);
+  if (error) fail("cannot keep ", file, " in ", kept.parent_path(), ": ", error.message());
+  File(kept, File::Mode::read, kept).sync();
+}
+
+}  // namespace
 
 SupersededFolder::SupersededFolder(const fs::path& series) {
   for (int number = 1;; ++number) {
@@ -25,11 +38,11 @@ void SupersededFolder::keep(const fs::path& file) const {
   // A save would replace what a symbolic link leads to, so that cannot stay.
   if (fs::is_symlink(file, error)) return take(file);
   const fs::path kept = folder_ / file.filename();
-  fs::create_hard_link(file, kept, error);
-  if (!error) return;
-  fs::copy_file(file, kept, error);
-  if (error) fail("cannot keep ", file, " in ", folder_, ": ", error.message());
-  File(kept, File::Mode::read, kept).sync();
+  if (!fs::is_directory(file, error)) return link_or_copy(file, kept);
+  fs::create_directory(kept, file, error);
+  for (const fs::directory_entry& part : fs::directory_iterator(file))
+    link_or_copy(part, kept / part.path().filename());
+  sync_folder(kept);
 }
 
 void SupersededFolder::take(const fs::path& file) const {

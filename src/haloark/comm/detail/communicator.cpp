@@ -67,14 +67,31 @@ std::shared_ptr<const std::atomic<bool>> freed_flag(MPI_Comm comm) {
 
 Communicator::Communicator(MPI_Comm parent, Met met) {
   if (met == Met::no) meet(parent);
-  check_mpi(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
+  adopt(MPI_Comm_dup(parent, &comm_), "MPI_Comm_dup");
+}
+
+std::unique_ptr<Communicator> Communicator::split(int group) const {
+  std::unique_ptr<Communicator> part(new Communicator);
+  part->adopt(MPI_Comm_split(comm_, group, rank_, &part->comm_), "MPI_Comm_split");
+  return part;
+}
+
+std::unique_ptr<Communicator> Communicator::split_by_node() const {
+  std::unique_ptr<Communicator> node(new Communicator);
+  node->adopt(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node->comm_),
+              "MPI_Comm_split_type");
+  return node;
+}
+
+void Communicator::adopt(int code, const char* call) {
+  check_mpi(code, call);
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
 }
 
 Communicator::~Communicator() {
-  if (mpi_running()) MPI_Comm_free(&comm_);
+  if (comm_ != MPI_COMM_NULL && mpi_running()) MPI_Comm_free(&comm_);
 }
 
 void Communicator::agree(const std::optional<std::string>& failure,

@@ -71,6 +71,10 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
+  /// Collective. The ranks that give one group, or that share memory, in their order.
+  std::unique_ptr<Communicator> split(int group) const;
+  std::unique_ptr<Communicator> split_by_node() const;
+
   /// Collective. If any rank has a failure, all throw that of the lowest. Otherwise, if the
   /// fingerprints differ, all throw that the ranks disagree about `subject`. A rank without one
   /// agrees with any.
@@ -90,6 +94,10 @@ class Communicator {
   void broadcast(std::span<std::byte> bytes, int root) const;
 
  private:
+  Communicator() = default;
+  /// Takes over the handle, once MPI has made it.
+  void adopt(int code, const char* call);
+
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;

@@ -21,6 +21,10 @@ void reduce(const Communicator& comm, std::span<std::int64_t> numbers, MPI_Op op
   reduce_as(comm, numbers, MPI_INT64_T, operation);
 }
 
+void reduce(const Communicator& comm, std::span<std::uint64_t> numbers, MPI_Op operation) {
+  reduce_as(comm, numbers, MPI_UINT64_T, operation);
+}
+
 void reduce(const Communicator& comm, std::span<long double> numbers, MPI_Op operation) {
   reduce_as(comm, numbers, MPI_LONG_DOUBLE, operation);
 }

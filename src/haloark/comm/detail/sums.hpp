@@ -11,6 +11,7 @@ namespace haloark::detail {
 
 /// Replaces each number with its reduction over the ranks.
 void reduce(const Communicator& comm, std::span<std::int64_t> numbers, MPI_Op operation);
+void reduce(const Communicator& comm, std::span<std::uint64_t> numbers, MPI_Op operation);
 void reduce(const Communicator& comm, std::span<long double> numbers, MPI_Op operation);
 
 inline std::int64_t reduced(const Communicator& comm, std::int64_t number, MPI_Op operation) {

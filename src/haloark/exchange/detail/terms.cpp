@@ -3,19 +3,6 @@
 #include <vector>
 
 namespace haloark::detail {
-namespace {
-
-/// Of the axes that no list applies to.
-int shortest_axis(const StridedArray& array) {
-  int shortest = 0;
-  for (int axis = 1; axis < array.rank; ++axis) {
-    if (array.extents[axis] > 1 && (shortest == 0 || array.extents[axis] < array.extents[shortest]))
-      shortest = axis;
-  }
-  return shortest;
-}
-
-}  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis too many
 void record_terms(Recording& recording, const StridedArray& to, std::span<const TermArray> terms,

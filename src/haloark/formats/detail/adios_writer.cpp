@@ -3,8 +3,8 @@
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/formats/detail/adios_types.hpp"
-#include "haloark/io/detail/atomic_file.hpp"
 #include "haloark/io/detail/destination.hpp"
+#include "haloark/io/detail/replacement.hpp"
 
 namespace haloark::detail {
 namespace {

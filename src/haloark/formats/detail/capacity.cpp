@@ -8,9 +8,12 @@
 namespace haloark::detail {
 namespace {
 
-constexpr const char* no_walls = "the format has no place for ghosts beyond walls";
-
-bool has_walls(const Entry& entry) { return entry.within_walls() != entry.box(); }
+/// Null if the entry is a plain array.
+const char* irregularity_of(const Entry& entry) {
+  if (entry.has_gaps) return "the format has no place for a field with gaps";
+  return entry.within_walls() != entry.box() ? "the format has no place for ghosts beyond walls"
+                                             : nullptr;
+}
 
 }  // namespace
 
@@ -20,7 +23,7 @@ bool is_position(const Entry& entry) {
 }
 
 std::string unfit_for_openpmd(const Entry& entry, const Catalogue& catalogue) {
-  if (has_walls(entry)) return no_walls;
+  if (const char* const reason = irregularity_of(entry)) return reason;
   if (!entry.is_value() && entry.element.number == Number::opaque)
     return "openPMD's records hold only numbers";
   const auto locates = [&](const Entry& other) {
@@ -34,7 +37,7 @@ std::string unfit_for_openpmd(const Entry& entry, const Catalogue& catalogue) {
 }
 
 std::string unfit_for_openfpm(const Entry& entry, const Entry& first) {
-  if (has_walls(entry)) return no_walls;
+  if (const char* const reason = irregularity_of(entry)) return reason;
   const bool is_spatial = entry.kind == RecordKind::particles || entry.kind == RecordKind::field;
   const bool is_alike = entry.kind == first.kind && entry.species == first.species &&
                         entry.shape == first.shape && entry.grid == first.grid;
@@ -43,7 +46,7 @@ std::string unfit_for_openfpm(const Entry& entry, const Entry& first) {
 }
 
 std::string unfit_for_raw(const Entry& entry) {
-  if (has_walls(entry)) return no_walls;
+  if (const char* const reason = irregularity_of(entry)) return reason;
   return entry.kind == RecordKind::field ? "" : "a raw file holds one field";
 }
 

@@ -39,9 +39,9 @@ class OpenFpmReader final : public FileReader {
   std::int64_t interleaved_bytes() const override { return has_particles() ? struct_.bytes : 0; }
 
   WriterRanges ranges(std::size_t /*record*/) const override {
-    WriterRanges ranges{{0}};
-    for (const StructArray& block : arrays_) ranges.starts.push_back(block.own.hi[0]);
-    return ranges;
+    std::vector<std::int64_t> starts{0};
+    for (const StructArray& block : arrays_) starts.push_back(block.own.hi[0]);
+    return WriterRanges(std::move(starts));
   }
 
   void read(std::size_t record, std::span<const Box3> wanted, const TileSink& sink) override {

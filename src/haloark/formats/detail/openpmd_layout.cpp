@@ -10,6 +10,7 @@
 #include "haloark/formats/detail/capacity.hpp"
 #include "haloark/formats/detail/openpmd_names.hpp"
 #include "haloark/io/detail/data_provider.hpp"
+#include "haloark/io/detail/description.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -124,8 +125,10 @@ class Builder {
   }
 
  private:
+  /// The first record that has a time gives it to its iteration.
   void add_iteration(std::int64_t number, const Entry& entry) {
     if (iterations_.contains(number) && !entry.metadata.contains("time")) return;
+    if (entry.metadata.contains("time") && !timed_.insert(number).second) return;
     iterations_.insert(number);
     auto& attributes = tree_[concat("/data/", number)].attributes;
     attributes["time"] = Datum::number(known_number(entry, "time", format_.time));
@@ -161,13 +164,26 @@ class Builder {
 
   OpenPmd::Unit unit_for(const Entry& entry, const Place& place) {
     OpenPmd::Unit unit;
-    if (entry.kind == RecordKind::particles && place.locates()) unit = {format_.grid_unit_si, {1}};
+    if (entry.kind == RecordKind::particles && place.locates())
+      unit = {known_number(entry, "gridUnitSI", format_.grid_unit_si), {1}};
     for (const std::string& name : {entry.name.substr(0, entry.name.rfind('/')), entry.name}) {
       if (name == entry.species || !format_.units.contains(name)) continue;
       unit = format_.units.at(name);
       units_used_.insert(name);
     }
     return unit;
+  }
+
+  double time_offset(const Entry& entry, std::int64_t iteration, const OpenPmd::Unit& unit) const {
+    const double offset = known_number(entry, "timeOffset", unit.time_offset);
+    if (!entry.metadata.contains("time")) return offset;
+    const Node& node = *tree_.find(concat("/data/", iteration));
+    const auto usual = static_cast<double>(node.number("time", 0));
+    const auto usual_unit = static_cast<double>(node.number("timeUnitSI", 1));
+    const double own = known_number(entry, "time", usual);
+    const double own_unit = known_number(entry, "timeUnitSI", usual_unit);
+    if (own == usual && own_unit == usual_unit) return offset;
+    return (own + offset) * (own_unit / usual_unit) - usual;
   }
 
   void add_record(std::size_t record, const Entry& entry) {
@@ -185,7 +201,12 @@ class Builder {
     auto& common = tree_[place.path()].attributes;
     common["unitDimension"] =
         Datum::list(known(entry, "unitDimension", {unit.dimension.begin(), unit.dimension.end()}));
-    common["timeOffset"] = Datum::number(known_number(entry, "timeOffset", unit.time_offset));
+    common["timeOffset"] = Datum::number(time_offset(entry, place.iteration, unit));
+    for (const char* key : domain_keys) {
+      if (!entry.metadata.contains(key)) continue;
+      const auto& [numbers, texts] = entry.metadata.at(key);
+      common[key] = texts.empty() ? Datum::list(numbers) : Datum{{}, {}, texts, true};
+    }
     if (entry.metadata.contains("weightingPower")) {
       common["weightingPower"] = Datum::number(known_number(entry, "weightingPower", 0));
       common["macroWeighted"] =
@@ -311,6 +332,7 @@ class Builder {
   const Catalogue& catalogue_;
   const OpenPmd& format_;
   std::set<std::int64_t> iterations_;
+  std::set<std::int64_t> timed_;
   std::set<std::string> sections_;
   std::set<std::string> units_used_;
 };

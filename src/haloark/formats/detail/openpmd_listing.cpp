@@ -200,8 +200,7 @@ class Lister {
                         std::back_inserter(all));
     }
     const std::int64_t count = count_of(all);
-    const auto ranges = std::make_shared<WriterRanges>(
-        read_patches(container_, tree_, path, count).value_or(WriterRanges{{0, count}}));
+    const std::optional<WriterRanges> ranges = read_patches(container_, tree_, path, count);
     for (StoredComponent& component : all) {
       component.entry.species = species;
       component.entry.shape = {count};
@@ -233,10 +232,9 @@ class Lister {
   bool take_starts(StoredComponent& component) {
     const std::string starts = at(component.path).text(extension::starts);
     if (starts.empty()) return false;
-    const auto ranges =
+    component.ranges =
         ranges_from(read_list(container_, tree_, starts), component.entry.box().size());
-    require_sound(ranges.has_value(), file(), starts, " does not fit ", component.path);
-    component.ranges = std::make_shared<WriterRanges>(ranges.value_or(WriterRanges{}));
+    require_sound(component.ranges.has_value(), file(), starts, " does not fit ", component.path);
     return true;
   }
 

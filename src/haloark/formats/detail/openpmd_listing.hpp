@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +16,7 @@ struct StoredComponent {
   Entry entry;
   std::filesystem::path file;
   std::string path;
-  std::shared_ptr<const WriterRanges> ranges{};
+  std::optional<WriterRanges> ranges{};
 };
 
 struct OpenPmdListing {

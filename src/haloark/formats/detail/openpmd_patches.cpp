@@ -64,7 +64,7 @@ std::optional<WriterRanges> ranges_from(const std::vector<Wide>& starts, std::in
       starts.back() != total || !std::ranges::is_sorted(starts)) {
     return std::nullopt;
   }
-  return WriterRanges{{starts.begin(), starts.end()}};
+  return WriterRanges(std::vector<std::int64_t>(starts.begin(), starts.end()));
 }
 
 std::optional<WriterRanges> read_patches(ContainerReader& container, const Tree& tree,
@@ -98,7 +98,12 @@ std::optional<WriterRanges> read_patches(ContainerReader& container, const Tree&
     starts.push_back(starts.back() + counts[patch]);
   }
   std::optional<WriterRanges> ranges = ranges_from(starts, count);
-  if (ranges) ranges->boxes = boxes_of(container, tree, patches, order);
+  std::vector<Box3> boxes =
+      ranges ? boxes_of(container, tree, patches, order) : std::vector<Box3>();
+  if (!boxes.empty())
+    ranges->cells = [all = std::make_shared<std::vector<Box3>>(std::move(boxes))](int writer) {
+      return (*all)[writer];
+    };
   return ranges;
 }
 

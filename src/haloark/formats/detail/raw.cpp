@@ -46,7 +46,7 @@ class RawReader final : public FileReader {
 
   std::string stored_name(const Entry& /*wanted*/) const override { return entry(0).name; }
   /// The type is only the caller's word, so another type in the View is more likely a mistake.
-  bool converts() const override { return false; }
+  Converts converts() const override { return Converts::never; }
   bool reads_collectively() const override { return format_.collective; }
 
   void read(std::size_t /*record*/, std::span<const Box3> wanted, const TileSink& sink) override {
@@ -108,10 +108,11 @@ Sizes tile_to_write(const std::filesystem::path& path, const Raw& format,
   if (!format.tile.empty() || format.layout != RawLayout::log) return format.tile;
   if (const auto name = parse_raw_name(path)) return name->tile;
   const StoredGrid* const stored = catalogue.grid_of(catalogue.entries[0]);
-  if (stored == nullptr || stored->blocks.empty()) return {};
+  if (stored == nullptr) return {};
+  const std::vector<Block> blocks = stored->partition().overlapping({{}, stored->grid.cells});
   const auto size_of = [](const Block& block) { return block.box.hi - block.box.lo; };
-  const Index3 size = size_of(stored->blocks.front());
-  for (const Block& block : stored->blocks) {
+  const Index3 size = size_of(blocks.front());
+  for (const Block& block : blocks) {
     if (size_of(block) != size)
       fail("the log layout needs blocks of one size, or the size of a tile");
   }

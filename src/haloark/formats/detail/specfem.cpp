@@ -28,12 +28,15 @@ class SpecfemReader final : public FileReader {
       fail(path, " holds no SPECFEM kernel: no variable is named NAME/array");
   }
 
-  WriterRanges ranges(std::size_t record) const override { return kernels_[record].ranges; }
+  WriterRanges ranges(std::size_t record) const override {
+    return WriterRanges(kernels_[record].starts);
+  }
 
   void read(std::size_t record, std::span<const Box3> wanted, const TileSink& sink) override {
     const Kernel& kernel = kernels_[record];
-    for (int writer = 0; writer < kernel.ranges.writers(); ++writer) {
-      const Box3 block = kernel.ranges.range(writer);
+    for (int writer = 0; writer < kernel.writers(); ++writer) {
+      const Box3 block =
+          range_box(kernel.starts[writer], kernel.starts[writer + 1] - kernel.starts[writer]);
       for (const Box3& box : wanted) {
         const Box3 common = intersection(box, block);
         read_by_slabs(record, {&common, 1}, sink, [&](const Tile& tile, std::byte* to) {
@@ -48,8 +51,10 @@ class SpecfemReader final : public FileReader {
  private:
   struct Kernel {
     std::string path;
-    WriterRanges ranges{{0}};
+    std::vector<std::int64_t> starts{0};
     std::vector<std::int64_t> offsets{};  // of the writers' blocks in the file's array
+
+    int writers() const { return static_cast<int>(offsets.size()); }
   };
 
   void add(const Tree& tree, const std::string& name, const Node& array, const Shape& shape) {
@@ -66,7 +71,7 @@ class SpecfemReader final : public FileReader {
     const std::int64_t stride = slots > std::ssize(blocks) ? shape[0] / slots : 0;
     const auto add_writer = [&](std::int64_t offset, std::int64_t count) {
       kernel.offsets.push_back(offset);
-      kernel.ranges.starts.push_back(kernel.ranges.starts.back() + count);
+      kernel.starts.push_back(kernel.starts.back() + count);
     };
     std::int64_t end = 0;
     for (const auto& [start, count] : blocks) {
@@ -77,15 +82,14 @@ class SpecfemReader final : public FileReader {
         listing().passed_over.insert(name.substr(1));
         return;
       }
-      while (stride > 0 && kernel.ranges.writers() < std::min(start[0] / stride, slots))
-        add_writer(0, 0);
+      while (stride > 0 && kernel.writers() < std::min(start[0] / stride, slots)) add_writer(0, 0);
       add_writer(start[0], count[0]);
       end = start[0] + count[0];
     }
-    while (kernel.ranges.writers() < std::max<std::int64_t>(slots, 1)) add_writer(0, 0);
-    listing().writers = std::max(listing().writers, kernel.ranges.writers());
+    while (kernel.writers() < std::max<std::int64_t>(slots, 1)) add_writer(0, 0);
+    listing().writers = std::max(listing().writers, kernel.writers());
     listing().entries.push_back(
-        {name.substr(1), RecordKind::array, array.type, {kernel.ranges.starts.back()}});
+        {name.substr(1), RecordKind::array, array.type, {kernel.starts.back()}});
     kernels_.push_back(std::move(kernel));
   }
 
@@ -97,7 +101,7 @@ class SpecfemReader final : public FileReader {
 struct Slots {
   Slots(const Communicator& comm, const DataProvider& provider, std::size_t record)
       : path(clean_path(provider.catalogue.entries[record].name)),
-        ranges{writer_starts(comm, provider, record)} {
+        ranges(writer_starts(comm, provider, record)) {
     for (int writer = 0; writer < ranges.writers(); ++writer) {
       size = std::max(size, ranges.range(writer).size());
     }

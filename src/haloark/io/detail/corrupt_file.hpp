@@ -13,26 +13,38 @@ class CorruptFile : public Error {
   using Error::Error;
 };
 
+/// A file is of another format, or of none.
+class ForeignFile : public Error {
+ public:
+  using Error::Error;
+};
+
 template <class... Parts>
 void require_sound(bool holds, const std::filesystem::path& path, const Parts&... cause) {
   if (!holds) throw CorruptFile(concat(path, " is damaged: ", cause...));
 }
 
-/// As Communicator::run_collectively, but a CorruptFile keeps its type on every rank.
+/// As Communicator::run_collectively, but those two errors keep their types on every rank.
 template <class Work>
 void read_collectively(const Communicator& comm, const Work& work) {
-  bool damaged = false;
+  enum Fault : std::uint8_t { other, foreign, corrupt };
+  Fault fault = other;
   try {
     comm.run_collectively([&] {
       try {
         work();
+      } catch (const ForeignFile&) {
+        fault = foreign;
+        throw;
       } catch (const CorruptFile&) {
-        damaged = true;
+        fault = corrupt;
         throw;
       }
     });
   } catch (const Error& error) {
-    if (reduced(comm, damaged ? 1 : 0, MPI_MAX) == 1) throw CorruptFile(error.what());
+    const std::int64_t worst = reduced(comm, fault, MPI_MAX);
+    if (worst == corrupt) throw CorruptFile(error.what());
+    if (worst == foreign) throw ForeignFile(error.what());
     throw;
   }
 }

@@ -39,7 +39,14 @@ class DataProvider {
   /// Appends whole tiles to bytes in pinned memory, with one fence at most.
   virtual void fetch_all(std::span<const RecordTile> tiles, ArchiveCore& pinned);
 
+  /// The writers whose parts of a checkpoint this rank has: the first, and the end.
+  std::pair<int, int> writers_of(const Communicator& comm) const {
+    return {share_start(catalogue.writers, comm.size(), comm.rank()),
+            share_start(catalogue.writers, comm.size(), comm.rank() + 1)};
+  }
+
   Catalogue catalogue;
+  std::uint64_t signature = 0;           // of the values, which tell one step from another
   std::vector<std::vector<Part>> parts;  // this rank's, by record; none is empty
 };
 

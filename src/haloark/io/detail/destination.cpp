@@ -43,22 +43,33 @@ bool has_iteration_mark(const std::string& name) {
 
 }  // namespace
 
-fs::path destination_of(const fs::path& path) {
-  // Every step would replace the same file.
-  if (has_iteration_mark(path.filename())) {
-    fail("cannot save ", path,
-         ": only openPMD puts an iteration for %T; choose that format, or another name");
-  }
+void check_names_a_file(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status)))
+    fail("cannot create ", path, ": it must name a file, not a folder or a device");
+}
+
+fs::path past_links(const fs::path& path) {
   // The kernel refuses here a loop of links, and a link that it does not let us follow.
   std::error_code error;
   if (!fs::status_known(fs::status(path, error))) {
     fail("cannot create ", path, ": ", error.message());
   }
   fs::path reached = fs::absolute(path);
-  while (fs::is_symlink(reached, error)) {
-    reached = reached.parent_path() / fs::read_symlink(reached);
+  for (;; reached = reached.parent_path() / fs::read_symlink(reached)) {
     if (!reached.has_filename()) reached = reached.parent_path();
+    if (!fs::is_symlink(reached, error)) return reached;
   }
+}
+
+fs::path destination_of(const fs::path& path) {
+  // Every step would replace the same file.
+  if (has_iteration_mark(path.filename())) {
+    fail("cannot save ", path,
+         ": only openPMD puts an iteration for %T; choose that format, or another name");
+  }
+  fs::path reached = past_links(path);
   if (is_read_only(reached)) {
     fail("cannot save ", path, ": it is read-only; make it writable, or remove it");
   }

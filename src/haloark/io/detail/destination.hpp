@@ -5,6 +5,12 @@
 // A save renames a new file into place. These make that behave like writing into the old one.
 namespace haloark::detail {
 
+/// Throws if the path is a folder or a device.
+void check_names_a_file(const std::filesystem::path& path);
+
+/// The absolute path that it leads to, though nothing may be there.
+std::filesystem::path past_links(const std::filesystem::path& path);
+
 /// The absolute path that a save to `path` replaces, past any symbolic links. Throws if that is
 /// read-only, or if the name is a pattern.
 std::filesystem::path destination_of(const std::filesystem::path& path);

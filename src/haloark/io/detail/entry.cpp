@@ -37,7 +37,12 @@ std::string Entry::summary() const {
     case RecordKind::archive: return "an Archive" + each;
     case RecordKind::field:
       return concat("a field of ", shape_text(info().shape, axes()), ' ',
-                    element.components > 0 ? type : "cells", nodal);
+                    element.components > 0 ? type : "cells",
+                    component_shape.empty()
+                        ? ""
+                        : concat(" as ", shape_text(component_shape,
+                                                    static_cast<int>(component_shape.size()))),
+                    nodal);
     case RecordKind::particles: return "a particle attribute of " + type;
     case RecordKind::array: return "an array of " + type;
     case RecordKind::value: break;
@@ -58,7 +63,9 @@ RecordInfo Entry::info() const {
           .centring = centring,
           .lower_walls = walls.lower,
           .upper_walls = walls.upper,
-          .metadata = metadata};
+          .metadata = metadata,
+          .component_shape = component_shape,
+          .has_gaps = has_gaps};
 }
 
 bool is_possible(const std::vector<std::int64_t>& shape, const ElementType& element) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "haloark/core/element.hpp"
+#include "haloark/io/detail/stored_grid.hpp"
 #include "haloark/io/detail/tile.hpp"
 #include "haloark/io/record_info.hpp"
 #include "haloark/plan/detail/grid.hpp"
@@ -14,6 +15,7 @@
 namespace haloark::detail {
 
 inline constexpr std::size_t max_name_bytes = 1024;
+inline constexpr std::size_t max_component_indices = 4;  // a View's three, and a Vector's
 inline constexpr std::int64_t max_element_bytes = 16 << 20;
 inline constexpr std::int64_t max_record_bytes = std::int64_t{1} << 60;
 
@@ -36,6 +38,9 @@ struct Entry {
   std::string former_name{};          // in the file that it was converted from
   std::string former_species{};
   bool is_filler = false;  // a conversion has added it, because the format demands it
+  std::vector<std::int64_t> component_shape{};  // if a field's components have several indices
+  bool has_gaps = false;                        // a field has only the points of its grid's blocks
+  int list = 0;  // in a checkpoint, the ranged records that have one list have the same ranges
 
   int axes() const { return static_cast<int>(shape.size()); }
   /// Whether each writer has a range of it.
@@ -65,12 +70,6 @@ struct Entry {
 
 /// Whether an array of this shape is small enough that no product of its sizes overflows.
 bool is_possible(const std::vector<std::int64_t>& shape, const ElementType& element);
-
-/// A decomposition, as the writers had it.
-struct StoredGrid {
-  Grid grid;
-  std::vector<Block> blocks;  // by rank
-};
 
 /// All that a file says of its records.
 struct Catalogue {

@@ -43,6 +43,7 @@ void FileReader::read_into(std::size_t record, const Tile& tile, std::byte* byte
     copy_on_host(within(tile.array(bytes, element), shifted(common, -tile.box.lo)),
                  within(part.array(arrived.data(), element), shifted(common, -part.box.lo)));
   };
+  check_stored(record, {&tile.box, 1});
   read(record, {&tile.box, 1}, {place, take});
 }
 

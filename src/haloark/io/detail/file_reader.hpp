@@ -14,6 +14,7 @@
 
 #include "haloark/io/detail/entry.hpp"
 #include "haloark/io/detail/numbers.hpp"
+#include "haloark/io/detail/writer_ranges.hpp"
 
 namespace haloark::detail {
 
@@ -29,15 +30,12 @@ struct TileSink {
   std::int64_t tile_bytes = cached_bytes;
 };
 
-/// Which writer has which range of a record.
-struct WriterRanges {
-  std::vector<std::int64_t> starts;  // one for each writer, and then the end
-  std::vector<Box3> boxes{};         // the writers' cells, if the file tells
-
-  int writers() const { return static_cast<int>(starts.size()) - 1; }
-  Box3 range(int writer) const {
-    return range_box(starts[writer], starts[writer + 1] - starts[writer]);
-  }
+/// The other types of number that a record may be loaded as.
+enum class Converts : std::uint8_t {
+  never,
+  widening,  // those that hold all the values of its own
+  checked,   // any, but an integer must keep its value
+  rounding
 };
 
 /// An open file, as every format presents one. Only opening it is collective.
@@ -56,18 +54,19 @@ class FileReader {
   /// Throws if there is none, saying what there is.
   std::size_t record_named(const std::string& name) const;
 
+  /// Throws unless the file has all of the boxes.
+  virtual void check_stored(std::size_t /*record*/, std::span<const Box3> /*wanted*/) {}
   /// Hands over disjoint tiles that cover the wanted boxes, and may reach beyond them.
   virtual void read(std::size_t record, std::span<const Box3> wanted, const TileSink& sink) = 0;
 
   /// Gives each writer's range of a record that `is_ranged`.
   virtual WriterRanges ranges(std::size_t record) const {
-    return {{0, entry(record).box().size()}};
+    return WriterRanges({0, entry(record).box().size()});
   }
 
   /// The file's name for what a caller asks for.
   virtual std::string stored_name(const Entry& wanted) const { return wanted.name; }
-  /// Whether a record may be loaded as another type of number.
-  virtual bool converts() const { return true; }
+  virtual Converts converts() const { return Converts::rounding; }
   /// Rounding carries no number of the record out of this.
   virtual Interval bounds(std::size_t /*record*/) const { return {}; }
   /// Whether `read` is collective.

@@ -31,12 +31,10 @@ void naming(const FileReader& reader, const Entry& stored, const Work& work) {
 
 std::vector<Origin> origins_of(const Box3& rows, const WriterRanges& ranges) {
   std::vector<Origin> origins;
-  for (int writer = 0; writer < ranges.writers(); ++writer) {
+  for (const int writer : ranges.writers_with(rows)) {
     const Box3 common = intersection(rows, ranges.range(writer));
-    if (common.empty()) continue;
     origins.push_back({writer, static_cast<std::size_t>(common.lo[0] - rows.lo[0]),
-                       static_cast<std::size_t>(common.size()),
-                       ranges.boxes.empty() ? Box3{} : ranges.boxes[writer]});
+                       static_cast<std::size_t>(common.size()), ranges.cells(writer)});
   }
   return origins;
 }
@@ -62,6 +60,7 @@ class Loader {
       } else {
         naming(reader_, stored, [&] { choose_rows(record.name(), own); });
       }
+      for (const Target& target : own) check_stored(target);
       if (own.front().local.object) fetch_object(own.front());
     }
     check_counts();
@@ -147,6 +146,12 @@ class Loader {
 
   static bool is_plain_value(const LocalRecord& local) {
     return local.entry.kind == RecordKind::value || local.entry.kind == RecordKind::text;
+  }
+
+  void check_stored(const Target& target) const {
+    const std::vector<Box3> wanted =
+        target.local.is_field() ? boxes_of(target) : std::vector{target.rows};
+    for (const std::size_t record : target.records) reader_.check_stored(record, wanted);
   }
 
   /// A trivially copyable object may have been saved as plain bytes.
@@ -285,6 +290,8 @@ class Loader {
     const Entry& stored = reader_.entry(record);
     const ElementType& element = local.entry.element;
     const bool converts = scalar_of(stored.element) != scalar_of(element);
+    const bool exactly =
+        reader_.converts() == Converts::checked && stored.element.number != Number::floating;
     std::vector<std::byte> unconverted;
     const auto place = [&](const Tile& tile) {
       if (!converts) return stager_.place(local, tile, component);
@@ -296,7 +303,7 @@ class Loader {
         naming(reader_, stored, [&] {
           convert_numbers(element, stager_.place(local, tile, component), stored.element,
                           unconverted.data(), tile.box.size() * stored.element.components,
-                          reader_.bounds(record));
+                          reader_.bounds(record), exactly);
         });
       }
       stager_.unpack(local, tile, component);

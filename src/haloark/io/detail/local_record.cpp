@@ -5,6 +5,7 @@
 
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/io/detail/data_provider.hpp"
+#include "haloark/io/detail/saved_points.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -17,14 +18,14 @@ Widths beyond_walls(const Grid& grid, Widths ghosts) {
   return ghosts;
 }
 
-/// A block's own points, and the layers beyond the walls that it touches.
-Box3 saved_points(const Grid& grid, const Box3& block, const Entry& entry) {
-  Box3 points = grid.owned_points(block, entry.centring);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (block.lo[axis] == 0) points.lo[axis] -= entry.walls.lower[axis];
-    if (block.hi[axis] == grid.cells[axis]) points.hi[axis] += entry.walls.upper[axis];
-  }
-  return points;
+/// A Vector's components count as the last index. Empty unless several indices have several values.
+std::vector<std::int64_t> component_shape_of(const StridedArray& array) {
+  std::vector<std::int64_t> shape(&array.extents[Patch::component_axis],
+                                  array.extents.data() + array.rank);
+  shape.push_back(array.element.components);
+  std::erase(shape, 1);
+  if (shape.size() == 1) shape.clear();
+  return shape;
 }
 
 /// Whether the process after this one in `comm` is among `others`. When each rank asks that, they
@@ -109,16 +110,23 @@ struct Collector {
     const Box3 all = grown(grid.all_points(entry.centring), entry.walls);
     for (int axis = 0; axis < grid.dimensions; ++axis) entry.shape[axis] = all.extent(axis);
 
+    entry.has_gaps = decomposition.partition().has_gaps();
+
     const Topology topology(decomposition.partition());
-    for (std::size_t number = 0; number < patches.size(); ++number) {
+    SavedPoints saved(decomposition.partition(), entry);
+    for (int number = 0; number < std::ssize(patches); ++number) {
       const Patch& patch = patches[number];
       const Box3& block = decomposition.blocks()[number];
       if (patch.empty()) continue;
-      const auto add = [&](const Box3& box) {
-        local.patches.push_back({patch.array, patch.origin, box});
+      const auto add = [&](const Box3& box, const Index3& shift = {}) {
+        local.patches.push_back({patch.array, patch.origin + shift, box});
       };
-      add(loading() ? grid.held_points(block, entry.centring) : saved_points(grid, block, entry));
-      if (!loading()) continue;
+      if (!loading()) {
+        for (const auto& [box, shift] : saved.of({decomposition.comm().rank(), number, block}))
+          add(box, shift);
+        continue;
+      }
+      add(grid.held_points(block, entry.centring));
       const Regions regions(topology, 0, block, ghosts, entry.centring);
       for (const Wall<3>& wall : regions.walls()) add(shifted(wall.box, regions.ghosted().lo));
     }
@@ -151,9 +159,9 @@ struct Collector {
       entry.centring.nodal[axis] = field.options().centring.nodal[axis];
     }
     for (const Patch& patch : patches) {
-      if (patch.array.rank > max_rank)
-        fail("the field \"", name, "\" has several component indices, and a file's has one");
-      if (!patch.empty()) entry.element = side_by_side(patch.array.element, patch.components());
+      if (patch.empty()) continue;
+      entry.element = side_by_side(patch.array.element, patch.components());
+      entry.component_shape = component_shape_of(patch.array);
     }
     locals.push_back({.entry = std::move(entry), .inferred_ghosts = inferred});
     return patches;
@@ -193,8 +201,6 @@ struct Collector {
   }
 
   void check_grid(const DecompositionImpl& decomposition) const {
-    if (!loading() && decomposition.partition().has_gaps())
-      fail("cannot save \"", name, "\": its decomposition has gaps, and a file's has none");
     if (decomposition.comm().size() != comm.size() || !has_next_rank(decomposition.comm(), comm)) {
       fail('"', name, "\" is decomposed over other ranks than the communicator's");
     }
@@ -209,6 +215,13 @@ struct Collector {
     return element;
   }
 };
+
+void describe(const Record& record, LocalRecord& local) {
+  const Grid* const grid = local.decomposition != nullptr ? &local.decomposition->grid() : nullptr;
+  if (const auto cause = failure_of(
+          [&] { local.entry.metadata = record.description().metadata_of(local.entry, grid); }))
+    fail("cannot save \"", record.name(), "\": ", *cause);
+}
 
 }  // namespace
 
@@ -258,7 +271,10 @@ std::vector<LocalRecord> local_records(const Execution& exec, const Communicator
     if (record.name().empty()) fail("a record has no name");
     const std::size_t first = locals.size();
     std::visit(Collector{exec, comm, direction, record.name(), locals}, record.content());
-    for (LocalRecord& local : std::span(locals).subspan(first)) local.content = &record.content();
+    for (LocalRecord& local : std::span(locals).subspan(first)) {
+      local.content = &record.content();
+      if (direction == Direction::pack) describe(record, local);
+    }
   }
   return locals;
 }

@@ -17,9 +17,9 @@ struct LocalRecord {
   const DecompositionImpl* decomposition = nullptr;
   Index3 inferred_ghosts = not_inferred;
 
-  /// A field's boxes are global points, which may be ghosts or periodic images until they are
-  /// placed in the file's entry. Anything else has one patch of rows, once `hold_rows` has been
-  /// called.
+  /// For a load, a field's boxes are global points, which may be ghosts or periodic images until
+  /// they are placed in the file's entry. Anything else has one patch of rows, once `hold_rows` has
+  /// been called.
   std::vector<Patch> patches{};
 
   std::shared_ptr<BasicArchive> object{};  // what an object is written to, or read from

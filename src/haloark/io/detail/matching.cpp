@@ -49,12 +49,14 @@ std::vector<std::size_t> components_of(const FileReader& reader, const LocalReco
 void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& stored,
                const ElementType& wanted) {
   const Entry& asked = local.entry;
-  const bool convertible = reader.converts() && wanted.components == stored.element.components &&
-                           wanted.number != Number::opaque &&
-                           stored.element.number != Number::opaque;
+  const bool convertible =
+      reader.converts() != Converts::never && wanted.components == stored.element.components &&
+      wanted.number != Number::opaque && stored.element.number != Number::opaque;
   bool fits = wanted == stored.element || convertible || asked.element.components == 0;
   fits &=
       asked.kind == stored.kind || (is_list_of_rows(asked.kind) && is_list_of_rows(stored.kind));
+  fits &= asked.component_shape == stored.component_shape || asked.component_shape.empty() ||
+          stored.component_shape.empty();
   fits &= asked.per_rank == stored.per_rank && (asked.per_rank || asked.axes() == stored.axes());
   if (local.is_field() && local.decomposition != nullptr) {
     fits &= asked.info().shape == stored.info().shape;
@@ -67,6 +69,11 @@ void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& 
     fail("in ", reader.path(), ", \"", stored.name, "\" is ", stored.summary(), ", not ",
          is_box ? concat("a field of ", asked.axes(), " dimensions and ", type_name(wanted))
                 : summary);
+  }
+  if (reader.converts() == Converts::widening && convertible && !widens(wanted, stored.element)) {
+    fail("in ", reader.path(), ", \"", stored.name, "\" is ", stored.summary(),
+         ", not all of whose values fit ", type_name(wanted),
+         "; to check each and narrow it, load with Checkpoint{.narrow = true}");
   }
   if (!is_box || local.patches.empty()) return;
   const Box3& box = local.patches.front().box;
@@ -101,7 +108,7 @@ std::vector<std::size_t> match(const FileReader& reader, const LocalRecord& loca
 Box3 rows_of(const Portion& portion, const WriterRanges& ranges, const Communicator& comm) {
   using Rule = PortionRule;
   const auto [rule, first, count] = portion.rule();
-  const std::int64_t total = ranges.starts.back();
+  const std::int64_t total = ranges.total();
   const auto share_of = [&](std::int64_t things) {
     return std::pair(share_start(things, comm.size(), comm.rank()),
                      share_start(things, comm.size(), comm.rank() + 1));
@@ -111,7 +118,7 @@ Box3 rows_of(const Portion& portion, const WriterRanges& ranges, const Communica
     case Rule::of_writer: return range_of(first, ranges);
     case Rule::by_writer: {
       const auto [begin, end] = share_of(ranges.writers());
-      return range_box(ranges.starts[begin], ranges.starts[end] - ranges.starts[begin]);
+      return ranges.range(static_cast<int>(begin), static_cast<int>(end));
     }
     case Rule::range:
       if (first < 0 || count < 0 || count > total - first) {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <iomanip>
 #include <limits>
 
 #include "haloark/core/detail/fail.hpp"
@@ -22,6 +23,12 @@ bool holds(Wide number) {
   } else {
     return in_range || !std::isfinite(number);
   }
+}
+
+[[noreturn]] void refuse_number(Wide number, const ElementType& type) {
+  const bool is_whole = std::abs(number) < 0x1p64L && number == std::trunc(number);
+  fail("it holds ", std::setprecision(is_whole ? 20 : 6), number, ", which does not fit ",
+       scalar_name(type));
 }
 
 }  // namespace
@@ -51,6 +58,21 @@ ElementType type_named(std::string_view name) {
   return *type;
 }
 
+bool widens(const ElementType& to, const ElementType& from) {
+  if (to.number == Number::boolean || from.number == Number::boolean)
+    return from.number == Number::boolean;
+  bool holds_all = false;
+  with_scalar(to, [&]<class To>(To /*zero*/) {
+    with_scalar(from, [&]<class From>(From /*zero*/) {
+      using Wider = std::numeric_limits<To>;
+      using Own = std::numeric_limits<From>;
+      holds_all = Wider::digits >= Own::digits && (Wider::is_signed || !Own::is_signed) &&
+                  (Own::is_integer || !Wider::is_integer);
+    });
+  });
+  return holds_all;
+}
+
 void read_numbers(const ElementType& type, const std::byte* from, std::int64_t stride,
                   std::span<Wide> numbers) {
   with_scalar(type, [&](auto scalar) {
@@ -66,9 +88,8 @@ void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::
   with_scalar(type, [&]<class T>(T scalar) {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       const Wide number = numbers[i];
-      if (!holds<T>(number) || (type.number == Number::boolean && number > 1)) {
-        fail("it holds ", number, ", which does not fit ", scalar_name(type));
-      }
+      if (!holds<T>(number) || (type.number == Number::boolean && number > 1))
+        refuse_number(number, type);
       scalar = static_cast<T>(number);
       if constexpr (std::is_floating_point_v<T>) {
         if (!bounds.empty()) scalar = bounds.kept_inside(scalar, number);
@@ -79,12 +100,19 @@ void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::
 }
 
 void convert_numbers(const ElementType& to_type, std::byte* to, const ElementType& from_type,
-                     const std::byte* from, std::int64_t scalars, const Interval& bounds) {
+                     const std::byte* from, std::int64_t scalars, const Interval& bounds,
+                     bool exactly) {
   std::array<Wide, 512> batch{};
+  std::array<Wide, 512> written{};
   for (std::int64_t done = 0; done < scalars; done += std::ssize(batch)) {
     const auto numbers = std::span(batch).first(std::min(std::ssize(batch), scalars - done));
     read_numbers(from_type, from + done * from_type.scalar_bytes, from_type.scalar_bytes, numbers);
     write_numbers(to_type, numbers, to + done * to_type.scalar_bytes, bounds);
+    if (!exactly) continue;
+    read_numbers(to_type, to + done * to_type.scalar_bytes, to_type.scalar_bytes,
+                 std::span(written).first(numbers.size()));
+    const auto rounded = std::ranges::mismatch(numbers, written).in1;
+    if (rounded != numbers.end()) refuse_number(*rounded, to_type);
   }
 }
 

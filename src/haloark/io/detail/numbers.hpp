@@ -62,6 +62,9 @@ std::optional<ElementType> scalar_named(std::string_view name);
 /// The inverse of `type_name`. Throws, naming the types, if there is no such one.
 ElementType type_named(std::string_view name);
 
+/// Whether `to` holds every value of `from`.
+bool widens(const ElementType& to, const ElementType& from);
+
 /// Reads scalars that lie `stride` bytes apart. Opaque bytes count as unsigned.
 void read_numbers(const ElementType& type, const std::byte* from, std::int64_t stride,
                   std::span<Wide> numbers);
@@ -71,7 +74,9 @@ void read_numbers(const ElementType& type, const std::byte* from, std::int64_t s
 void write_numbers(const ElementType& type, std::span<const Wide> numbers, std::byte* to,
                    const Interval& bounds = {});
 
+/// With `exactly`, a number that has to be rounded is an Error too.
 void convert_numbers(const ElementType& to_type, std::byte* to, const ElementType& from_type,
-                     const std::byte* from, std::int64_t scalars, const Interval& bounds = {});
+                     const std::byte* from, std::int64_t scalars, const Interval& bounds = {},
+                     bool exactly = false);
 
 }  // namespace haloark::detail

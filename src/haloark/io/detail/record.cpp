@@ -1,9 +1,11 @@
 // These are not inline, so that programs which save nothing compile quickly.
 #include "haloark/io/record.hpp"
 
+#include <algorithm>
 #include <typeinfo>
 
 #include "haloark/core/detail/checksum.hpp"
+#include "haloark/core/detail/fail.hpp"
 
 namespace haloark {
 namespace detail {
@@ -41,6 +43,49 @@ Record::Record(std::string name, detail::RecordContent content)
       content_(std::move(content)),
       variables_(std::visit(
           [this](const auto& record) { return detail::variables_of(record, name_); }, content_)) {}
+
+Record Record::with_domain(std::function<Domain<3>()> domain, int dimensions, double unit_si,
+                           detail::Variable variable) const {
+  Record record = *this;
+  const Domain<3> now = domain();
+  variable.contents = detail::fingerprint(0, now.lo, now.hi);
+  for (const std::vector<double>& edges : now.edges)
+    variable.contents = detail::checksum(std::as_bytes(std::span(edges)), variable.contents);
+
+  record.variables_.push_back(variable);
+  record.description_.domain = std::move(domain);
+  record.description_.dimensions = dimensions;
+  record.description_.length_si = unit_si;
+  return record;
+}
+
+Record Record::with_time(std::function<double()> time, double unit_si,
+                         detail::Variable variable) const {
+  Record record = *this;
+  variable.contents = detail::fingerprint(0, time());
+  variable.kind = ~variable.kind;  // it may be that line's count too
+  record.variables_.push_back(variable);
+  record.description_.time = std::move(time);
+  record.description_.time_si = unit_si;
+  return record;
+}
+
+Record Record::with_unit(const Unit& unit) const {
+  Record record = *this;
+  record.description_.units[""] = unit;
+  return record;
+}
+
+Record Record::with_unit(const std::string& attribute, const Unit& unit) const {
+  const auto* const species = std::get_if<detail::RangeRecord>(&content_);
+  if (species == nullptr ||
+      std::ranges::count(species->attributes, attribute, &NamedAttribute::name) == 0)
+    detail::fail("a unit is given for \"", attribute, "\", which is no attribute of \"", name_,
+                 '"');
+  Record record = *this;
+  record.description_.units[attribute] = unit;
+  return record;
+}
 
 Record field(std::string name, detail::GridArgument grid, const detail::FieldArgument& data) {
   return {std::move(name), detail::FieldRecord{std::move(grid), data}};

@@ -10,6 +10,7 @@
 #include "haloark/io/detail/data_provider.hpp"
 #include "haloark/io/detail/format.hpp"
 #include "haloark/io/detail/tile_stager.hpp"
+#include "haloark/plan/detail/listed_partition.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -24,19 +25,21 @@ std::uint64_t signature_of(const LocalRecord& local, std::uint64_t seed) {
 
 /// Collective. The decomposition, with the ranks numbered as in `comm`.
 StoredGrid stored(const DecompositionImpl& decomposition, const Communicator& comm) {
+  if (reduced(comm, decomposition.comm().rank() == comm.rank() ? 0 : 1, MPI_MAX) == 0)
+    return StoredGrid::of(decomposition.shared_partition());
   // Open MPI takes quadratic time to translate every rank.
   const std::vector<int> translated =
       gather_everywhere(comm, std::vector{decomposition.comm().rank()});
   if (std::set(translated.begin(), translated.end()).size() != translated.size()) {
     fail("the ranks give decompositions on different communicators");
   }
-  StoredGrid grid{decomposition.grid(), {}};
+  std::vector<Block> blocks;
   for (int rank = 0; rank < comm.size(); ++rank) {
     for (int number = 0; const Box3& box : decomposition.blocks_of(translated[rank])) {
-      grid.blocks.push_back({rank, number++, box.empty() ? Box3{} : box});
+      blocks.push_back({rank, number++, box});
     }
   }
-  return grid;
+  return StoredGrid::of(std::make_shared<ListedPartition>(decomposition.grid(), std::move(blocks)));
 }
 
 /// The caller's records, ready for any format, in the order in which rank 0 gave them.
@@ -95,6 +98,9 @@ void RecordProvider::agree_on_order() {
   std::optional<std::string> failure;
   if (twin != by_name.end()) failure = concat("two records are named \"", name_of(*twin), '"');
   comm_.agree(failure, print, "the names, kinds or decompositions of the records to save");
+  for (const std::int64_t local : by_name)
+    print = signature_of(locals_[local].entry.metadata, print);
+  comm_.agree({}, print, "the domains, units or times of the records to save", Met::yes);
 
   std::vector<std::int64_t> places = by_name;
   if (comm_.rank() != 0) std::ranges::fill(places, 0);
@@ -108,25 +114,33 @@ void RecordProvider::agree_on_order() {
 
 /// A rank that holds none of a field learns its type from the others.
 void RecordProvider::complete_field_types() {
-  const auto code_of = [](const ElementType& type) {
-    return std::int64_t{type.components} << 16 | type.scalar_bytes << 8 |
-           static_cast<int>(type.number);
-  };
-  std::vector<std::int64_t> codes(locals_.size());
-  std::ranges::transform(locals_, codes.begin(),
-                         [&](const LocalRecord& local) { return code_of(local.entry.element); });
+  constexpr std::size_t codes_each = 1 + max_component_indices;
+  std::vector<std::int64_t> codes;
+  for (const LocalRecord& local : locals_) {
+    const ElementType& type = local.entry.element;
+    codes.push_back(std::int64_t{type.components} << 16 | type.scalar_bytes << 8 |
+                    static_cast<int>(type.number));
+    std::ranges::copy(local.entry.component_shape, std::back_inserter(codes));
+    codes.resize(round_up(codes.size(), codes_each));
+  }
   reduce(comm_, codes, MPI_MAX);
   comm_.run_collectively([&] {
-    for (std::size_t i = 0; i < codes.size(); ++i) {
+    for (std::size_t i = 0; i < locals_.size(); ++i) {
+      const std::span<const std::int64_t> own =
+          std::span(codes).subspan(i * codes_each, codes_each);
       Entry& entry = locals_[i].entry;
-      const ElementType common{static_cast<Number>(codes[i] & 255),
-                               static_cast<std::uint8_t>(codes[i] >> 8),
-                               static_cast<std::uint32_t>(codes[i] >> 16)};
+      const ElementType common{static_cast<Number>(own[0] & 255),
+                               static_cast<std::uint8_t>(own[0] >> 8),
+                               static_cast<std::uint32_t>(own[0] >> 16)};
+      const std::vector shape(own.begin() + 1, std::find(own.begin() + 1, own.end(), 0));
       if (entry.element.components > 0 && entry.element != common) {
         fail("the ranks disagree about the type of \"", entry.name, "\": it is ", type_name(common),
              " and ", type_name(entry.element));
       }
+      if (entry.element.components > 0 && entry.component_shape != shape)
+        fail("the ranks disagree about the component indices of \"", entry.name, '"');
       entry.element = common;
+      entry.component_shape = shape;
     }
   });
 }
@@ -179,6 +193,7 @@ void RecordProvider::agree_on_values() {
     }
   });
   reduce(comm_, bounds, MPI_MAX);
+  signature = checksum(std::as_bytes(std::span(bounds)));
   for (std::size_t i = 0; i < locals_.size(); ++i) {
     if (bounds[2 * i] == -bounds[2 * i + 1]) continue;
     fail("the ranks disagree about \"", locals_[i].entry.name, "\", which must be the same on all",
@@ -201,9 +216,7 @@ void RecordProvider::list_records() {
     catalogue.entries.push_back(entry);
     std::vector<Part>& own = parts.emplace_back();
     if (entry.is_value() && !entry.per_rank && comm_.rank() != 0) continue;
-    for (Patch& patch : local.patches) {
-      patch.box = shifted(patch.box, entry.walls.lower);
-      patch.origin += entry.walls.lower;
+    for (const Patch& patch : local.patches) {
       if (patch.box.empty()) continue;
       own.push_back(
           {comm_.rank(), {patch.box, local.is_field() ? patch.layout().order : last_fastest}});

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "haloark/io/detail/lock_file.hpp"
 
@@ -13,25 +15,52 @@ namespace haloark::detail {
 /// other jobs that it is in use.
 class TemporaryName {
  public:
-  explicit TemporaryName(const std::filesystem::path& path);
+  /// Only what is partial may be recovered.
+  enum class Use : std::uint8_t { partial, replaced };
+
+  explicit TemporaryName(const std::filesystem::path& path, Use use = Use::partial);
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
   ~TemporaryName();
 
   const std::filesystem::path& path() const { return path_; }
+  /// Leaves it in place at the end.
+  void keep() { is_kept_ = true; }
+  /// Renames it to a name that is never recovered.
+  void retire();
 
  private:
   std::filesystem::path path_;
   // The lock is on a file of its own, since MPI-IO waits for a lock on all of a file that it writes
   // on NFS.
   std::optional<LockFile> lock_;
+  bool is_kept_ = false;
 };
 
-/// Removes the temporary files that killed jobs have left, of the names that `is_meant`. What
-/// cannot be removed stays, and does no harm.
-void clear_dead_temporaries(const std::filesystem::path& folder,
-                            const std::function<bool(const std::string& name)>& is_meant);
-/// The same for one path.
+std::filesystem::path lock_of(std::filesystem::path temporary);
+/// How the temporary names of a file start. It ends as the name does.
+std::string stem_of(const std::string& name);
+
+using ChooseStems = std::function<bool(const std::string& stem)>;
+
+/// What is under a partial name. Its job may still be running.
+struct UnfinishedSave {
+  std::filesystem::path temporary;
+  std::string stem;
+  std::filesystem::file_time_type written;
+
+  /// False if nothing has that path.
+  bool is_older_than(const std::filesystem::path& path) const;
+};
+
+/// The oldest comes first.
+std::vector<UnfinishedSave> unfinished_saves(const std::filesystem::path& folder,
+                                             const ChooseStems& is_meant);
+std::vector<UnfinishedSave> unfinished_saves(const std::filesystem::path& path);
+
+/// Removes the temporary files that killed jobs have left. What cannot be removed stays, and does
+/// no harm.
+void clear_dead_temporaries(const std::filesystem::path& folder, const ChooseStems& is_meant);
 void clear_dead_temporaries(const std::filesystem::path& path);
 
 }  // namespace haloark::detail

@@ -52,8 +52,9 @@ void for_each_brick(const Tile& whole, std::int64_t most, const VisitTile& visit
 }
 
 void copy_on_host(const StridedArray& to, const StridedArray& from) {
-  const StridedCopy copy = strided_copy(to, from);
-  if (copy.bytes() > 0) move_on_host({&copy, 1}, 0, 1);
+  for_each_copy(to, from, [](const StridedCopy& copy) {
+    if (copy.bytes() > 0) move_on_host({&copy, 1}, 0, 1);
+  });
 }
 
 }  // namespace haloark::detail

@@ -53,7 +53,8 @@ std::byte* TileStager::in_place(const LocalRecord& local, const Tile& tile,
   if (count != 1 || whole == nullptr) return nullptr;
   const StridedArray cells =
       local.selection(tile.box).of(local.component_of(*whole, component), whole->origin);
-  return strided_copy(dense(cells, cells.data, layout_of(local, tile)), cells).axes == 0
+  const StridedArray packed = dense(cells, cells.data, layout_of(local, tile));
+  return Traversal(packed, cells, false).fits() && strided_copy(packed, cells).axes == 0
              ? cells.data
              : nullptr;
 }
@@ -72,8 +73,9 @@ void TileStager::transfer(Direction direction, ArchiveCore& archive, const Local
     StridedArray to = selection.of(packed, tile.box.lo);
     if (direction == Direction::unpack) std::swap(from, to);
     if (executor_.reaches(patch.array.place)) {
-      launch(executor_, direction == Direction::pack ? Label::pack : Label::unpack,
-             strided_copy(to, from));
+      for_each_copy(to, from, [&](const StridedCopy& copy) {
+        launch(executor_, direction == Direction::pack ? Label::pack : Label::unpack, copy);
+      });
     } else {
       copy_on_host(to, from);
     }

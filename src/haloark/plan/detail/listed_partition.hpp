@@ -22,6 +22,8 @@ class ListedPartition final : public Partition {
   void check_complete() const;
 
   std::vector<Box3> boxes_of(int rank) const override;
+  std::int64_t block_count() const override { return std::ssize(blocks_); }
+  /// Those that are near each other follow each other.
   std::vector<Block> overlapping(const Box3& box) const override;
 
   bool has_gaps() const override { return missing_cells_ > 0; }

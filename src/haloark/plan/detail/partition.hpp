@@ -19,6 +19,8 @@ class Partition {
 
   /// A rank's blocks, by number. Some may be empty.
   virtual std::vector<Box3> boxes_of(int rank) const = 0;
+  /// Of all ranks.
+  virtual std::int64_t block_count() const = 0;
   /// The blocks that share a cell with `box`.
   virtual std::vector<Block> overlapping(const Box3& box) const = 0;
 

@@ -14,7 +14,11 @@ class Tiling {
  public:
   explicit Tiling(const Box3& whole) : balance_(corners_of(whole)) {}
 
+  /// Makes the whole larger.
+  void extend(const Box3& box) { balance_ += corners_of(box); }
   void add(const Box3& box) { balance_ -= corners_of(box); }
+  /// Ranks that share the boxes may add theirs up.
+  std::uint64_t balance() const { return balance_; }
   bool is_exact() const { return balance_ == 0; }
 
  private:

@@ -46,6 +46,7 @@ class UniformPartition final : public Partition {
 
   /// The block is empty where an axis has more ranks than cells.
   std::vector<Box3> boxes_of(int rank) const override;
+  std::int64_t block_count() const override { return Box3{{}, rank_grid_}.size(); }
   std::vector<Block> overlapping(const Box3& box) const override;
   std::optional<Index3> regular_ranks() const override { return rank_grid_; }
 

@@ -1,0 +1,110 @@
+#include "haloark/checkpoint/detail/recovery.hpp"
+
+#include <optional>
+
+#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/checkpoint/detail/checkpoint_reader.hpp"
+#include "haloark/checkpoint/detail/part_files.hpp"
+#include "haloark/core/detail/checksum.hpp"
+#include "haloark/io/detail/corrupt_file.hpp"
+#include "haloark/io/detail/destination.hpp"
+#include "haloark/io/detail/replacement.hpp"
+
+namespace haloark {
+namespace detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// 0.1.0 gave a temporary name to the file that it was replacing too, so format 1 does not count.
+bool may_be_whole(const fs::path& temporary) {
+  if (fs::is_directory(temporary) && !FolderContents(temporary).has_parts) return false;
+  const File index = open_index(temporary);
+  return decode_header(index.start(header_bytes), temporary).version > 1;
+}
+
+/// A killed job's writes may still be only in memory.
+void sync_leftover(const fs::path& temporary) {
+  if (fs::is_directory(temporary)) {
+    for (const fs::directory_entry& part : fs::directory_iterator(temporary))
+      File(part, File::Mode::read, part).sync();
+    sync_folder(temporary);
+  } else {
+    File(temporary, File::Mode::read, temporary).sync();
+  }
+  sync_folder(temporary.parent_path());
+}
+
+bool first_says(const Communicator& comm, bool says) {
+  return reduced(comm, comm.rank() == 0 && says ? 1 : 0, MPI_MAX) == 1;
+}
+
+}  // namespace
+
+Leftover judge_leftover(const Communicator& comm, const fs::path& temporary,
+                        const std::function<void()>& adopt) {
+  std::string name = temporary;
+  comm.broadcast(name, 0);
+  std::optional<LockFile> lock;
+  // In a folder that may not be written, no lock can be had, and nothing will change.
+  if (comm.rank() == 0) failure_of([&] { lock.emplace(lock_of(temporary), temporary); });
+  std::error_code ignored;
+  if (first_says(comm, (lock && lock->lock() == File::Lock::held_by_another) ||
+                           !fs::exists(name, ignored)))
+    return Leftover::in_use;
+  try {
+    bool is_candidate = false;
+    read_collectively(comm, [&] { is_candidate = comm.rank() == 0 && may_be_whole(temporary); });
+    if (!first_says(comm, is_candidate)) return Leftover::broken;
+    CheckpointReader::open(comm, name)->verify(comm);
+  } catch (const CorruptFile&) {
+    return Leftover::broken;
+  } catch (const ForeignFile&) {  // its header was never written
+    return Leftover::broken;
+  }
+  comm.run_collectively([&] {
+    if (comm.rank() != 0) return;
+    if (lock) sync_leftover(temporary);
+    adopt();
+  });
+  return Leftover::whole;
+}
+
+bool recover_path(const Communicator& comm, const fs::path& path) {
+  fs::path destination;
+  std::vector<UnfinishedSave> saves;
+  const auto failure = failure_of([&] {
+    if (comm.rank() != 0) return;
+    destination = past_links(path);
+    saves = unfinished_saves(destination);
+    std::erase_if(saves,
+                  [&](const UnfinishedSave& save) { return save.is_older_than(destination); });
+  });
+  comm.agree(failure, checksum(path.native()), "the path to recover");
+  while (first_says(comm, !saves.empty())) {
+    const fs::path temporary = saves.empty() ? "" : saves.back().temporary;
+    const auto adopt = [&] { adopt_leftover(temporary, path); };
+    if (judge_leftover(comm, temporary, adopt) == Leftover::whole) return true;
+    if (!saves.empty()) saves.pop_back();
+  }
+  return false;
+}
+
+void adopt_leftover(const fs::path& temporary, const fs::path& path) {
+  check_replaceable(path);
+  put_in_place(temporary, destination_of(path), Sync::yes);
+  std::fputs(
+      concat("haloark: recovered ", path, ", which a job had written but not named\n").c_str(),
+      stderr);
+}
+
+}  // namespace detail
+
+bool recover(MPI_Comm comm, const std::filesystem::path& path) {
+  const detail::Communicator ranks(comm);
+  std::error_code ignored;
+  return detail::recover_path(ranks, path) ||
+         detail::first_says(ranks, std::filesystem::exists(path, ignored));
+}
+
+}  // namespace haloark

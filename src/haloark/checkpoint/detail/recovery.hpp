@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "haloark/comm/detail/communicator.hpp"
+
+namespace haloark::detail {
+
+enum class Leftover : std::uint8_t {
+  in_use,  // by a job that is still running
+  broken,
+  whole
+};
+
+/// Collective. Judges what a save has left under a temporary name, which only rank 0 needs to give.
+/// If that is whole, rank 0 makes it durable and calls `adopt`, while no other job may touch it.
+/// Throws if it cannot be read, and may be whole.
+Leftover judge_leftover(const Communicator& comm, const std::filesystem::path& temporary,
+                        const std::function<void()>& adopt);
+
+/// Gives a whole leftover its name, and prints that.
+void adopt_leftover(const std::filesystem::path& temporary, const std::filesystem::path& path);
+
+/// Collective. Gives `path` the newest whole save that was left unfinished, and says whether there
+/// was one.
+bool recover_path(const Communicator& comm, const std::filesystem::path& path);
+
+}  // namespace haloark::detail
