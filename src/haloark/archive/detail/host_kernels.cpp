@@ -158,8 +158,9 @@ void assign_listed(const StridedCopy& copy) {
   sweep_listed<Run, Entry, Entry>(copy);
 }
 
+// Out of line, each of these saves only the registers that it needs.
 template <std::int64_t Bytes>
-void assign_runs(const StridedCopy& copy) {
+[[gnu::noinline]] void assign_runs(const StridedCopy& copy) {
   using Run = AssignRun<Bytes>;
   if (copy.has_slice()) return sweep_slice<Run>(copy);
   if (!copy.has_list()) return copy.extents[0] == 2 ? sweep_pairs<Run>(copy) : sweep<Run>(copy);
@@ -190,7 +191,7 @@ void combine_runs(const StridedCopy& copy) {
 }
 
 template <class Rule>
-void combine(const StridedCopy& copy) {
+[[gnu::noinline]] void combine(const StridedCopy& copy) {
   using Scalar = typename Rule::Scalar;
   if (copy.has_slice()) return sweep_slice<CombineRun<Rule, 0>>(copy);
   if (copy.negated) return sweep<CombineRun<Negated<Rule>, 0>>(copy);
@@ -208,6 +209,8 @@ void combine(const StridedCopy& copy) {
 
 void move(const StridedCopy& copy) {
   if (copy.combine == Combine::assign) return assign(copy);
+  if (copy.combine == Combine::add && copy.number == Number::floating)
+    return copy.word_bytes == 8 ? combine<Add<double>>(copy) : combine<Add<float>>(copy);
   const auto run = [&]<class Rule>(Rule /*rule*/) { combine<Rule>(copy); };
   if (copy.combine != Combine::replace) return with_rule(copy, run);
   copy.number == Number::floating ? with_floating<Replace>(copy.word_bytes, run)

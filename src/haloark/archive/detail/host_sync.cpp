@@ -85,36 +85,56 @@ void sync_box(std::span<const StridedCopy> terms, const Steps& steps) {
 }
 
 /// The same for a sum or a mean on a face, an edge or a corner of a plain grid. `count` is a power
-/// of two, so a product gives the bits of a division.
-template <class Scalar, int count, bool single_scalars>
-[[gnu::flatten]] void add_box(std::span<const StridedCopy> terms, const Steps steps) {
+/// of two, so a product gives the bits of a division. Bit i of `holders` is term i's `is_holder`,
+/// unless all are 0.
+template <class Scalar, int count, unsigned holders, bool single_scalars>
+[[gnu::flatten, gnu::noinline]] void add_box(std::span<const StridedCopy> terms,
+                                             const Steps steps) {
+  constexpr std::int64_t bytes = sizeof(Scalar);
   const Scalar scale = terms[0].combine == Combine::mean ? Scalar{1} / count : 1;
   const std::int64_t run = single_scalars ? 1 : steps.extent(max_rank);
   std::array<bool, count> holds{};
   std::array<std::int64_t, count> strides{};
+  std::array<std::int64_t, count> ahead{};
   for (int i = 0; i < count; ++i) {
-    holds[i] = terms[i].is_holder;
-    strides[i] = terms[i].from_strides[0] / std::int64_t{sizeof(Scalar)};
+    holds[i] = holders != 0 ? (holders >> i & 1U) != 0 : terms[i].is_holder;
+    strides[i] = terms[i].from_strides[0] / bytes;
+    ahead[i] = (single_scalars ? 4 : 1) * terms[i].from_strides[1] / bytes;
   }
   for_each_line_of(steps, [&](const Step& at) {
-    std::array<Scalar*, count> lines{};
-    for (int i = 0; i < count; ++i) lines[i] = scalar_at<Scalar>(terms[i], at);
-    for (std::int64_t k = 0; k < steps.hi[0] - steps.lo[0]; ++k) {
+    std::array<Scalar*, count> runs{};
+    for (int i = 0; i < count; ++i) runs[i] = scalar_at<Scalar>(terms[i], at);
+    for (std::int64_t k = steps.lo[0]; k < steps.hi[0]; ++k) {
+      // A face's lines are too short for a processor to learn their strides.
+      for (int i = 0; i < count && count == 2; ++i) __builtin_prefetch(runs[i] + ahead[i]);
+      HALOARK_INDEPENDENT
       for (std::int64_t scalar = 0; scalar < run; ++scalar) {
-        Scalar sum = lines[0][k * strides[0] + scalar];
-        for (int i = 1; i < count; ++i) sum += lines[i][k * strides[i] + scalar];
+        Scalar sum = runs[0][scalar];
+        for (int i = 1; i < count; ++i) sum += runs[i][scalar];
         for (int i = 0; i < count; ++i) {
-          if (holds[i]) lines[i][k * strides[i] + scalar] = sum * scale;
+          if (holds[i]) runs[i][scalar] = sum * scale;
         }
       }
+      for (int i = 0; i < count; ++i) runs[i] += strides[i];
     }
   });
 }
 
+template <class Scalar, int count, unsigned holders>
+void add_box(std::span<const StridedCopy> terms, const Steps& steps) {
+  steps.extent(max_rank) == 1 ? add_box<Scalar, count, holders, true>(terms, steps)
+                              : add_box<Scalar, count, holders, false>(terms, steps);
+}
+
 template <class Scalar, int count>
 void add_box(std::span<const StridedCopy> terms, const Steps& steps) {
-  steps.extent(max_rank) == 1 ? add_box<Scalar, count, true>(terms, steps)
-                              : add_box<Scalar, count, false>(terms, steps);
+  if (std::ranges::all_of(terms, &StridedCopy::is_holder))
+    return add_box<Scalar, count, (1U << count) - 1>(terms, steps);
+  if constexpr (count == 2) {
+    terms[0].is_holder ? add_box<Scalar, 2, 1>(terms, steps) : add_box<Scalar, 2, 2>(terms, steps);
+  } else {
+    add_box<Scalar, count, 0>(terms, steps);
+  }
 }
 
 template <class Rule>

@@ -68,14 +68,18 @@ class Selection {
 
   /// The selected part of an array whose element 0 has the index `origin`. For a list, that is an
   /// array with a row for each entry, whose rows a copy then looks up in the list.
-  StridedArray of(StridedArray array, const Index3& origin = {}) const {
+  [[gnu::always_inline]] StridedArray of(const StridedArray& whole,
+                                         const Index3& origin = {}) const {
+    StridedArray array = whole;
     if (list() != nullptr) {
       array.narrow(0, -origin[0], list()->count);
       return array;
     }
     const Box<max_rank>& box = whole_box();
-    for (int axis = 0; axis < axes_; ++axis)
-      array.narrow(axis, box.lo[axis] - (axis < 3 ? origin[axis] : 0), box.extent(axis));
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (axis < axes_)
+        array.narrow(axis, box.lo[axis] - (axis < 3 ? origin[axis] : 0), box.extent(axis));
+    }
     return array;
   }
 

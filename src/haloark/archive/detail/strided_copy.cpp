@@ -10,9 +10,11 @@ namespace {
 std::int64_t address_of(const std::byte* data) { return reinterpret_cast<std::intptr_t>(data); }
 
 /// What one step along an axis costs. Any stride beyond a cache line costs a whole line.
-std::pair<std::int64_t, std::int64_t> cost(std::int64_t to_stride, std::int64_t from_stride) {
+std::int64_t cost(std::int64_t to_stride, std::int64_t from_stride) {
   constexpr std::int64_t line = 64;
-  return {std::min(to_stride, line) + std::min(from_stride, line), to_stride + from_stride};
+  constexpr std::int64_t beyond_strides = std::int64_t{1} << 55;  // which only break ties
+  return (std::min(to_stride, line) + std::min(from_stride, line)) * beyond_strides +
+         std::min(to_stride + from_stride, beyond_strides - 1);
 }
 
 void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
@@ -27,15 +29,17 @@ void append_axis(StridedCopy& copy, std::int64_t extent, std::int64_t to_stride,
 
 Traversal::Traversal(const StridedArray& to, const StridedArray& from, bool listed)
     : by_rows_(listed || to.is_slice() || from.is_slice()) {
-  const auto cost_of = [&](int axis) {
-    return cost(std::abs(to.strides[axis]), std::abs(from.strides[axis]));
-  };
+  std::array<std::int64_t, max_view_rank> costs{};
   for (int axis = by_rows_ ? 1 : 0; axis < to.rank; ++axis) {
     if (to.extents[axis] == 1) continue;
+    const std::int64_t own = cost(std::abs(to.strides[axis]), std::abs(from.strides[axis]));
     int slot = count_++;
-    for (; slot > 0 && cost_of(axis) < cost_of(axes_[slot - 1]); --slot)
+    for (; slot > 0 && own < costs[slot - 1]; --slot) {
       axes_[slot] = axes_[slot - 1];
+      costs[slot] = costs[slot - 1];
+    }
     axes_[slot] = axis;
+    costs[slot] = own;
   }
   admit(to);
   admit(from);

@@ -55,9 +55,14 @@ class BoxTree {
   /// Calls `visit` with the number of each box that meets this one.
   template <class Visit>
   void for_each_meeting(const Box<Dim>& box, const Visit& visit) const {
-    for (std::size_t i = 0; i < nodes_.size();) {
-      const Node& node = nodes_[i];
-      const bool meets = meet(node.box, box);
+    if (!meet(box, box)) return;
+    const Box<Dim> wanted = box;  // a copy that `visit` cannot change
+    const std::span<const Node> all = nodes_;
+    for (std::size_t i = 0; i < all.size();) {
+      const Node& node = all[i];
+      bool meets = true;  // neither is empty
+      for (int axis = 0; axis < Dim; ++axis)
+        meets = meets && node.box.lo[axis] < wanted.hi[axis] && wanted.lo[axis] < node.box.hi[axis];
       if (meets && node.number != Node::inner) visit(node.number);
       i = meets ? i + 1 : node.end;
     }

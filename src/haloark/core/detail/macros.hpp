@@ -18,3 +18,10 @@
 #define HALOARK_UNROLL
 #define HALOARK_NO_UNROLL
 #endif
+
+/// Says that no iteration of the next loop, on a host, touches another's elements.
+#if defined(__clang__)
+#define HALOARK_INDEPENDENT
+#else
+#define HALOARK_INDEPENDENT _Pragma("GCC ivdep")
+#endif

@@ -29,34 +29,56 @@ std::vector<Contribution> contributions_of(const CommPattern& pattern) {
   return all;
 }
 
-/// A box, and the contributions that reach into it.
-using Covered = std::pair<Box3, std::vector<const Contribution*>>;
-
-/// The two sides of a plane along which some contribution ends. Cutting the first axes first keeps
-/// a host View's rows long.
-std::optional<std::pair<Box3, Box3>> halves(const Covered& covered) {
-  const auto& [region, contributions] = covered;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (const Contribution* contribution : contributions) {
-      const Box3& box = contribution->box;
-      for (const std::int64_t plane : {box.lo[axis], box.hi[axis]}) {
-        if (plane <= region.lo[axis] || plane >= region.hi[axis]) continue;
-        std::pair sides{region, region};
-        sides.first.hi[axis] = sides.second.lo[axis] = plane;
-        return sides;
+/// Cuts one block's regions in turn. Their contributions lie on one stack, so a cut allocates
+/// nothing.
+struct BoxCutter {
+  /// Along which some contribution from `first` on ends. Cutting the first axes first keeps a host
+  /// View's rows long.
+  std::optional<std::int64_t> plane_through(const Box3& region, std::size_t first,
+                                            int& axis) const {
+    for (; axis < 3; ++axis) {
+      for (const Contribution* one : std::span(stack).subspan(first)) {
+        for (const std::int64_t plane : {one->box.lo[axis], one->box.hi[axis]}) {
+          if (plane > region.lo[axis] && plane < region.hi[axis]) return plane;
+        }
       }
     }
+    return std::nullopt;
   }
-  return std::nullopt;
-}
 
-CommPattern::Sum sum_over(int block, const Covered& covered) {
-  const auto& [region, contributions] = covered;
-  CommPattern::Sum sum{{block, region}, {}};
-  sum.terms.reserve(contributions.size());
-  for (const Contribution* contribution : contributions) sum.terms.push_back(contribution->term);
-  return sum;
-}
+  /// The contributions from `first` on reach into the region. None ends in it along an earlier
+  /// axis.
+  // NOLINTNEXTLINE(misc-no-recursion): one side is cut in a loop
+  void cut(Box3 region, std::size_t first, int axis) {
+    while (stack.size() - first >= least_terms) {
+      const std::optional<std::int64_t> plane = plane_through(region, first, axis);
+      if (!plane) return add_sum(region, first);
+      const std::size_t end = stack.size();
+      for (std::size_t i = first; i < end; ++i) {
+        if (const Contribution* const one = stack[i]; one->box.lo[axis] < *plane)
+          stack.push_back(one);
+      }
+      Box3 lower = region;
+      lower.hi[axis] = region.lo[axis] = *plane;
+      cut(lower, end, axis);
+      stack.resize(end);
+      const auto is_below = [&](const Contribution* one) { return one->box.hi[axis] <= *plane; };
+      stack.erase(
+          std::remove_if(stack.begin() + static_cast<std::ptrdiff_t>(first), stack.end(), is_below),
+          stack.end());
+    }
+  }
+
+  void add_sum(const Box3& region, std::size_t first) {
+    CommPattern::Sum& sum = sums.emplace_back(CommPattern::Sum{{stack[first]->block, region}, {}});
+    sum.terms.reserve(stack.size() - first);
+    for (const Contribution* one : std::span(stack).subspan(first)) sum.terms.push_back(one->term);
+  }
+
+  std::size_t least_terms;
+  std::vector<const Contribution*> stack{};
+  std::vector<CommPattern::Sum> sums{};
+};
 
 std::int64_t row_at(const Selection& rows, std::int64_t k) {
   return rows.list() != nullptr ? static_cast<std::int64_t>((*rows.list())[k])
@@ -116,31 +138,18 @@ IndexList CommPattern::keep(std::vector<std::int64_t> rows) {
 
 std::vector<CommPattern::Sum> box_sums(std::span<const Contribution> contributions,
                                        std::size_t least_terms) {
-  std::map<int, Covered> blocks;
+  std::map<int, std::pair<Box3, std::vector<const Contribution*>>> blocks;
   for (const Contribution& one : contributions) {
     auto& [region, within] = blocks[one.block];
     region = within.empty() ? one.box : hull(region, one.box);
     within.push_back(&one);
   }
-  std::vector<CommPattern::Sum> sums;
+  BoxCutter cutter{least_terms};
   for (const auto& [block, whole] : blocks) {
-    for (std::vector<Covered> waiting{whole}; !waiting.empty();) {
-      const Covered covered = std::move(waiting.back());
-      waiting.pop_back();
-      if (covered.second.size() < least_terms) continue;
-      const auto sides = halves(covered);
-      if (!sides) {
-        sums.push_back(sum_over(block, covered));
-        continue;
-      }
-      for (const Box3& side : {sides->second, sides->first}) {
-        std::ranges::copy_if(covered.second,
-                             std::back_inserter(waiting.emplace_back(Covered{side, {}}).second),
-                             [&](auto* one) { return !intersection(one->box, side).empty(); });
-      }
-    }
+    cutter.stack = whole.second;
+    cutter.cut(whole.first, 0, 0);
   }
-  return sums;
+  return std::move(cutter.sums);
 }
 
 CommPattern adding(CommPattern pattern) {

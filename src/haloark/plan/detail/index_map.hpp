@@ -14,7 +14,8 @@ struct Turn {
   std::array<int, 3> axes{0, 1, 2};  // which each one runs along there
   Vector<bool, 3> flipped{};
 
-  bool permutes() const { return axes != Turn().axes; }
+  bool permutes() const { return axes[0] != 0 || axes[1] != 1; }
+  bool is_none() const { return !permutes() && !flipped[0] && !flipped[1] && !flipped[2]; }
 
   /// What goes by the axes here, by the axes there.
   template <class ByAxis>
@@ -47,6 +48,7 @@ struct IndexMap {
 
   /// `centring` is the box's own.
   Box3 operator()(const Box3& box, const Centring& centring) const {
+    if (turn.is_none()) return shifted(box, offset);
     Box3 image;
     for (int axis = 0; axis < 3; ++axis) {
       const std::int64_t end = offset[axis] + (centring.nodal[axis] ? 1 : 0);
@@ -58,6 +60,7 @@ struct IndexMap {
   }
 
   IndexMap inverse() const {
+    if (turn.is_none()) return shift(-offset);
     Index3 back{};
     for (int axis = 0; axis < 3; ++axis)
       back[axis] = turn.flipped[axis] ? offset[axis] : -offset[axis];

@@ -40,7 +40,10 @@ Planner::Planner(Kind kind, const Topology& topology, int rank, const GhostRegio
       targets_(targets),
       rank_(rank),
       centring_(topology.grid(0).own_axes_of(region.centring)),
+      extra_points_(topology.grid(0).extra_points(centring_)),
       has_plain_owners_(topology.has_plain_owners(centring_)),
+      wants_whole_boxes_(centring_ == Centring::cell() && region.stencil == Stencil::full &&
+                         !region.axis && !region.keeps_shared),
       ownership_(topology) {
   const std::vector<Centring> centrings = topology.centrings_of(centring_);
   copies_by_source_ = kind == Kind::fill_to_reverse && centrings.size() > 1;
@@ -55,6 +58,8 @@ Planner::Planner(Kind kind, const Topology& topology, int rank, const GhostRegio
         way.sources = image.there(image.points);
         way.region = region;
         way.region.centring = centring;
+        way.reach = {region.widths.lower,
+                     region.widths.upper + topology.grid(grid).extra_points(centring)};
         way.route = is_straight ? 0 : number_of(image.route);
         way.route_back = is_straight ? 0 : number_of(image.route.inverse());
         way.image = std::move(image);
@@ -77,8 +82,11 @@ CommPattern Planner::plan() {
     sources.push_back(topology_.partition(grid).boxes_of(rank_));
     first_blocks_.push_back(first_blocks_.back() + static_cast<int>(sources.back().size()));
   }
+  constexpr std::size_t neighbours = 26;
   if (kind_ == Kind::fill || kind_ == Kind::fill_to_reverse)
-    pattern_.copies.reserve(std::size_t{26} * first_blocks_.back());
+    pattern_.copies.reserve(neighbours * first_blocks_.back());
+  sends_.reserve(neighbours);
+  receives_.reserve(neighbours);
   const std::vector<Box3> own_targets =
       targets_ != nullptr ? targets_->boxes_of(rank_) : std::vector<Box3>();
 
@@ -103,10 +111,10 @@ CommPattern Planner::plan() {
   return std::move(pattern_);
 }
 
-void Planner::find_sources(const Way& way, const Block& target) {
+[[gnu::flatten]] void Planner::find_sources(const Way& way, const Block& target) {
   const Image& image = way.image;
   const Grid& grid = topology_.grid(image.grid);
-  const Box3 wanted = grown(grid.held_points(target.box, centring_), way.region.widths);
+  const Box3 wanted = grown(target.box, way.reach);
   if (!meet(wanted, image.points) || target.box.empty()) return;
   Box3 cells = image.there(intersection(wanted, image.points));
   cells.lo -= grid.extra_points(image.source_centring());
@@ -114,19 +122,25 @@ void Planner::find_sources(const Way& way, const Block& target) {
     link(way, source, target, true);
 }
 
-void Planner::find_targets(const Way& way, const Block& source) {
-  const Grid& grid = topology_.grid(way.image.source);
-  const Box3 held = grid.held_points(source.box, centring_);
-  if (!meet(held, way.sources)) return;
-  const Widths& widths = way.region.widths;
+[[gnu::flatten]] void Planner::find_targets(const Way& way, const Block& source) {
+  const Box3 held{source.box.lo, source.box.hi + extra_points_};
+  if (!meet(held, way.sources) || source.box.empty()) return;
   const Box3 cells = grown(way.back(intersection(held, way.sources), centring_),
-                           {widths.upper + grid.extra_points(way.image.centring), widths.lower});
+                           {way.reach.upper, way.reach.lower});
   for (const Block& target : targets_in(way.image.grid).overlapping(cells)) {
     if (target.rank != rank_ || copies_by_source_) link(way, source, target, false);
   }
 }
 
 void Planner::link(const Way& way, const Block& source, const Block& target, bool for_target) {
+  if (!wants_whole_boxes_) return link_parts(way, source, target, for_target);
+  const Box3 box = intersection(grown(target.box, way.reach),
+                                intersection(way.back(source.box, centring_), way.image.points));
+  if (!box.empty()) add(way, source, target, box, for_target);
+}
+
+[[gnu::noinline]] void Planner::link_parts(const Way& way, const Block& source, const Block& target,
+                                           bool for_target) {
   const Image& image = way.image;
   const Grid& source_grid = topology_.grid(image.source);
   const Grid& grid = topology_.grid(image.grid);
@@ -149,8 +163,8 @@ void Planner::link(const Way& way, const Block& source, const Block& target, boo
   for (const Box3& points : ownership_.owned(image.source, source, centring)) offer(points);
 }
 
-void Planner::add(const Way& way, const Block& source, const Block& target, const Box3& box,
-                  bool for_target) {
+[[gnu::flatten]] void Planner::add(const Way& way, const Block& source, const Block& target,
+                                   const Box3& box, bool for_target) {
   const Image& image = way.image;
   const Box3 source_box = image.there(box);
   const CommPattern::Part to{first_blocks_[image.grid] + target.number, box, source.rank,

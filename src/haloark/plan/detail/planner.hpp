@@ -72,6 +72,7 @@ class Planner {
     IndexMap back;
     Box3 sources;
     GhostRegion region;
+    Widths reach;  // from a target's cells to all that it may want
     int route = 0;
     int route_back = 0;
   };
@@ -93,6 +94,7 @@ class Planner {
   void find_sources(const Way& way, const Block& target);
   void find_targets(const Way& way, const Block& source);
   void link(const Way& way, const Block& source, const Block& target, bool for_target);
+  void link_parts(const Way& way, const Block& source, const Block& target, bool for_target);
   void add(const Way& way, const Block& source, const Block& target, const Box3& box,
            bool for_target);
   static std::vector<const Link*> by_peer(const std::vector<Link>& links);
@@ -103,7 +105,9 @@ class Planner {
   const Partition* targets_;
   int rank_;
   Centring centring_;
+  Index3 extra_points_;
   bool has_plain_owners_;
+  bool wants_whole_boxes_;  // of cells, as in most exchanges
   bool copies_by_source_ = false;
   Ownership ownership_;
   std::vector<Way> ways_;

@@ -158,6 +158,7 @@ std::vector<Wall<3>> Topology::walls(int number, const Box3& points,
 
 std::vector<Image> Topology::images(int grid, const Box3& points, const Centring& centring) const {
   std::vector<Image> found;
+  found.reserve(27);  // a periodic grid and its neighbours
   if (meet(points, points)) resolve({grid, centring, points, grid}, found);
   return found;
 }
@@ -186,8 +187,9 @@ void Topology::resolve(const Image& image, std::vector<Image>& found) const {
     for_each_index(periods_meeting(whole, box), [&](const Index3& period) {
       const Index3 shift = period * whole.cells;
       const Box3 part = intersection(box, shifted(whole.all_points(centring), shift));
-      if (meet(part, part))
-        found.push_back(image.then({number, centring, part, number, IndexMap::shift(-shift)}));
+      if (!meet(part, part)) return;
+      const Image wrapped{number, centring, part, number, IndexMap::shift(-shift)};
+      found.push_back(image.route.crossings.empty() ? wrapped : image.then(wrapped));
     });
   }
 }
