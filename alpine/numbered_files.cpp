@@ -8,7 +8,7 @@
 namespace alpine {
 
 std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& start,
-                                                  const std::string& end) {
+                                                  const std::string& end, Unnamed unnamed) {
   namespace fs = std::filesystem;
   const fs::path folder = start.has_parent_path() ? start.parent_path() : ".";
   std::error_code error;
@@ -20,10 +20,14 @@ std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& s
   std::vector<fs::path> found;
   for (const fs::directory_entry& file : files) {
     const std::string name = file.path().filename();
-    if (!name.starts_with(stem) || file.is_directory(error)) continue;
+    // A checkpoint in parts is a folder.
+    const bool is_other_folder = file.is_directory(error) && !fs::exists(file.path() / "index", error);
+    if (!name.starts_with(stem) || is_other_folder) continue;
     const std::size_t rest =
         std::min(name.find_first_not_of("0123456789", stem.size()), name.size());
-    if (rest >= stem.size() + 6 && name.substr(rest) == end) found.push_back(file.path());
+    const std::string tail = name.substr(rest);
+    const bool is_unnamed = unnamed == Unnamed::too && tail.starts_with(end + ".partial-") && !tail.ends_with(".lock");
+    if (rest >= stem.size() + 6 && (tail == end || is_unnamed)) found.push_back(file.path());
   }
   std::ranges::sort(found);
   return found;
@@ -34,8 +38,14 @@ void delete_files(const std::vector<std::filesystem::path>& files) {
   for (const fs::path& file : files) {
     if ((fs::symlink_status(file).permissions() & fs::perms::owner_write) == fs::perms::none)
       throw Refusal(file.string() + " is read-only: make it writable, or move it away");
+    if (!fs::is_directory(fs::symlink_status(file))) continue;
+    for (const fs::directory_entry& part : fs::directory_iterator(file)) {
+      const std::string name = part.path().filename();
+      if (name != "index" && !name.starts_with("part-"))
+        throw Refusal(file.string() + " also holds " + name + ": move that away");
+    }
   }
-  for (const fs::path& file : files) fs::remove(file);
+  for (const fs::path& file : files) fs::remove_all(file);
 }
 
 }  // namespace alpine

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr const char* unfinished_mark = ".unfinished-run";
 
 std::vector<fs::path> checkpoints_in(const fs::path& out) {
-  return numbered_files(out / "step-", ".hark");
+  return numbered_files(out / "step-", ".hark", Unnamed::too);
 }
 
 std::vector<fs::path> openpmd_files_in(const fs::path& out) {

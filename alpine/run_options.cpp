@@ -16,6 +16,7 @@ void RunOptions::add_flags_to(CLI::App& command) {
       ->type_name("N");
   add("--keep", keep, "Keep only the newest N checkpoints")->type_name("N");
   command.add_flag("--background", background, "Write checkpoints while the run goes on");
+  command.add_flag("--compress", compress, "Compress checkpoints, without loss");
   add("--openpmd-every", openpmd_every, "Write DIR/openpmd/data_NNNNNN.h5 every N steps")
       ->type_name("N");
   add("--balance-threshold", balance_threshold,

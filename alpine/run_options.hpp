@@ -24,6 +24,7 @@ struct RunOptions {
   std::int64_t keep = 0;         // 0 for all
   double balance_threshold = 0;  // 0 for never
   bool background = false;
+  bool compress = false;
   bool time_waiting = false;
   bool overwrites = false;
   std::filesystem::path out;

@@ -104,28 +104,16 @@ class Simulation {
 
   void save(haloark::Series& series) { series.save(exec_, step_, records()); }
 
-  /// The numbers are in normalised units, so each has its dimension and a factor of 1.
   void write_openpmd(const std::filesystem::path& pattern) {
-    const Mesh& mesh = solver_->mesh;
-    const double dt = parameters_.dt;
-    const haloark::OpenPmd format{
-        .iteration = step_,
-        .time = static_cast<double>(step_) * dt,
-        .dt = dt,
-        .grid_spacing = Vec3::filled(mesh.spacing),
-        .units = {{"E", {.dimension = {1, 1, -3, -1}}},
-                  {"phi", {.dimension = {2, 1, -3, -1}}},
-                  {"rho", {.dimension = {-3, 0, 1, 1}}},
-                  {"electrons/velocity", {.dimension = {1, 0, -1}, .time_offset = dt / 2}}}};
+    const Grid& grid = solver_->mesh.grid;
     // The standard's ids are unsigned.
     const Kokkos::View<const std::uint64_t*> ids(
         reinterpret_cast<const std::uint64_t*>(particles_.id.data()), particles_.count);
-    haloark::save(
-        exec_, MPI_COMM_WORLD, pattern, format, haloark::field("E", mesh.grid, solver_->E),
-        haloark::field("phi", mesh.grid, solver_->phi),
-        haloark::field("rho", mesh.grid, solver_->rho),
-        haloark::particles("electrons", particles_.count,
-                           {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}));
+    haloark::save(exec_, MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = parameters_.dt},
+        described(haloark::field("E", grid, solver_->E)).with_unit({.dimension = {1, 1, -3, -1}}),
+        potential("phi"),
+        described(haloark::field("rho", grid, solver_->rho)).with_unit({.dimension = {-3, 0, 1, 1}}),
+        electrons(ids));
     clock_.end("openpmd");
   }
 
@@ -228,14 +216,26 @@ class Simulation {
     throw std::runtime_error(error.what());  // only neighbours share a halo's error, so main aborts
   }
 
+  /// The numbers are in normalised units, so each has its dimension and a factor of 1.
+  haloark::Record described(const haloark::Record& record) const {
+    return record.with_domain(solver_->mesh.domain).with_time(static_cast<double>(step_) * parameters_.dt);
+  }
+
+  haloark::Record potential(const char* name) {
+    return described(haloark::field(name, solver_->mesh.grid, solver_->phi)).with_unit({.dimension = {2, 1, -3, -1}});
+  }
+
+  template <class Ids>
+  haloark::Record electrons(Ids& ids) {
+    return described(haloark::particles("electrons", particles_.count, {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}))
+        .with_unit("velocity", {.dimension = {1, 0, -1}, .time_offset = parameters_.dt / 2});
+  }
+
   /// The potential is the solver's next guess, so an exact restart needs it too.
   std::vector<haloark::Record> records() {
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    list.push_back(haloark::field("potential", solver_->mesh.grid, solver_->phi));
-    list.push_back(haloark::particles(
-        "electrons", particles_.count,
-        {{"position", particles_.x}, {"velocity", particles_.v}, {"id", particles_.id}}));
+    for (const haloark::Record& record : {potential("potential"), electrons(particles_.id)}) list.push_back(record);
     return list;
   }
 

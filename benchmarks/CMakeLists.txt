@@ -1,6 +1,6 @@
 # Kept apart from Kokkos, so that these compile quickly and bypass nvcc.
-add_library(bench_host OBJECT clocks.cpp failure.cpp file_workloads.cpp halo_floor.cpp halo_subarrays.cpp harness.cpp
-                              migration_floor.cpp options.cpp plain_files.cpp planning.cpp)
+add_library(bench_host OBJECT checkpoint_planning.cpp clocks.cpp failure.cpp file_workloads.cpp halo_floor.cpp
+                              halo_subarrays.cpp harness.cpp migration_floor.cpp options.cpp plain_files.cpp planning.cpp)
 target_include_directories(bench_host PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_features(bench_host PUBLIC cxx_std_20)
 target_link_libraries(bench_host PRIVATE CLI11::CLI11 MPI::MPI_CXX)

@@ -11,12 +11,14 @@ test_objects(support_objects
   support/cluster_shim.cpp
   support/drawn_grid.cpp
   support/drawn_walls.cpp
+  support/file_log.cpp
   support/file_shim.cpp
   support/guarded_memory.cpp
   support/joined_grids.cpp
   support/mpi_shim.cpp
   support/mpi_t_shim.cpp
   support/platform.cpp
+  support/power_cut.cpp
   support/property.cpp
   support/ranks.cpp
   support/run_tests.cpp
@@ -36,7 +38,8 @@ test_objects(local_objects
   archive/packing_test.cpp
   archive/refusal_test.cpp
   particles/lists_test.cpp
-  checkpoint/format_test.cpp)
+  checkpoint/format_test.cpp
+  fuzz/checkpoint_input.cpp)
 find_package(cereal QUIET)
 if(cereal_FOUND)
   target_sources(local_objects PRIVATE compat/cereal_test.cpp)
@@ -86,11 +89,16 @@ test_objects(mpi_objects
   particles/species_test.cpp
   checkpoint/background_test.cpp
   checkpoint/checkpoint_test.cpp
+  checkpoint/compression_test.cpp
   checkpoint/driven_test.cpp
   checkpoint/failure_test.cpp
   checkpoint/large_test.cpp
   checkpoint/lists_test.cpp
   checkpoint/objects_test.cpp
+  checkpoint/parts_test.cpp
+  checkpoint/power_cut_test.cpp
+  checkpoint/recovery_test.cpp
+  checkpoint/restart_test.cpp
   checkpoint/series_test.cpp
   checkpoint/values_test.cpp
   formats/cluster_test.cpp
@@ -104,6 +112,7 @@ target_compile_definitions(mpi_objects PRIVATE HALOARK_HAS_HDF5=${has_hdf5} HALO
 target_compile_definitions(mpi_objects PRIVATE HALOARK_DEFAULT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 foreach(objects IN ITEMS local_objects mpi_objects)
   target_compile_options(${objects} PRIVATE -O1)  # builds twice as fast
+  target_compile_definitions(${objects} PRIVATE HALOARK_HAS_BLOSC=${has_blosc})
 endforeach()
 
 test_objects(simulated_platform support/simulated_platform.cpp)
@@ -132,7 +141,7 @@ add_executable(threads archive/threads.cpp)
 target_link_libraries(threads PRIVATE haloark::haloark Threads::Threads)
 haloark_warnings(threads)
 
-set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*:Format*")
+set(usual "--gtest_filter=-Endurance.*:Large.*:Driven.*:Format*:Replay*")
 set(formats "--gtest_filter=Format*")
 set(endurance "--gtest_filter=Endurance.*")
 # Shared memory delivers too promptly to show ordering faults. These are Open MPI's and MPICH's ways.
@@ -147,6 +156,8 @@ test_run(simulated.eager mpi_simulated ${usual} RANKS 2 MODE eager,gpu-aware)
 test_run(simulated.tcp mpi_simulated ${usual} RANKS 3 ENVIRONMENT ${over_tcp})
 test_run(simulated.endurance mpi_simulated ${endurance} RANKS 2)
 test_run(simulated.formats mpi_simulated ${formats} RANKS 1 3)
+test_run(simulated.power-cut mpi_simulated --gtest_filter=Replay* RANKS 1 2)
+test_run(simulated.directory mpi_simulated --gtest_filter=Parts.ARankOpens* RANKS 64)
 
 test_run(kokkos.formats mpi_kokkos ${formats} RANKS 2 4)
 test_run(kokkos.formats.romio mpi_kokkos --gtest_filter=FormatRaw.* RANKS 4 ENVIRONMENT OMPI_MCA_io=^ompio)
@@ -187,7 +198,9 @@ script_test(programs.tutorial.files programs/tutorials_test.py)
 
 script_test(kokkos.finalize kokkos/finalize_test.py)
 script_test(driven.kill checkpoint/kill_test.py)
-script_test(driven.format1 checkpoint/format1_test.py)
+script_test(driven.random_kills checkpoint/random_kills_test.py large)
+set_tests_properties(driven.random_kills PROPERTIES TIMEOUT 1800)
+script_test(driven.formats checkpoint/formats_test.py)
 script_test(project.sources project/sources_test.py)
 script_test(project.fence_removal project/fence_removal_test.py)
 script_test(project.kernel_report project/kernel_report_test.py)
@@ -229,8 +242,9 @@ endforeach()
 target_compile_definitions(unsupported_element PRIVATE MUST_NOT_COMPILE)
 target_compile_definitions(unsupported_layout PRIVATE TILED)
 
-# A build that finds neither library has these two in one unit.
-test_objects(without_libraries ../src/haloark/formats/detail/without_adios2.cpp ../src/haloark/formats/detail/without_hdf5.cpp)
+# A build that finds neither format library has their two files in one unit.
+test_objects(without_libraries ../src/haloark/formats/detail/without_adios2.cpp ../src/haloark/formats/detail/without_hdf5.cpp
+             ../src/haloark/checkpoint/detail/without_blosc.cpp)
 set_target_properties(without_libraries PROPERTIES UNITY_BUILD ON)
 
 # Never built. It tells clang-tidy how to read the files that only other builds compile.

@@ -84,29 +84,17 @@ class Simulation {
 
   void save(haloark::Series& series) { series.save(Exec(), step_, records()); }
 
-  /// The numbers are in normalised units, so each has its dimension and a factor of 1.
   void write_openpmd(const std::filesystem::path& pattern) {
     auto& [exchange, mesh, fields] = *solver_;
-    const double tail = static_cast<double>(cells_travelled(step_)) * mesh.dx;
-    const haloark::OpenPmd format{
-        .iteration = step_,
-        .time = static_cast<double>(step_) * mesh.dt,
-        .dt = mesh.dt,
-        .grid_spacing = {mesh.dx, mesh.dy, 1},
-        .grid_offset = {tail, 0, 0},
-        .units = {{"E", {.dimension = {1, 1, -3, -1}}},
-                  {"B", {.dimension = {0, 1, -2, -1}}},
-                  {"rho", {.dimension = {-3, 0, 1, 1}}},
-                  {"electrons/momentum", {.dimension = {1, 1, -1}, .time_offset = -mesh.dt / 2}}}};
     exchange.fill(fields.electrons);
     const CentredFields middle = centred(mesh, fields);
-    const auto positions = positions_of(mesh, electrons_, tail);
-    haloark::save(Exec(), MPI_COMM_WORLD, pattern, format,
-                  haloark::field("E", exchange.halo, middle.E),
-                  haloark::field("B", exchange.halo, middle.B),
-                  haloark::field("rho", exchange.halo, middle.rho),
-                  haloark::particles("electrons", electrons_.count,
-                                     {{"position", positions}, {"momentum", electrons_.momentum}}));
+    const auto positions = positions_of(mesh, electrons_, window().lo[0]);
+    haloark::save(Exec(), MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = mesh.dt},
+                  described(haloark::field("E", exchange.halo, middle.E)).with_unit(electric_unit),
+                  described(haloark::field("B", exchange.halo, middle.B)).with_unit(magnetic_unit),
+                  described(haloark::field("rho", exchange.halo, middle.rho)).with_unit({.dimension = {-3, 0, 1, 1}}),
+                  with_momentum(haloark::particles("electrons", electrons_.count,
+                                     {{"position", positions}, {"momentum", electrons_.momentum}})));
     clock_.end("openpmd");
   }
 
@@ -195,15 +183,35 @@ class Simulation {
     ++rebalances_;
   }
 
+  // The numbers are in normalised units, so each has its dimension and a factor of 1.
+  static constexpr haloark::Unit electric_unit{.dimension = {1, 1, -3, -1}};
+  static constexpr haloark::Unit magnetic_unit{.dimension = {0, 1, -2, -1}};
+
+  haloark::Domain<2> window() const {
+    const auto& [exchange, mesh, fields] = *solver_;
+    const auto tail = static_cast<double>(cells_travelled(step_));
+    const haloark::Index<2> cells = exchange.grid.cells();
+    return {{tail * mesh.dx, 0}, {(tail + static_cast<double>(cells[0])) * mesh.dx, static_cast<double>(cells[1]) * mesh.dy}};
+  }
+
+  haloark::Record described(const haloark::Record& record) const {
+    return record.with_domain(window()).with_time(static_cast<double>(step_) * solver_->mesh.dt);
+  }
+
+  haloark::Record with_momentum(const haloark::Record& species) const {
+    return described(species).with_unit("momentum", {.dimension = {1, 1, -1}, .time_offset = -solver_->mesh.dt / 2});
+  }
+
   std::vector<haloark::Record> records() {
+    auto& [exchange, mesh, fields] = *solver_;
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    list.push_back(haloark::field("E", solver_->exchange.halo, solver_->fields.E));
-    list.push_back(haloark::field("B", solver_->exchange.halo, solver_->fields.B));
-    list.push_back(haloark::particles("electrons", electrons_.count,
+    list.push_back(described(haloark::field("E", exchange.halo, fields.E)).with_unit(electric_unit));
+    list.push_back(described(haloark::field("B", exchange.halo, fields.B)).with_unit(magnetic_unit));
+    list.push_back(with_momentum(haloark::particles("electrons", electrons_.count,
                                       {{"cell", electrons_.cell},
                                        {"fraction", electrons_.fraction},
-                                       {"momentum", electrons_.momentum}}));
+                                       {"momentum", electrons_.momentum}})));
     return list;
   }
 

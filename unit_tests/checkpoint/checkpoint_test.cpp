@@ -295,9 +295,9 @@ TEST_F(Checkpoint, AnyFieldComesBackWithItsSharedPointsAndWalls) {
 
 TEST_F(Checkpoint, SaysWhatItHasWhenAskedForSomethingElse) {
   save_sample(MPI_COMM_WORLD, path);
-  double step = -1;
+  float step = -1;
   EXPECT_REFUSED(load(value("time", step)), "no record \"time\"", "\"rho\"");
-  EXPECT_REFUSED(load(value("step", step)), "int32", "float64");
+  EXPECT_REFUSED(load(value("step", step)), "int32", "float32");
   const auto other =
       haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {8, 8, 8}, haloark::periodic);
   const Array<float> rho("rho", extents_of(other.owned()));

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "haloark/checkpoint/reader.hpp"
 #include "haloark/checkpoint/series.hpp"
@@ -16,33 +17,105 @@ using haloark::value;
 
 Swarm swarm_at(std::int64_t step) { return {1000 * step + 10 * rank(), 10, scattered}; }
 
-/// Checks the latest checkpoint, if any, and saves the next. It kills itself before one call.
-TEST(Driven, GoesOnFromTheLatest) {
-  haloark::Series series(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"),
-                         {.keep = 1, .background = has_mode("background")});
-  std::int64_t step = 0;
-  if (const haloark::Latest latest = series.latest()) {
+haloark::Checkpoint chosen_format() {
+  return {.parts = has_mode("parts") ? 2 : 1, .compress = has_mode("compress")};
+}
+
+bool is_victim() {
+  const std::string victim = setting("HALOARK_TEST_VICTIM");
+  return victim == "all" || victim == std::to_string(rank());
+}
+
+/// Goes on from what an earlier run has left in a series, or with the mode "path" under one name.
+class ResumedRun {
+ public:
+  ResumedRun() {
+    const bool has_path = has_mode("path") && haloark::recover(MPI_COMM_WORLD, path_);
+    const haloark::Latest latest = has_path ? haloark::Latest{path_, 0, {}} : series_.latest();
+    if (!latest) return;
     Swarm swarm;
     haloark::load(exec(), MPI_COMM_WORLD, latest.path, value("step", step), electrons(swarm));
-    EXPECT_EQ(step, latest.step);
+    EXPECT_TRUE(has_path || step == latest.step);
     EXPECT_TRUE(latest.skipped.empty());
     EXPECT_EQ(swarm.numbers(), swarm_at(step).numbers());
   }
-  if (!on_all_ranks(!HasFailure())) return;
 
-  const bool is_victim = rank() == std::stoi(setting("HALOARK_TEST_VICTIM"));
+  void start_save() {
+    Swarm swarm = swarm_at(++step);
+    const std::vector records{value("step", step), electrons(swarm)};
+    if (!has_mode("path")) return series_.save(exec(), step, records);
+    if (has_mode("background")) return saver_.save(exec(), path_, records);
+    haloark::save(exec(), MPI_COMM_WORLD, path_, chosen_format(), records);
+  }
+
+  void save() {
+    start_save();
+    series_.finish();
+    saver_.finish();
+  }
+
+  std::int64_t step = 0;
+
+ private:
+  Path folder_ = setting("HALOARK_TEST_PATH");
+  Path path_ = folder_ / "state.hark";
+  haloark::Series series_{MPI_COMM_WORLD, folder_, {.keep = 1, .background = has_mode("background"), .format = chosen_format()}};
+  haloark::BackgroundSaver saver_{MPI_COMM_WORLD, chosen_format()};
+};
+
+/// It kills itself before one call of its save.
+TEST(Driven, GoesOnFromTheLatest) {
+  ResumedRun run;
+  if (!on_all_ranks(!HasFailure())) return;
   std::atomic<int> calls_left = std::stoi(setting("HALOARK_TEST_CALLS"));
-  const FileFaults killer(
-      [&](FileCall /*call*/, const std::string& /*path*/, std::size_t /*bytes*/) {
-        if (is_victim && calls_left-- == 0) std::raise(SIGKILL);
+  const FileFaults killer([&, dies = is_victim()](FileCall /*call*/, const std::string& /*path*/, std::size_t /*bytes*/) {
+        if (dies && calls_left-- == 0) std::raise(SIGKILL);
         return Fate{};
       });
-  Swarm swarm = swarm_at(++step);
-  series.save(exec(), step, value("step", step), electrons(swarm));
-  series.finish();
+  run.save();
 }
 
-/// One record of each kind. unit_tests/checkpoint/format1.hark holds these, from 3 ranks.
+/// It dies once every rank's writer has synced a file.
+TEST(Driven, DiesBeforeItsNextTest) {
+  ResumedRun run;
+  std::atomic<bool> has_written = false;
+  const FileFaults watcher([&, caller = std::this_thread::get_id(), is_first = rank() == 0](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+    // Rank 0's writer ends with the folders.
+    const bool is_last = !is_first || std::filesystem::is_directory(file);
+    if (call == FileCall::sync && std::this_thread::get_id() != caller && is_last) has_written = true;
+    return Fate{};
+  });
+  run.start_save();
+  while (!on_all_ranks(has_written)) std::this_thread::yield();
+  std::raise(SIGKILL);
+}
+
+/// It lists the step that it resumes from, and then each that is durable, until it kills itself.
+TEST(Driven, SavesUntilItIsKilled) {
+  ResumedRun run;
+  if (!on_all_ranks(!HasFailure())) return;
+  std::ofstream steps(rank() == 0 ? setting("HALOARK_TEST_STEPS") : "/dev/null");
+  steps << run.step << std::endl;  // NOLINT(performance-avoid-endl)
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (is_victim()) {
+    std::thread([delay = std::stoi(setting("HALOARK_TEST_MICROSECONDS"))] {
+      std::this_thread::sleep_for(std::chrono::microseconds(delay));
+      std::raise(SIGKILL);
+    }).detach();
+  }
+  for (;; steps << run.step << std::endl) run.save();  // NOLINT(performance-avoid-endl)
+}
+
+TEST(Driven, AddsToASeries) {
+  haloark::Series series(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), {.keep = 2, .format = chosen_format()});
+  const haloark::Latest latest = series.latest();
+  std::int64_t step = 0;
+  haloark::load(exec(), MPI_COMM_WORLD, latest.path, value("step", step));
+  EXPECT_EQ(step, latest.step);
+  series.save(exec(), step + 1, value("step", step + 1));
+}
+
+/// One record of each kind. format1.hark and format2.hark hold these, from 3 ranks.
 struct EveryKind {
   explicit EveryKind(int writer) : seed(7 * writer), swarm(10 * writer, 10 * writer, scattered) {
     own.serialize(exec(), array_of("own", counting<std::uint8_t>(8, writer)), writer);
@@ -80,8 +153,21 @@ struct EveryKind {
 TEST(Driven, SavesEveryKind) {
   EveryKind state(rank());
   state.u.assign(state.points());
-  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"),
-                haloark::Checkpoint{.piece_bytes = 256}, state.records());
+  haloark::Checkpoint format = chosen_format();
+  format.piece_bytes = 256;
+  std::vector<haloark::Record> records = state.records();
+  // Format 2 added all that this one has. Block i holds i.
+  constexpr int blocks = 12;
+  std::vector<haloark::Box<1>> boxes;
+  std::vector<Array<float>> tensors;
+  for (int i = rank(); i < blocks * ranks(); i += ranks()) {
+    boxes.push_back({{8 * i}, {8 * i + 6}});
+    tensors.push_back(Array<float>("f", {6, 2, 3}).assign(std::vector(36, static_cast<float>(i))));
+  }
+  using haloark::Axis;
+  const auto level = haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {8 * blocks * ranks()}, haloark::bounded, boxes, {.gaps = true});
+  records.push_back(haloark::field("f", level, haloark::Field::per_block(tensors, {.axes = {Axis::x, Axis::component, Axis::component}})).with_domain(haloark::Domain<1>{{0}, {72}}).with_time(0.5));
+  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), format, records);
   haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
 }
 

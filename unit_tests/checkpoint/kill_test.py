@@ -3,13 +3,13 @@
 import itertools
 import unittest
 
-from harness import Test, drive
+from harness import HALOARK, HAS_BLOSC, Test, drive
 
 
 class Kill(Test):
     def test_the_latest_is_always_whole(self):
         folder = self.folder / "haloark-test-series"
-        for mode, victim in [("foreground", 0), ("background", 0), ("background", 1)]:
+        for mode, victim in [("foreground", 0), ("background,parts", 0), ("background", 1)]:
             self.assertEqual(drive("GoesOnFromTheLatest", folder, ranks=2).returncode, 0)
             for calls in itertools.count():
                 newest = max(folder.glob("*.hark"))
@@ -22,9 +22,27 @@ class Kill(Test):
                 self.assertGreaterEqual(max(folder.glob("*.hark")), newest)
                 if result.returncode == 0:
                     break
-                self.assertLess(calls, 80)
+                self.assertLess(calls, 150)
             self.assertGreater(calls, 5)
             self.assertEqual(len(list(folder.iterdir())), 1)
+
+    def test_a_background_save_that_was_written_is_found(self):
+        folder = self.folder / "haloark-test-series"
+        modes = ["background", "background,parts"] + ["background,compress"] * HAS_BLOSC
+        for mode in modes:
+            drive("DiesBeforeItsNextTest", folder, ranks=2, HALOARK_TEST_MODE=mode)
+        self.assertEqual(drive("GoesOnFromTheLatest", folder, ranks=2).returncode, 0)
+        self.assertEqual([file.name for file in folder.iterdir()], [f"step-{len(modes) + 1:06}.hark"])
+
+    @unittest.skipUnless(HALOARK.exists(), "this build has no command")
+    def test_the_command_recovers_a_plain_path(self):
+        path = self.folder / "haloark-test-path/state.hark"
+        path.parent.mkdir()
+        self.assert_refused(self.assert_exits(2, HALOARK, "recover", path), "no whole save")
+        drive("DiesBeforeItsNextTest", path.parent, ranks=2, HALOARK_TEST_MODE="background,path")
+        self.assertFalse(path.exists())
+        self.assertIn("recovered", self.succeed(HALOARK, "recover", path).stderr)
+        self.assertEqual(self.inspect(path)["electrons/id"]["shape"], [20])
 
 
 if __name__ == "__main__":

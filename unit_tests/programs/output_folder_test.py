@@ -57,6 +57,16 @@ class OutputFolder(Test):
         self.assertEqual(set(contents(self.out)), {"diagnostics.csv", "step-000003.hark", *others})
         self.assertEqual(len(rows_in(self.out)), 4)
 
+    def test_parts_and_a_save_that_was_never_named_belong_to_their_run(self):
+        self.earlier_run("--checkpoint-every", 2)
+        parts = self.convert(self.out / "step-000002.hark", "parts.hark", "--parts", 2, ranks=2)
+        (self.out / "step-000002.hark").unlink()
+        (self.out / "step-000004.hark").rename(self.out / "step-000004.hark.partial-0123abcd")
+        self.assert_refused(run(*self.landau, "--steps", 4, ranks=2), "--restart latest")
+        parts.rename(self.out / "step-000002.hark")
+        self.succeed(*self.landau, "--steps", 3, "--checkpoint-every", 3, "--overwrite", ranks=2)
+        self.assertEqual(set(contents(self.out)), {"diagnostics.csv", "step-000003.hark"})
+
     def test_overwriting_refuses_a_read_only_checkpoint(self):
         before = self.earlier_run("--checkpoint-every", 2)
         (self.out / "step-000004.hark").chmod(0o444)

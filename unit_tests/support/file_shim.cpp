@@ -15,6 +15,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "support/file_log.hpp"
+
 namespace support {
 namespace {
 
@@ -57,6 +59,11 @@ void note_write(int descriptor, std::int64_t offset, std::int64_t bytes) {
   nfs->writes.push_back({offset, bytes, is_exact});
 }
 
+int logged(int result, FileEvent::Kind kind, std::initializer_list<const char*> paths) {
+  if (result >= 0 && FileLog::is_open() && is_in_a_folder(*paths.begin())) FileLog::note_names(kind, paths);
+  return result;
+}
+
 template <class Result, class... Arguments>
 Result pass_on(const char* name, const Fate& fate, Arguments... arguments) {
   if (fate.error == 0) {
@@ -92,10 +99,13 @@ int shim_close(int file) asm("close");
 int shim_link(const char* from, const char* to) asm("link");
 int shim_rename(const char* from, const char* to) asm("rename");
 int shim_remove(const char* path) asm("remove");
+int shim_unlinkat(int folder, const char* name, int flags) asm("unlinkat");
+int shim_mkdir(const char* path, mode_t mode) asm("mkdir");
 
 int shim_open(const char* path, int flags, mode_t mode) {
   const Fate fate = active != nullptr ? fate_of(FileCall::open, path) : Fate{};
-  return pass_on<int>("open", fate, path, flags, mode);
+  const int file = pass_on<int>("open", fate, path, flags, mode);
+  return (flags & O_EXCL) != 0 ? logged(file, FileEvent::Kind::create, {path}) : file;
 }
 
 ssize_t shim_pread(int file, void* data, std::size_t bytes, off_t offset) {
@@ -106,7 +116,10 @@ ssize_t shim_pread(int file, void* data, std::size_t bytes, off_t offset) {
 ssize_t shim_pwrite(int file, const void* data, std::size_t bytes, off_t offset) {
   const Fate fate = fate_of(FileCall::write, file, bytes);
   note_write(file, offset, static_cast<std::int64_t>(bytes));
-  return pass_on<ssize_t>("pwrite", fate, file, data, std::min(bytes, fate.most_bytes), offset);
+  const auto count = pass_on<ssize_t>("pwrite", fate, file, data, std::min(bytes, fate.most_bytes), offset);
+  if (count > 0 && FileLog::is_open() && is_in_a_folder(path_of(file)))
+    FileLog::note_write(file, offset, {static_cast<const char*>(data), static_cast<std::size_t>(count)});
+  return count;
 }
 
 ssize_t shim_pwritev(int file, const iovec* parts, int count, off_t offset) {
@@ -121,7 +134,9 @@ int shim_fstatfs(int file, struct statfs* system) {
   return result;
 }
 
-int shim_fsync(int file) { return pass_on<int>("fsync", fate_of(FileCall::sync, file), file); }
+int shim_fsync(int file) {
+  if (FileLog::is_open()) FileLog::note_sync(file);
+  return pass_on<int>("fsync", fate_of(FileCall::sync, file), file); }
 
 int shim_fcntl(int file, int command, void* argument) {
   const bool locks = command == F_OFD_SETLK || command == F_SETLK || command == F_SETLKW;
@@ -136,13 +151,22 @@ int shim_close(int file) {
 }
 
 int shim_link(const char* from, const char* to) {
-  return pass_on<int>("link", fate_of(FileCall::link, to), from, to);
+  return logged(pass_on<int>("link", fate_of(FileCall::link, to), from, to), FileEvent::Kind::name, {to});
 }
 
 int shim_rename(const char* from, const char* to) {
-  return pass_on<int>("rename", fate_of(FileCall::rename, to), from, to);
+  return logged(pass_on<int>("rename", fate_of(FileCall::rename, to), from, to), FileEvent::Kind::name, {from, to});
 }
 
 int shim_remove(const char* path) {
-  return pass_on<int>("remove", fate_of(FileCall::remove, path), path);
+  return logged(pass_on<int>("remove", fate_of(FileCall::remove, path), path), FileEvent::Kind::name, {path});
+}
+
+int shim_unlinkat(int folder, const char* name, int flags) {
+  const std::string path = std::filesystem::path(folder == AT_FDCWD ? "" : path_of(folder)) / name;
+  return logged(pass_on<int>("unlinkat", fate_of(FileCall::remove, path), folder, name, flags), FileEvent::Kind::name, {path.c_str()});
+}
+
+int shim_mkdir(const char* path, mode_t mode) {
+  return logged(pass_on<int>("mkdir", fate_of(FileCall::open, path), path, mode), FileEvent::Kind::create, {path});
 }

@@ -16,11 +16,13 @@ IS_SERIAL = os.environ["HALOARK_DEVICES"] == "SERIAL"
 ON_GPU = any(gpu in os.environ["HALOARK_DEVICES"] for gpu in ("CUDA", "HIP", "SYCL"))
 HALOARK = BUILD / "bin/haloark"
 FORMAT_1 = ROOT / "unit_tests/checkpoint/format1.hark"
+FORMAT_2 = ROOT / "unit_tests/checkpoint/format2.hark"
 SAMPLES = Path(os.environ.get("HALOARK_SAMPLES", ROOT.parent / "shared/data"))
 MPI_FOLDERS = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 HAS_HDF5 = os.environ["HALOARK_HAS_HDF5"] == "1"
 HAS_ADIOS2 = os.environ["HALOARK_HAS_ADIOS2"] == "1"
+HAS_BLOSC = os.environ["HALOARK_HAS_BLOSC"] == "1"
 needs_hdf5 = unittest.skipUnless(HAS_HDF5, "this build has no HDF5")
 needs_adios2 = unittest.skipUnless(HAS_ADIOS2, "this build has no ADIOS2")
 needs_samples = unittest.skipUnless(SAMPLES.is_dir(), f"there are no sample files in {SAMPLES}")

@@ -6,6 +6,7 @@ endif()
 
 set(has_hdf5 $<TARGET_EXISTS:haloark::hdf5>)
 set(has_adios2 $<TARGET_EXISTS:haloark::adios2>)
+set(has_blosc $<BOOL:${HALOARK_WITH_BLOSC}>)
 
 set(test_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -103,7 +104,7 @@ function(script_test name script)
   set(environment
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support" PYTHONDONTWRITEBYTECODE=1
     "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
-    HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2}
+    HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2} HALOARK_HAS_BLOSC=${has_blosc}
     "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
   register_test(${name} 2 "${ARGN}" "${environment}" "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/support/run_script.py"
                 "${CMAKE_CURRENT_SOURCE_DIR}/${script}")

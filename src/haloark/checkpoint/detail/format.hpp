@@ -54,10 +54,8 @@ AnyHeader decode_header(std::string_view start, const std::filesystem::path& pat
 /// Throws if the file is cut short, or too long.
 void check_length(std::uint64_t bytes, std::uint64_t expected, const std::filesystem::path& path);
 
-enum class Codec : std::uint32_t {
-  plain,
-  blosc
-};  // NOLINT(performance-enum-size): as it is stored
+// NOLINTNEXTLINE(performance-enum-size): as it is stored
+enum class Codec : std::uint32_t { plain, blosc };
 
 /// One box of one record.
 struct StoredPiece {

@@ -6,6 +6,7 @@
 #include "haloark/checkpoint/detail/catalogue_json.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
+#include "haloark/io/detail/saved_points.hpp"
 #include "haloark/plan/detail/tiling.hpp"
 
 namespace haloark::detail {
@@ -117,8 +118,10 @@ std::shared_ptr<const PieceTable> Format2Reader::table(int writer) const {
     std::vector pieces =
         read_unit<StoredPiece>(*own, words[IndexLayout::table_offset], words[IndexLayout::pieces],
                                "the table of writer " + std::to_string(writer));
-    for (const StoredPiece& piece : pieces)
+    for (const StoredPiece& piece : pieces) {
       check_piece(piece, catalogue().entries, own->bytes, own->file.name());
+      require_sound(std::cmp_equal(piece.writer, writer), own->file.name(), "the table of writer ", writer, " has another's piece");
+    }
     return PieceTable(std::move(pieces));
   });
 }
@@ -225,8 +228,7 @@ void Format2Reader::for_each_piece(std::size_t record, std::span<const Box3> box
   }
 }
 
-/// Gives numbers that add up to 0 over the ranks: for each record if its pieces cover it once, and
-/// then if all that is listed fills the files.
+
 std::vector<std::uint64_t> Format2Reader::verify_share(int rank, int ranks) {
   const auto for_each_own = [&](std::int64_t count, const auto& visit) {
     for (std::int64_t i = share_start(count, ranks, rank); i < share_start(count, ranks, rank + 1);

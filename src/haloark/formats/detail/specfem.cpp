@@ -232,7 +232,7 @@ void write_file(const Communicator& comm, const std::filesystem::path& path,
     write_small_variables(comm, *output, slots);
     write_blocks(*output, slots, provider, record++);
     // ADIOS forgets an array that has no block.
-    if (slots.ranges.starts.back() == 0) output->write_list(slots.path + "/array", Shape());
+    if (slots.ranges.total() == 0) output->write_list(slots.path + "/array", Shape());
   }
   output->commit();
 }

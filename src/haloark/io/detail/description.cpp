@@ -98,7 +98,7 @@ std::optional<Domain<3>> domain_in(const Metadata& metadata, int dimensions) {
   return domain;
 }
 
-std::uint64_t signature_of(const Metadata& metadata, std::uint64_t seed) {
+std::uint64_t checksum_of_metadata(const Metadata& metadata, std::uint64_t seed) {
   for (const auto& [key, datum] : metadata) {
     seed = checksum(key, seed);
     for (const double number : datum.numbers) seed = fingerprint(seed, number + 0.0);  // -0 is 0

@@ -34,7 +34,7 @@ inline constexpr std::array domain_keys{"domainStart",  "domainEnd",  "cellEdges
 /// Nothing unless the metadata has one of that many axes.
 std::optional<Domain<3>> domain_in(const Metadata& metadata, int dimensions);
 
-std::uint64_t signature_of(const Metadata& metadata, std::uint64_t seed);
+std::uint64_t checksum_of_metadata(const Metadata& metadata, std::uint64_t seed);
 
 /// A kept record and a later one may share a variable, so only those of one line are compared.
 struct Line {

@@ -99,7 +99,7 @@ void RecordProvider::agree_on_order() {
   if (twin != by_name.end()) failure = concat("two records are named \"", name_of(*twin), '"');
   comm_.agree(failure, print, "the names, kinds or decompositions of the records to save");
   for (const std::int64_t local : by_name)
-    print = signature_of(locals_[local].entry.metadata, print);
+    print = checksum_of_metadata(locals_[local].entry.metadata, print);
   comm_.agree({}, print, "the domains, units or times of the records to save", Met::yes);
 
   std::vector<std::int64_t> places = by_name;
