@@ -13,6 +13,7 @@ class Haloark(CMakePackage):
     variant("programs", default=True, description="Build the command, mini-apps and benchmark")
     variant("hdf5", default=True, description="openPMD and OpenFPM files in HDF5")
     variant("adios2", default=False, description="openPMD and SPECFEM files in ADIOS")
+    variant("blosc", default=False, description="Compressed checkpoints")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -24,6 +25,7 @@ class Haloark(CMakePackage):
     depends_on("cli11@2.1:", type="build", when="+programs")
     depends_on("hdf5@1.10.7: +mpi", when="+hdf5")
     depends_on("adios2@2.10: +mpi", when="+adios2")
+    depends_on("c-blosc@1.16:", when="+blosc")
 
     def cmake_args(self) -> list[str]:
         return [
@@ -32,4 +34,5 @@ class Haloark(CMakePackage):
             self.define_from_variant("HALOARK_BUILD_PROGRAMS", "programs"),
             self.define_from_variant("HALOARK_WITH_HDF5", "hdf5"),
             self.define_from_variant("HALOARK_WITH_ADIOS2", "adios2"),
+            self.define_from_variant("HALOARK_WITH_BLOSC", "blosc"),
         ]

@@ -5,7 +5,7 @@ import unittest
 
 import hark
 import numpy as np
-from harness import FORMAT_1, HALOARK, HAS_ADIOS2, Test, needs_adios2, needs_hdf5, run
+from harness import FORMAT_1, FORMAT_2, HALOARK, HAS_ADIOS2, Test, drive, needs_adios2, needs_hdf5, run
 
 RANDOM = np.random.default_rng(7)
 ARRAYS = {
@@ -38,6 +38,18 @@ class Convert(Test):
         self.assertEqual(after.pop("u")["shape"], [7, 4])
         del before["u"]
         self.assertEqual(after, before)
+
+    def test_a_checkpoint_keeps_its_writers_gaps_and_tensors(self):
+        for sample, ranks in [(FORMAT_1, 2), (FORMAT_2, 1), (FORMAT_2, 4)]:
+            copy = self.convert(sample, "copy.hark", "--parts", 2, ranks=ranks)
+            np.testing.assert_equal(hark.read(copy), hark.read(sample))
+            self.succeed(HALOARK, "verify", copy)
+            self.succeed(HALOARK, "compare", sample, copy, ranks=2)
+            result = drive("LoadsEveryKind", copy, ranks=2)
+            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertEqual(self.inspect(copy)["f/5"]["sum"], 6 * sum(range(36)))
+        result = self.succeed(HALOARK, "convert", copy, self.folder / "pmd.h5")
+        self.assertRegex(result.stdout, "left out: f.*gaps")
 
     def test_a_format_takes_what_it_can_hold(self):
         result = self.succeed(

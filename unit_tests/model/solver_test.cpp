@@ -14,6 +14,7 @@
 #include "support/cells.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
+#include "support/save_modes.hpp"
 
 namespace {
 
@@ -281,12 +282,14 @@ class Solver {
     if (misused && widths_.lower != widths_.upper) {
       return refused([&] { save(exec(), MPI_COMM_WORLD, file_, haloark::field("u", grid_, u_)); });
     }
-    save(exec(), MPI_COMM_WORLD, file_, records_);
+    const haloark::Checkpoint format{.parts = static_cast<int>(draw(1, 3)), .compress = draw_flag() && has_blosc};
+    save(exec(), MPI_COMM_WORLD, file_, format, records_);
     in_file_ = model_;
     return true;
   }
 
   bool load_file(bool misused) {
+    if (haloark::recover(MPI_COMM_WORLD, file_) != in_file_.has_value()) return false;
     if (!in_file_) return refused([&] { restore(file_, model_); });
     if (misused) {
       return refused([&] {

@@ -33,6 +33,13 @@ class Bench(Test):
         cases = ["cells_global_b64", "cells_local_b16", "structs_1e6_10", "species_4x1000"]
         self.assert_right([*cases, "sort_1e6_10"], ranks=2)
 
+    @unittest.skipUnless(IS_SERIAL, "a device's runtime takes memory of its own")
+    def test_a_million_writers_take_little_memory(self):
+        flags = ["--check", "--filter", "^plan_(save|load)_1e[36]", "--folder", self.folder]
+        result = self.succeed("/usr/bin/time", "--format=%M", BENCH, *flags, ranks=1)
+        self.assertEqual(result.stdout.count("all results are right"), 4)
+        self.assertLess(int(result.stderr.split()[-1]), 128 * 1024)
+
     def test_a_case_can_be_scaled(self):
         result = self.succeed(BENCH, "--check", "--filter", "mig_1e4", "--scale", 10, ranks=2)
         self.assertEqual(result.stdout, "mig_1e4_10: all results are right\n")

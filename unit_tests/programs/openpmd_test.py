@@ -2,6 +2,7 @@
 
 import unittest
 
+import h5py
 import hark
 import numpy as np
 import pmd
@@ -26,6 +27,18 @@ class OpenPmd(Test):
             extent = np.repeat(arrays[f"{ELECTRONS}/patches/extent/{axis}"], counts)
             position = arrays[f"{ELECTRONS}/position/{axis}"]
             self.assertTrue(np.all((corner <= position) & (position < corner + extent)))
+
+    def test_a_converted_checkpoint_has_its_spacing_time_and_units(self):
+        flags = ["--grid", 8, "--particles", 512, "--steps", 4, "--checkpoint-every", 4, "--dt", 0.25]
+        self.succeed(BUILD / "bin/haloark-alpine", "landau", *flags, "--out", self.folder, ranks=2)
+        converted = self.convert(self.folder / "step-000004.hark", "pmd.h5", ranks=3)
+        self.assertEqual(pmd.validator_errors(converted), "")
+        with h5py.File(converted) as file:
+            potential = file["data/4/meshes/potential"].attrs
+            np.testing.assert_allclose(potential["gridSpacing"], [4 * np.pi / 8] * 3, rtol=1e-15)
+            self.assertEqual(potential["unitDimension"].tolist(), [2, 1, -3, -1, 0, 0, 0])
+            self.assertEqual(file["data/4"].attrs["time"], 1)
+            self.assertEqual(file[f"data/{ELECTRONS}/velocity"].attrs["timeOffset"], 0.125)
 
     def test_others_read_the_same_values(self):
         flags = [

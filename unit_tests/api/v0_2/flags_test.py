@@ -41,6 +41,15 @@ class Flags(unittest.TestCase):
         self.call("haloark convert in.bin out.bin --cells 1 --force")
         self.assertEqual((self.folder / "out.bin").read_text(), "in.bin  ")
 
+    def test_parts_compression_and_recovery(self):
+        compress = "--compress" * (os.environ["HALOARK_HAS_BLOSC"] == "1")
+        line = "haloark-alpine landau --grid 4 --particles 256 --steps 1 --checkpoint-every 1"
+        self.call(f"{line} --out . {compress}")
+        self.call(f"haloark convert step-000001.hark parts.hark --parts 2 {compress}")
+        self.assertEqual(len(os.listdir(self.folder / "parts.hark")), 3)
+        self.call("haloark recover parts.hark")
+        self.call("haloark compare step-000001.hark parts.hark")
+
     def test_gray_scott(self):
         for steps in (2, 1):
             self.call(f"haloark-gray-scott -s {steps} -i 1 -o o_ --overwrite")

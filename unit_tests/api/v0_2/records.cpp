@@ -21,6 +21,27 @@ TEST(Api, AFieldIsGivenByItsHaloOrWithOptions) {
   if (v0_1::rank() == 0) std::filesystem::remove("by_halo.hark");
 }
 
+TEST(Api, ACheckpointHasPartsADescriptionAndOtherTypes) {
+  using haloark::Checkpoint;
+  const auto grid = haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {2}, haloark::periodic);
+  const haloark::Domain<1> domain{{1}, {3}};
+  const auto u = v0_1::view_of({0.5});
+  const haloark::Unit unit{.si = 2, .dimension = {1}, .time_offset = 0};
+  for (const int parts : {Checkpoint::automatic, Checkpoint::per_node, 2}) {
+    haloark::save(Host(), MPI_COMM_WORLD, "parts.hark", Checkpoint{.parts = parts, .compress = false},
+        haloark::field("u", grid, u).with_domain(domain, 1e-3).with_time(4, 1e-9).with_unit(unit),
+        haloark::particles("e", 1, {{"weight", u}}).with_unit("weight", unit));
+  }
+  EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, "parts.hark"));
+  const haloark::Reader file(MPI_COMM_WORLD, "parts.hark", Checkpoint{.narrow = true});
+  const auto floats = v0_1::view_of({0.F});
+  file.load(Host(), haloark::field("u", grid, floats));
+  EXPECT_EQ(v0_1::all_of(floats), std::vector{0.5F});
+  EXPECT_EQ(file.domain<1>("u").hi, domain.hi);
+  EXPECT_TRUE(file.record("u").component_shape.empty() && !file.record("u").has_gaps);
+  if (v0_1::rank() == 0) std::filesystem::remove_all("parts.hark");
+}
+
 TEST(Api, ADualViewGrowsWhole) {
   Kokkos::DualView<int*, Host> both("both", 1);
   haloark::Archive<Kokkos::HostSpace> archive;
