@@ -212,7 +212,13 @@ TEST(Connections, ThatCannotBeAreRefusedOnEveryRank) {
   EXPECT_REFUSED(haloark::pole(0, Side::lower, 1, 7), "even");
   EXPECT_REFUSED(
       haloark::Halo(exec(), grids[2], 1, {.connections = {haloark::pole(0, Side::lower, 1, 4)}}),
-      "lead back");
+      "lead back", "`pole`");
+  EXPECT_REFUSED(
+      haloark::Halo(exec(), grids[2], 1, {.connections = {haloark::pole(0, Side::lower, 1, 12)}}),
+      "goes all round the 6 cells", "`pole`");
+  EXPECT_REFUSED(
+      join({{.from = right, .to = {0, Side::lower, 2}, .flipped = {false, false, true}}}),
+      "no axis 2");
   EXPECT_REFUSED(haloark::Halo(exec(), grids[0], 70, {.mirrors = {{0}}}), "more than 16");
   if (ranks() > 1) {
     EXPECT_REFUSED(haloark::Halo(exec(), grids[0], 1, {.mirrors = {{rank() == 0 ? 0 : 1}}}),

@@ -207,7 +207,14 @@ TEST(IndexHalo, RefusesListsThatDoNotMatchOnEveryRank) {
 
   IndexHalo ring = IndexHalo::from_rows(exec(), MPI_COMM_WORLD,
                                         {{next_rank(), {1}}, {previous_rank(), {}, {1}}});
-  EXPECT_REFUSED(ring.fill(Array<int>("one", {2})), "row 1", "with_ghosts");
+  const Array<int> one("one", {2});
+  EXPECT_REFUSED(ring.fill(one), "row 1", "with_ghosts");
+  EXPECT_REFUSED(ring.fill(haloark::Field::with_ghosts(one, one)), "overlap");
+  if (const std::vector<std::int64_t> none; ranks() > 1) {
+    EXPECT_REFUSED(rank() == 0 ? haloark::IndexHalo(exec(), MPI_COMM_WORLD, none, none)
+                               : haloark::IndexHalo::from_rows(exec(), MPI_COMM_WORLD, {}),
+                   "disagree", "from_rows");
+  }
   EXPECT_REFUSED(
       ring.fill(haloark::Field::with_ghosts(Array<int>("one", {2}), Array<int>("short", {1}))),
       "at least 2");

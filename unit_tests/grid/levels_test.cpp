@@ -120,6 +120,34 @@ TEST(BoxCopy, IsAsSteadyAsAFill) {
   EXPECT_REFUSED(copy.add(owned, Array<float>("floats", {6})), "cannot add", "float32");
 }
 
+TEST(BoxCopy, RanksThatMakeOppositeCallsBothHearOfIt) {
+  const FirstRanks two(2);
+  if (!two) return;
+  const auto line = haloark::Decomposition<1>::uniform(two.comm(), {4}, haloark::bounded);
+  const Array<double> owned("owned", {2});
+  const Array<double> wanted("wanted", {2});
+  for (const int copier : {0, 1}) {
+    haloark::BoxCopy copy(exec(), line, std::vector(rank(), line.blocks_of(0).front()));
+    EXPECT_REFUSED(rank() == copier ? copy.copy(owned, wanted) : copy.add_back(wanted, owned),
+                   "disagree");
+  }
+}
+
+TEST(BoxCopy, RefusesAFineViewOnTheCoarsenedLevel) {
+  const auto fine =
+      haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {8 * ranks()}, haloark::bounded);
+  const auto coarse = fine.coarsened(2);
+  haloark::BoxCopy down(exec(), coarse, {coarse.owned()});
+  const Array<double> wanted("wanted", {4});
+  EXPECT_REFUSED(down.copy(Array<double>("fine", {10}), wanted), "\"fine\"", "restricted");
+  down.copy(array_of("ghosted", counting(6, 0.0)), wanted);
+  EXPECT_EQ(wanted.values(), counting(4, 1.0));
+  const haloark::Halo wide(exec(), coarse, 3);
+  down.copy(array_of("ghosted", counting(10, 0.0)), wanted);
+  EXPECT_EQ(wanted.values(), counting(4, 3.0));
+  EXPECT_EQ((Box2{{-3, 1}, {5, 4}}.coarsened({2, 3}).refined({1, 2})), (Box2{{-2, 0}, {3, 4}}));
+}
+
 TEST(BoxCopy, RefusesImpossibleBoxesOnEveryRank) {
   const Level level = level_of({{{0, 0}, {4, 4}}});
   const auto want = [&](const Box2& box) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 
 #include "haloark/core/detail/macros.hpp"
@@ -44,19 +45,26 @@ struct Box {
   }
 
   /// The same cells on a grid that has `ratio` times as many along each axis.
-  HALOARK_INLINE constexpr Box refined(std::int64_t ratio) const {
+  HALOARK_INLINE constexpr Box refined(const Index<Dim>& ratio) const {
     return {lo * ratio, hi * ratio};
+  }
+  HALOARK_INLINE constexpr Box refined(std::integral auto ratio) const {
+    return refined(Index<Dim>::filled(ratio));
   }
 
   /// The least box that covers these cells on a grid with 1 / `ratio` as many along each axis.
-  HALOARK_INLINE constexpr Box coarsened(std::int64_t ratio) const {
-    Box coarse;
+  /// Kernels may call it, so nothing checks that `ratio` is at least 1.
+  HALOARK_INLINE constexpr Box coarsened(const Index<Dim>& ratio) const {
+    Box coarse{lo / ratio, hi / ratio};
     for (int axis = 0; axis < Dim; ++axis) {
-      coarse.lo[axis] = lo[axis] / ratio - (lo[axis] % ratio < 0 ? 1 : 0);
-      coarse.hi[axis] =
-          extent(axis) == 0 ? coarse.lo[axis] : hi[axis] / ratio + (hi[axis] % ratio > 0 ? 1 : 0);
+      if (lo[axis] % ratio[axis] < 0) --coarse.lo[axis];
+      if (hi[axis] % ratio[axis] > 0) ++coarse.hi[axis];
+      if (extent(axis) == 0) coarse.hi[axis] = coarse.lo[axis];
     }
     return coarse;
+  }
+  HALOARK_INLINE constexpr Box coarsened(std::integral auto ratio) const {
+    return coarsened(Index<Dim>::filled(ratio));
   }
 
   friend HALOARK_INLINE constexpr bool operator==(const Box& a, const Box& b) {

@@ -112,6 +112,7 @@ TEST(Api, GridsAreJoinedAndMirrored) {
   even.insert(haloark::OddAt{.axis = 0, .components = {}, .side = Side::lower});
   halo.fill(haloark::Field(v, {.along = haloark::VectorComponents{.x = first}, .odd = even}));
   EXPECT_EQ(all_of(v), rank() == 0 ? (std::vector{-1, 1, -2}) : (std::vector{2, 2, -1}));
+  EXPECT_EQ((haloark::Box<2>{{}, {4, 4}}.coarsened({2, 4}).refined({1, 2}).size()), 4);
   EXPECT_EQ(haloark::pole(1, Side::lower, 2, 8).offset[2], 4);
 }
 

@@ -93,7 +93,8 @@ bool NeighborExchange::advance(const Executor& executor, Wait wait) {
       out_of_step_ = true;
       fail("ranks ", comm_.rank(), " and ", message->rank,
            " disagree about this exchange: both must make the same calls, with fields of the same "
-           "types, centring and ghosts in the same order");
+           "types, components, signs, centring and ghosts in the same order, and the same "
+           "reduction or layers");
     }
     incoming_.emplace_back(Direction::unpack, message->data, message->bytes);
     layouts_.push_back(message->header.layout);

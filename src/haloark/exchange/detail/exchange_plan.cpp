@@ -90,6 +90,10 @@ std::vector<Message> ExchangePlan::messages(
   for (std::size_t item = 0; item < patterns_.size(); ++item) {
     for (const CommPattern::Part& part : patterns_[item]->*parts)
       bytes_by_rank[part.peer] += part.selection.size() * fields_.items()[item].cell_bytes();
+    if (!fields_.op().answers_every_peer()) continue;
+    for (const auto* const either : {&patterns_[item]->sends, &patterns_[item]->receives}) {
+      for (const CommPattern::Part& part : *either) bytes_by_rank.try_emplace(part.peer);
+    }
   }
   std::vector<Message> list;
   list.reserve(bytes_by_rank.size());

@@ -41,9 +41,17 @@ std::string name_of(const Field& field) {
 }
 
 std::string summary(const Field& field, const FieldSet::Item& item) {
-  return concat(name_of(field), " (",
-                item.components() > 1 ? concat(item.components(), " of ") : "",
-                type_name(item.element), ')');
+  std::string shape;
+  for (const std::int64_t extent : item.shape) {
+    if (extent > 1) shape += concat(shape.empty() ? "" : " x ", extent);
+  }
+  std::string nodal;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (item.centring.nodal[axis])
+      nodal += concat(nodal.empty() ? ", nodal along " : " and ", "xyz"[axis]);
+  }
+  return concat(name_of(field), " (", shape, shape.empty() ? "" : " of ", type_name(item.element),
+                nodal, ')');
 }
 
 /// Whether the elements that two patches share are at the same indices of the grid in both.
@@ -167,6 +175,9 @@ void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field
       const std::size_t blocks = sources_.size() / items_.size();
       const Item& one = items_[i / blocks];
       const Item& another = items_[k / blocks];
+      if (i % blocks != k % blocks && (field->has_ghost_view() || other->has_ghost_view()))
+        fail("cannot ", verb(), ' ', name(i), " and ", name(k),
+             " in one call: they overlap, and one has the ghost rows of a Field::with_ghosts");
       if (same_points && one.along == another.along && one.odd == another.odd) return;
       fail("cannot ", verb(), ' ', name(i), " and ", name(k), " in one call: they overlap, ",
            same_points ? "and change sign differently" : "at different points of the grid");

@@ -171,6 +171,10 @@ void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fiel
     // Both ends of a turned message must count on it, even if the call lacks the other's field.
     for (const Route& route : pattern.routes) add(route.turn().there(centrings[i]));
   }
+  if (op.answers_every_peer()) {
+    to.merge(from);
+    from = to;
+  }
   exchange_->send_error(exec_.executor(), empty_messages(to), empty_messages(from), cause);
 }
 

@@ -79,17 +79,24 @@ struct BlockView {
     const Widths ghosts = set.ghosts.value_or(Widths{});
     auto expected = array.extents;
     bool placed = false;
+    bool fits_a_centring = set.ghosts && !set.rows && options.centring == Centring::cell();
     for (int axis = 0; axis < set.grid.dimensions; ++axis) {
       const std::int64_t below =
           is_placed(axis) ? std::min(placed_at[axis], max_cells) : ghosts.lower[axis];
       expected[roles.grid[axis]] = below + points.extent(axis) + ghosts.upper[axis];
       placed |= is_placed(axis);
+      const std::int64_t spare = extent(axis) - expected[roles.grid[axis]];
+      fits_a_centring &= spare == 0 || spare == 1;
     }
+    const bool infers = !set.ghosts && !placed;
     fail(view.name(), " is ", shape_text(array.extents, array.rank), ", but must be ",
          placed ? "at least " : "", shape_text(expected, array.rank), " to hold ",
-         set.grid.text(points), set.ghosts ? " and its ghosts" : "",
-         set.ghosts || placed ? "" : ", plus as many ghost layers below as above",
-         set.ghosts || placed ? "" : how_to_state_ghosts);
+         set.rows ? "the rows " : "", set.grid.text(points),
+         ghosts != Widths{} ? " and its ghosts" : "",
+         infers ? concat(", plus as many ghost layers below as above", how_to_state_ghosts) : "",
+         fits_a_centring
+             ? "; if it lies on nodes, edges or faces, pass a Field with that `centring`"
+             : "");
   }
 
   /// Throws if a Halo, the grid's size or the field's earlier blocks speak against symmetric
@@ -123,6 +130,18 @@ struct BlockView {
       fail(view.name(), " is as large as the whole grid, of which this block is ",
            set.grid.text(points), how_to_state_ghosts);
     }
+    if (!has_halo && holds_the_finer_block(widths)) {
+      fail(view.name(), " has room for the fine cells that ", set.grid.text(points),
+           " was coarsened from, so it may not have been restricted", how_to_state_ghosts);
+    }
+  }
+
+  bool holds_the_finer_block(const Index3& widths) const {
+    for (int axis = 0; axis < set.grid.dimensions; ++axis) {
+      const std::int64_t cells = points.extent(axis) - (options.centring.nodal[axis] ? 1 : 0);
+      if (2 * widths[axis] < cells * (set.coarsened_by[axis] - 1)) return false;
+    }
+    return std::ranges::max(set.coarsened_by) > 1;
   }
 
   bool is_as_large_as_the_grid(const Index3& widths) const {
@@ -201,7 +220,7 @@ void check_alike(const ViewHandle& view, const Patch& patch, const Patch& other)
          type_name(other.array.element));
   }
   if (patch.shape() == other.shape()) return;
-  fail(view.name(), " has ", patch.shape_text(), " components, and the field's other blocks have ",
+  fail(view.name(), " has ", patch.shape_text(), " components, and the field's other Views have ",
        other.shape_text());
 }
 

@@ -53,6 +53,8 @@ struct BlockSet {
   std::optional<Widths> ghosts{};
   /// The widths of the Halos on this grid, which may speak against those inferred ghosts.
   std::function<std::vector<Widths>()> halos{};
+  /// So may the ratio, if the blocks come from finer ones.
+  Index3 coarsened_by{1, 1, 1};
   /// Whether every rank holds cells, so that all infer ghosts and messages can compare them.
   bool on_every_rank = false;
   std::optional<RowSet> rows{};

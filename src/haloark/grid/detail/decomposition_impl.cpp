@@ -15,7 +15,8 @@ namespace {
 
 std::uint64_t agree_on(const Communicator& comm, const Grid& grid, const Index3& rank_grid) {
   const std::uint64_t print = fingerprint(0, grid.dimensions, grid.cells, grid.periodic, rank_grid);
-  comm.agree({}, print, "the grid's size, its periodicity or how it is cut");
+  comm.agree({}, print,
+             "the grid's size, its periodicity, how it is cut or whether it may have gaps");
   return print;
 }
 
@@ -92,7 +93,8 @@ DecompositionHandle DecompositionImpl::from_extents(
         for (int axis = 0; axis < 3; ++axis) {
           const std::int64_t first = cart.position[axis] * steps[axis];
           if (extents[axis] < 0 || extents[axis] > max_cells / cart.ranks[axis])
-            fail("rank ", ranks.rank(), " gives ", extents[axis], " cells along axis ", axis);
+            fail("rank ", ranks.rank(), " gives ", extents[axis], " cells along axis ", axis,
+                 "; it may give from 0 to ", max_cells / cart.ranks[axis]);
           if (extents[axis] == all[first][axis]) continue;
           fail("ranks ", first, " and ", ranks.rank(), " are in one place along axis ", axis,
                ", but give ", all[first][axis], " and ", extents[axis], " cells along it");
@@ -109,8 +111,10 @@ DecompositionHandle DecompositionImpl::from_extents(
 }
 
 DecompositionHandle DecompositionImpl::from_boxes(MPI_Comm comm, const Grid& grid,
-                                                  const std::vector<Box3>& boxes, bool gaps) {
+                                                  const std::vector<Box3>& boxes, bool gaps,
+                                                  const Index3& coarsened_by) {
   auto decomposition = std::make_shared<DecompositionImpl>(comm);
+  decomposition->coarsened_by_ = coarsened_by;
   const Communicator& ranks = decomposition->comm_;
   const std::uint64_t print = agree_on(ranks, grid, Index3::filled(gaps ? -2 : -1));
   std::vector<Block> all = gather_blocks(ranks, boxes);
@@ -147,7 +151,8 @@ DecompositionHandle DecompositionImpl::scaled(const Index3& ratio, Scaling scali
     for (const Box3& box : blocks_) boxes.push_back(scale(box));
   });
   comm_.agree(failure, fingerprint(0, ratio, scaling), "the ratio");
-  return from_boxes(comm_.handle(), scaled_grid, boxes, partition_->has_gaps());
+  return from_boxes(comm_.handle(), scaled_grid, boxes, partition_->has_gaps(),
+                    scaling == Scaling::coarsen ? ratio : Index3{1, 1, 1});
 }
 
 void DecompositionImpl::adopt(std::unique_ptr<const Partition> partition) {
@@ -170,10 +175,12 @@ Box3 DecompositionImpl::block(int number) const {
 }
 
 BlockSet DecompositionImpl::block_set(const std::optional<Widths>& ghosts) const {
-  return {grid(), blocks_, ghosts, [self = shared_from_this()] {
+  return {grid(), blocks_, ghosts,
+          [self = shared_from_this()] {
             const std::scoped_lock lock(self->mutex_);
             return self->halos_;
-          }};
+          },
+          coarsened_by_};
 }
 
 void DecompositionImpl::note_halo(const Widths& widths) const {

@@ -29,7 +29,8 @@ class DecompositionImpl : public std::enable_shared_from_this<DecompositionImpl>
   static DecompositionHandle from_extents(MPI_Comm comm, int dimensions, const Index3& extents,
                                           const std::optional<Vector<bool, 3>>& periodic);
   static DecompositionHandle from_boxes(MPI_Comm comm, const Grid& grid,
-                                        const std::vector<Box3>& boxes, bool gaps = false);
+                                        const std::vector<Box3>& boxes, bool gaps = false,
+                                        const Index3& coarsened_by = {1, 1, 1});
   DecompositionHandle scaled(const Index3& ratio, Scaling scaling) const;
 
   explicit DecompositionImpl(MPI_Comm parent) : comm_(parent) {}
@@ -60,6 +61,7 @@ class DecompositionImpl : public std::enable_shared_from_this<DecompositionImpl>
   std::shared_ptr<const Partition> partition_;
   std::vector<Box3> blocks_;
   std::uint64_t signature_ = 0;
+  Index3 coarsened_by_{1, 1, 1};
   mutable std::mutex mutex_;
   mutable std::vector<Widths> halos_;
 };

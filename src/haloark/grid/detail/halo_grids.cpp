@@ -31,17 +31,19 @@ std::uint64_t signature_of(std::span<const DecompositionHandle> decompositions,
 /// Collective. Once the ranks have agreed on the arguments, all find the same errors in them.
 Topology agreed_topology(std::span<const DecompositionHandle> decompositions, const Widths& widths,
                          const HaloOptions& options) {
-  if (decompositions.empty()) fail("a Halo needs at least one grid");
+  if (decompositions.empty())
+    fail("a Halo needs at least one grid; every rank passes all, even those where it has no block");
   const Communicator& comm = decompositions.front()->comm();
   check_usable(comm.handle());
   const auto failure = failure_of([&] {
     for (const DecompositionHandle& other : decompositions.subspan(1))
       check_same_ranks(*decompositions.front(), *other);
   });
-  comm.agree(failure,
-             fingerprint(signature_of(decompositions, options), widths, options.stencil,
-                         options.keep_shared),
-             "the ghost widths or the stencil, or the grids and the other options");
+  comm.agree(
+      failure,
+      fingerprint(signature_of(decompositions, options), widths, options.stencil,
+                  options.keep_shared),
+      "the ghost widths or the stencil, or the grids, `connections`, `mirrors` or `keep_shared`");
   std::vector<std::shared_ptr<const Partition>> partitions;
   for (const DecompositionHandle& one : decompositions) {
     check_widths(one->grid(), widths);

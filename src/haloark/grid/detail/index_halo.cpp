@@ -150,6 +150,7 @@ std::shared_ptr<HaloExchanger> index_exchanger(const Execution& exec, MPI_Comm p
                                                std::span<const std::int64_t> wanted,
                                                const IndexHaloOptions& options) {
   const Communicator comm(parent);
+  agree_on_form(comm, ListForm::ids);
   return exchanger_for(exec, comm, links_of_ids(comm, owned, wanted, options.layer_sizes),
                        options.transport);
 }
@@ -165,6 +166,7 @@ IndexHalo IndexHalo::from_rows(const Execution& exec, MPI_Comm comm,
                                const std::vector<NeighborRows>& neighbours,
                                const IndexHaloOptions& options) {
   const detail::Communicator ranks(comm);
+  agree_on_form(ranks, detail::ListForm::rows);
   detail::RowLinks links;
   ranks.run_collectively([&] {
     if (!options.layer_sizes.empty())

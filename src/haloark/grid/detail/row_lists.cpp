@@ -33,4 +33,8 @@ std::int64_t check_row_list(const Communicator& comm, int peer,
   return end;
 }
 
+void agree_on_form(const Communicator& comm, ListForm form) {
+  comm.agree({}, fingerprint(0, form), "whether to give ids or to call `from_rows`", Met::yes);
+}
+
 }  // namespace haloark::detail

@@ -25,4 +25,9 @@ std::vector<IdLocation> send_to_brokers(const Communicator& comm, std::span<cons
 /// Throws unless the peer and the rows are possible. Gives the end of the rows.
 std::int64_t check_row_list(const Communicator& comm, int peer, std::span<const std::int64_t> rows);
 
+enum class ListForm : bool { ids, rows };
+
+/// Collective. The two forms go through different collectives.
+void agree_on_form(const Communicator& comm, ListForm form);
+
 }  // namespace haloark::detail

@@ -131,6 +131,7 @@ std::shared_ptr<HaloExchanger> sharing_exchanger(const Execution& exec, const Co
 SharedNodes::SharedNodes(const Execution& exec, MPI_Comm comm, std::span<const std::int64_t> ids,
                          const SharedNodesOptions& options) {
   const detail::Communicator ranks(comm);
+  agree_on_form(ranks, detail::ListForm::ids);
   exchanger_ = detail::sharing_exchanger(exec, ranks, detail::holders_of_ids(ranks, ids),
                                          detail::blocks_of_rows({{{0}, {std::ssize(ids)}}}, {}),
                                          options.transport);
@@ -140,6 +141,7 @@ SharedNodes SharedNodes::from_rows(const Execution& exec, MPI_Comm comm,
                                    const std::vector<NeighborNodes>& neighbours,
                                    const SharedNodesOptions& options) {
   const detail::Communicator ranks(comm);
+  agree_on_form(ranks, detail::ListForm::rows);
   detail::ListsByPeer lists;
   std::int64_t rows = 0;
   ranks.run_collectively([&] { rows = detail::read_node_lists(ranks, neighbours, lists); });

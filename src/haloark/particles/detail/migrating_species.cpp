@@ -90,7 +90,7 @@ void MigratingSpecies::check_findings(const ParticleLists& lists) const {
   refuse(Slot::invalid, lacks_room ? "for a domain in which no float lies" : "not finite");
   refuse(Slot::outside, cells ? "outside the grid" : "beyond a wall");
   refuse(Slot::in_gap,
-         "in a gap between the blocks; to take such particles out, set `remove_in_gaps`");
+         "in a gap between the blocks (where `remove_in_gaps` would take particles out)");
   if (lists.count(Slot::beyond_reach) > 0)
     refuse(Slot::beyond_reach,
            concat("beyond the reach of ", owners_->reach().value_or(0), " from this rank's cells")

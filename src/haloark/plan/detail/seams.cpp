@@ -50,6 +50,11 @@ struct CheckedSide {
   Box3 cells;
 };
 
+const char* pole_advice(const Connection& connection) {
+  return connection.shares_points ? ""
+                                  : "; a `pole` needs a periodic phi axis, and its number of cells";
+}
+
 class SeamList {
  public:
   explicit SeamList(std::span<const Grid> grids) : grids_(grids), seams_(grids.size()) {}
@@ -92,7 +97,7 @@ class SeamList {
       } else if (std::ranges::none_of(forth, [&](const Seam& one) {
                    return one.map == seam.map && one.crossing == seam.crossing;
                  })) {
-        cause("crossing it twice must lead back to the same cell");
+        cause("crossing it twice must lead back to the same cell", pole_advice(connection));
       }
     }
   }
@@ -135,9 +140,16 @@ class SeamList {
       const int there = map.turn.axes[axis];
       const bool flipped = map.turn.flipped[axis];
       if (connection.offset[there] != 0 && !(from.goes_round(axis) && to.goes_round(there))) {
-        refuse("an offset along axis ", there,
-               " needs both to go all round a periodic axis; otherwise give each side's `part`");
+        refuse("an offset along axis ", there, " needs both to go all round a periodic axis",
+               connection.shares_points ? "; otherwise give each side's `part`"
+                                        : pole_advice(connection));
       }
+      if (connection.offset[there] <= -to.grid.cells[there] ||
+          connection.offset[there] >= to.grid.cells[there])
+        refuse("an offset of ", connection.offset[there], " goes all round the ",
+               to.grid.cells[there], " cells of axis ", there, pole_advice(connection));
+      if (axis >= from.grid.dimensions && connection.flipped[axis])
+        refuse("there is no axis ", axis, " to flip");
       if (axis == from.axis) {
         map.offset[axis] = to.plane() + (flipped ? from.plane() : -from.plane());
         continue;
@@ -189,7 +201,8 @@ Connection wedge_pole(int theta_axis, Side side, int phi_axis) {
   if (theta_axis == phi_axis) detail::fail("theta and phi cannot both be axis ", phi_axis);
   Connection connection{
       .from = {theta_axis, side}, .to = {theta_axis, side}, .shares_points = false};
-  connection.negated[detail::checked_axis(phi_axis, 3)] = true;
+  if (phi_axis < 0 || phi_axis > 2) detail::fail("phi must be axis 0, 1 or 2, not ", phi_axis);
+  connection.negated[phi_axis] = true;
   return connection;
 }
 
