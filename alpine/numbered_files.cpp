@@ -21,12 +21,14 @@ std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& s
   for (const fs::directory_entry& file : files) {
     const std::string name = file.path().filename();
     // A checkpoint in parts is a folder.
-    const bool is_other_folder = file.is_directory(error) && !fs::exists(file.path() / "index", error);
+    const bool is_other_folder =
+        file.is_directory(error) && !fs::exists(file.path() / "index", error);
     if (!name.starts_with(stem) || is_other_folder) continue;
     const std::size_t rest =
         std::min(name.find_first_not_of("0123456789", stem.size()), name.size());
     const std::string tail = name.substr(rest);
-    const bool is_unnamed = unnamed == Unnamed::too && tail.starts_with(end + ".partial-") && !tail.ends_with(".lock");
+    const bool is_unnamed =
+        unnamed == Unnamed::too && tail.starts_with(end + ".partial-") && !tail.ends_with(".lock");
     if (rest >= stem.size() + 6 && (tail == end || is_unnamed)) found.push_back(file.path());
   }
   std::ranges::sort(found);

@@ -21,7 +21,9 @@ namespace alpine {
 inline haloark::Series open_series(RunOptions& options) {
   OutputFolder::check(options);
   haloark::Series series(MPI_COMM_WORLD, options.out,
-                         {.keep = options.keep, .background = options.background, .format = {.compress = options.compress}});
+                         {.keep = options.keep,
+                          .background = options.background,
+                          .format = {.compress = options.compress}});
   if (!options.resumes) return series;
   const haloark::Latest latest = series.latest();
   options.restart = latest.path;

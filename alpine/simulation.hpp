@@ -109,10 +109,12 @@ class Simulation {
     // The standard's ids are unsigned.
     const Kokkos::View<const std::uint64_t*> ids(
         reinterpret_cast<const std::uint64_t*>(particles_.id.data()), particles_.count);
-    haloark::save(exec_, MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = parameters_.dt},
+    haloark::save(
+        exec_, MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = parameters_.dt},
         described(haloark::field("E", grid, solver_->E)).with_unit({.dimension = {1, 1, -3, -1}}),
         potential("phi"),
-        described(haloark::field("rho", grid, solver_->rho)).with_unit({.dimension = {-3, 0, 1, 1}}),
+        described(haloark::field("rho", grid, solver_->rho))
+            .with_unit({.dimension = {-3, 0, 1, 1}}),
         electrons(ids));
     clock_.end("openpmd");
   }
@@ -218,16 +220,20 @@ class Simulation {
 
   /// The numbers are in normalised units, so each has its dimension and a factor of 1.
   haloark::Record described(const haloark::Record& record) const {
-    return record.with_domain(solver_->mesh.domain).with_time(static_cast<double>(step_) * parameters_.dt);
+    return record.with_domain(solver_->mesh.domain)
+        .with_time(static_cast<double>(step_) * parameters_.dt);
   }
 
   haloark::Record potential(const char* name) {
-    return described(haloark::field(name, solver_->mesh.grid, solver_->phi)).with_unit({.dimension = {2, 1, -3, -1}});
+    return described(haloark::field(name, solver_->mesh.grid, solver_->phi))
+        .with_unit({.dimension = {2, 1, -3, -1}});
   }
 
   template <class Ids>
   haloark::Record electrons(Ids& ids) {
-    return described(haloark::particles("electrons", particles_.count, {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}))
+    return described(haloark::particles(
+                         "electrons", particles_.count,
+                         {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}))
         .with_unit("velocity", {.dimension = {1, 0, -1}, .time_offset = parameters_.dt / 2});
   }
 
@@ -235,7 +241,8 @@ class Simulation {
   std::vector<haloark::Record> records() {
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    for (const haloark::Record& record : {potential("potential"), electrons(particles_.id)}) list.push_back(record);
+    for (const haloark::Record& record : {potential("potential"), electrons(particles_.id)})
+      list.push_back(record);
     return list;
   }
 

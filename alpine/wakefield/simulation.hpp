@@ -89,12 +89,15 @@ class Simulation {
     exchange.fill(fields.electrons);
     const CentredFields middle = centred(mesh, fields);
     const auto positions = positions_of(mesh, electrons_, window().lo[0]);
-    haloark::save(Exec(), MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = mesh.dt},
+    haloark::save(Exec(), MPI_COMM_WORLD, pattern,
+                  haloark::OpenPmd{.iteration = step_, .dt = mesh.dt},
                   described(haloark::field("E", exchange.halo, middle.E)).with_unit(electric_unit),
                   described(haloark::field("B", exchange.halo, middle.B)).with_unit(magnetic_unit),
-                  described(haloark::field("rho", exchange.halo, middle.rho)).with_unit({.dimension = {-3, 0, 1, 1}}),
-                  with_momentum(haloark::particles("electrons", electrons_.count,
-                                     {{"position", positions}, {"momentum", electrons_.momentum}})));
+                  described(haloark::field("rho", exchange.halo, middle.rho))
+                      .with_unit({.dimension = {-3, 0, 1, 1}}),
+                  with_momentum(haloark::particles(
+                      "electrons", electrons_.count,
+                      {{"position", positions}, {"momentum", electrons_.momentum}})));
     clock_.end("openpmd");
   }
 
@@ -191,7 +194,9 @@ class Simulation {
     const auto& [exchange, mesh, fields] = *solver_;
     const auto tail = static_cast<double>(cells_travelled(step_));
     const haloark::Index<2> cells = exchange.grid.cells();
-    return {{tail * mesh.dx, 0}, {(tail + static_cast<double>(cells[0])) * mesh.dx, static_cast<double>(cells[1]) * mesh.dy}};
+    return {{tail * mesh.dx, 0},
+            {(tail + static_cast<double>(cells[0])) * mesh.dx,
+             static_cast<double>(cells[1]) * mesh.dy}};
   }
 
   haloark::Record described(const haloark::Record& record) const {
@@ -199,19 +204,22 @@ class Simulation {
   }
 
   haloark::Record with_momentum(const haloark::Record& species) const {
-    return described(species).with_unit("momentum", {.dimension = {1, 1, -1}, .time_offset = -solver_->mesh.dt / 2});
+    return described(species).with_unit(
+        "momentum", {.dimension = {1, 1, -1}, .time_offset = -solver_->mesh.dt / 2});
   }
 
   std::vector<haloark::Record> records() {
     auto& [exchange, mesh, fields] = *solver_;
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    list.push_back(described(haloark::field("E", exchange.halo, fields.E)).with_unit(electric_unit));
-    list.push_back(described(haloark::field("B", exchange.halo, fields.B)).with_unit(magnetic_unit));
+    list.push_back(
+        described(haloark::field("E", exchange.halo, fields.E)).with_unit(electric_unit));
+    list.push_back(
+        described(haloark::field("B", exchange.halo, fields.B)).with_unit(magnetic_unit));
     list.push_back(with_momentum(haloark::particles("electrons", electrons_.count,
-                                      {{"cell", electrons_.cell},
-                                       {"fraction", electrons_.fraction},
-                                       {"momentum", electrons_.momentum}})));
+                                                    {{"cell", electrons_.cell},
+                                                     {"fraction", electrons_.fraction},
+                                                     {"momentum", electrons_.momentum}})));
     return list;
   }
 

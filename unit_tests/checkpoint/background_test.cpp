@@ -87,7 +87,8 @@ TEST_F(Background, ARankThatThrowsWaitsForNobody) {
   };
   EXPECT_REFUSED(fail_in_turn(), "alone");
   for (int other = 1; other < ranks() && rank() == 0; ++other) {
-    MPI_Send(nullptr, 0, MPI_INT, other, 0, MPI_COMM_WORLD); }
+    MPI_Send(nullptr, 0, MPI_INT, other, 0, MPI_COMM_WORLD);
+  }
   MPI_Barrier(MPI_COMM_WORLD);
   EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, path));
 }

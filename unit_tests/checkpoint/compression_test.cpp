@@ -24,14 +24,16 @@ class Compression : public FileTest {
 
 TEST_F(Compression, ShrinksASmoothFieldAndGivesBackItsBits) {
   NEEDS_BLOSC();
-  const auto grid = haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {150, 200}, haloark::bounded);
+  const auto grid =
+      haloark::Decomposition<2>::uniform(MPI_COMM_WORLD, {150, 200}, haloark::bounded);
   const NumberedField<double, 2> rho(grid, with_ghosts(grid, 1));
   Swarm swarm = uneven_swarm();
   const std::vector records{haloark::field("rho", grid, rho.array), electrons(swarm)};
   for (const SaveMode& mode : every_save_mode()) {
     haloark::Checkpoint format = mode.format();
     format.piece_bytes = 20'000;
-    mode.background ? haloark::BackgroundSaver(MPI_COMM_WORLD, format).save(exec(), path, records) : save(format, records);
+    mode.background ? haloark::BackgroundSaver(MPI_COMM_WORLD, format).save(exec(), path, records)
+                    : save(format, records);
     EXPECT_EQ(bytes_on_disk() < 150 * 200 * 8 / 3, mode.compress);
     haloark::verify(MPI_COMM_WORLD, path);
     const NumberedField<double, 2> all(grid, {{}, grid.cells()}, Layout::left);
@@ -75,7 +77,8 @@ TEST_F(Compression, RanksOfOnePartMayNeedDifferentNumbersOfRoundsOrFail) {
 
 TEST_F(Compression, InTheBackgroundOnlyTheWriterThreadWrites) {
   NEEDS_BLOSC();
-  const FileFaults faults([caller = std::this_thread::get_id()](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+  const FileFaults faults([caller = std::this_thread::get_id()](
+                              FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
     return Fate{call == FileCall::write && std::this_thread::get_id() == caller ? EIO : 0};
   });
   Swarm swarm = uneven_swarm();
@@ -87,7 +90,8 @@ TEST_F(Compression, InTheBackgroundOnlyTheWriterThreadWrites) {
 
 TEST_F(Compression, IsRefusedByABuildWithoutIt) {
   if (has_blosc) GTEST_SKIP() << "this build has Blosc";
-  EXPECT_REFUSED(save(haloark::Checkpoint{.compress = true}, haloark::value("step", 1)), "HALOARK_WITH_BLOSC");
+  EXPECT_REFUSED(save(haloark::Checkpoint{.compress = true}, haloark::value("step", 1)),
+                 "HALOARK_WITH_BLOSC");
 }
 
 }  // namespace

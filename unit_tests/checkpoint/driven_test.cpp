@@ -59,7 +59,10 @@ class ResumedRun {
  private:
   Path folder_ = setting("HALOARK_TEST_PATH");
   Path path_ = folder_ / "state.hark";
-  haloark::Series series_{MPI_COMM_WORLD, folder_, {.keep = 1, .background = has_mode("background"), .format = chosen_format()}};
+  haloark::Series series_{
+      MPI_COMM_WORLD,
+      folder_,
+      {.keep = 1, .background = has_mode("background"), .format = chosen_format()}};
   haloark::BackgroundSaver saver_{MPI_COMM_WORLD, chosen_format()};
 };
 
@@ -68,10 +71,11 @@ TEST(Driven, GoesOnFromTheLatest) {
   ResumedRun run;
   if (!on_all_ranks(!HasFailure())) return;
   std::atomic<int> calls_left = std::stoi(setting("HALOARK_TEST_CALLS"));
-  const FileFaults killer([&, dies = is_victim()](FileCall /*call*/, const std::string& /*path*/, std::size_t /*bytes*/) {
-        if (dies && calls_left-- == 0) std::raise(SIGKILL);
-        return Fate{};
-      });
+  const FileFaults killer([&, dies = is_victim()](FileCall /*call*/, const std::string& /*path*/,
+                                                  std::size_t /*bytes*/) {
+    if (dies && calls_left-- == 0) std::raise(SIGKILL);
+    return Fate{};
+  });
   run.save();
 }
 
@@ -79,10 +83,12 @@ TEST(Driven, GoesOnFromTheLatest) {
 TEST(Driven, DiesBeforeItsNextTest) {
   ResumedRun run;
   std::atomic<bool> has_written = false;
-  const FileFaults watcher([&, caller = std::this_thread::get_id(), is_first = rank() == 0](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+  const FileFaults watcher([&, caller = std::this_thread::get_id(), is_first = rank() == 0](
+                               FileCall call, const std::string& file, std::size_t /*bytes*/) {
     // Rank 0's writer ends with the folders.
     const bool is_last = !is_first || std::filesystem::is_directory(file);
-    if (call == FileCall::sync && std::this_thread::get_id() != caller && is_last) has_written = true;
+    if (call == FileCall::sync && std::this_thread::get_id() != caller && is_last)
+      has_written = true;
     return Fate{};
   });
   run.start_save();
@@ -107,7 +113,8 @@ TEST(Driven, SavesUntilItIsKilled) {
 }
 
 TEST(Driven, AddsToASeries) {
-  haloark::Series series(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), {.keep = 2, .format = chosen_format()});
+  haloark::Series series(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"),
+                         {.keep = 2, .format = chosen_format()});
   const haloark::Latest latest = series.latest();
   std::int64_t step = 0;
   haloark::load(exec(), MPI_COMM_WORLD, latest.path, value("step", step));
@@ -165,8 +172,14 @@ TEST(Driven, SavesEveryKind) {
     tensors.push_back(Array<float>("f", {6, 2, 3}).assign(std::vector(36, static_cast<float>(i))));
   }
   using haloark::Axis;
-  const auto level = haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {8 * blocks * ranks()}, haloark::bounded, boxes, {.gaps = true});
-  records.push_back(haloark::field("f", level, haloark::Field::per_block(tensors, {.axes = {Axis::x, Axis::component, Axis::component}})).with_domain(haloark::Domain<1>{{0}, {72}}).with_time(0.5));
+  const auto level = haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {8 * blocks * ranks()},
+                                                           haloark::bounded, boxes, {.gaps = true});
+  records.push_back(
+      haloark::field(
+          "f", level,
+          haloark::Field::per_block(tensors, {.axes = {Axis::x, Axis::component, Axis::component}}))
+          .with_domain(haloark::Domain<1>{{0}, {72}})
+          .with_time(0.5));
   haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), format, records);
   haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
 }

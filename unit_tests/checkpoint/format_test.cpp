@@ -32,20 +32,26 @@ struct Crafted {
     const std::uint64_t table_start = 64 + json.size() + 32;
     std::array placed = pieces;
     for (StoredPiece& piece : placed) piece.offset += version == 1 ? 64 : table_start + 200;
-    if (version == 1) return as_text(header_with(Format1Fields{writers, 64 + data.size() + table_shift, 2}, 1)) + data + as_text(placed) + json;
-    const Format2Fields fields{.writers = static_cast<std::uint32_t>(writers), .json_bytes = static_cast<std::uint32_t>(json.size())};
+    if (version == 1)
+      return as_text(header_with(Format1Fields{writers, 64 + data.size() + table_shift, 2}, 1)) +
+             data + as_text(placed) + json;
+    const Format2Fields fields{.writers = static_cast<std::uint32_t>(writers),
+                               .json_bytes = static_cast<std::uint32_t>(json.size())};
     const std::array<std::uint64_t, 3> row{0, table_start + table_shift, 2};
-    return as_text(header_with(fields, version)) + json + as_text(row) + seal + as_text(placed) + seal + data;
+    return as_text(header_with(fields, version)) + json + as_text(row) + seal + as_text(placed) +
+           seal + data;
   }
 
-  std::string summary() const { return support::read_whole(support::mended(bytes()))->entry(0).summary(); }
+  std::string summary() const {
+    return support::read_whole(support::mended(bytes()))->entry(0).summary();
+  }
 
   std::uint64_t version;
   std::uint64_t writers = 1;
   std::uint64_t table_shift = 0;
   std::string data = std::string(32, 'd');
   std::array<StoredPiece, 2> pieces{{{.offset = 0, .bytes = 16, .box = {{0, 0, 0}, {2, 2, 1}}},
-                        {.offset = 16, .bytes = 16, .box = {{2, 0, 0}, {4, 2, 1}}}}};
+                                     {.offset = 16, .bytes = 16, .box = {{2, 0, 0}, {4, 2, 1}}}}};
   std::string json = R"({"records": [{"name": "f", "kind": "field", "type": "float32",
       "components": 1, "shape": [4, 2], "nodal": [false, true], "lower_walls": [0, 0],
       "upper_walls": [0, 0]}]})";
@@ -54,8 +60,10 @@ struct Crafted {
 using Directory = testing::TestWithParam<std::uint64_t>;
 
 TEST_P(Directory, SkipsKeysThatItDoesNotKnowUnlessTheyAreRequired) {
-  EXPECT_EQ(Crafted(GetParam()).with("\"kind\"", R"("colour": {"a": [1]}, "kind")").summary(), "a field of 4 x 2 float32, nodal along y");
-  EXPECT_REFUSED(Crafted(GetParam()).with("\"kind\"", R"("requires": ["codec"], "kind")").summary(), "newer haloark", "\"f\"");
+  EXPECT_EQ(Crafted(GetParam()).with("\"kind\"", R"("colour": {"a": [1]}, "kind")").summary(),
+            "a field of 4 x 2 float32, nodal along y");
+  EXPECT_REFUSED(Crafted(GetParam()).with("\"kind\"", R"("requires": ["codec"], "kind")").summary(),
+                 "newer haloark", "\"f\"");
   EXPECT_REFUSED(Crafted(3).summary(), "newer format 3");
 }
 
@@ -83,9 +91,9 @@ TEST_P(Directory, TrustsNoNumberInItsJson) {
 
 TEST_P(Directory, TrustsNoNumberInItsHeaderOrPieces) {
   constexpr std::int64_t huge = std::numeric_limits<std::int64_t>::max();
-  for (int number = 0; const auto change : std::initializer_list<void (*)(Crafted&)>{
-           [](Crafted& file) { file.writers = 0; },
-           [](Crafted& file) { file.writers = huge; },
+  for (int number = 0;
+       const auto change : std::initializer_list<void (*)(Crafted&)>{
+           [](Crafted& file) { file.writers = 0; }, [](Crafted& file) { file.writers = huge; },
            [](Crafted& file) { file.table_shift = huge / 2; },
            [](Crafted& file) { file.pieces[1].record = 1; },
            [](Crafted& file) { file.pieces[1].writer = 1; },
@@ -111,7 +119,8 @@ TEST(CompressedPiece, MustExpandToTheSizeOfItsBox) {
     stored.resize(compress(std::vector(stored), element_type<float>(), stored.data()));
     Crafted file(2);
     file.with("[4, 2]", "[" + std::to_string(rows) + ", 2]");
-    file.data = file.data.substr(16) + std::string(reinterpret_cast<const char*>(stored.data()), stored.size());
+    file.data = file.data.substr(16) +
+                std::string(reinterpret_cast<const char*>(stored.data()), stored.size());
     file.pieces[1].codec = Codec::blosc;
     file.pieces[1].bytes = stored.size();
     file.pieces[1].box.hi[0] = rows;

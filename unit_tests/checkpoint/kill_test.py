@@ -32,7 +32,9 @@ class Kill(Test):
         for mode in modes:
             drive("DiesBeforeItsNextTest", folder, ranks=2, HALOARK_TEST_MODE=mode)
         self.assertEqual(drive("GoesOnFromTheLatest", folder, ranks=2).returncode, 0)
-        self.assertEqual([file.name for file in folder.iterdir()], [f"step-{len(modes) + 1:06}.hark"])
+        self.assertEqual(
+            [file.name for file in folder.iterdir()], [f"step-{len(modes) + 1:06}.hark"]
+        )
 
     @unittest.skipUnless(HALOARK.exists(), "this build has no command")
     def test_the_command_recovers_a_plain_path(self):

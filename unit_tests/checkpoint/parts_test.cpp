@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 class Parts : public FileTest {
  protected:
   void save_in(const Path& to, int parts) {
-    haloark::save(exec(), MPI_COMM_WORLD, to, Checkpoint{.parts = parts}, value("step", 1), electrons(swarm));
+    haloark::save(exec(), MPI_COMM_WORLD, to, Checkpoint{.parts = parts}, value("step", 1),
+                  electrons(swarm));
   }
 
   /// 0 for one file.
@@ -48,7 +49,8 @@ TEST_F(Parts, ReplaceEachOtherAndOneFileAndLoadOnAnyRanks) {
     EXPECT_EQ(folder.names(), Names{"state.hark"});
     haloark::verify(MPI_COMM_WORLD, path);
     Swarm loaded;
-    if (const FirstRanks some((ranks() + 1) / 2); some) haloark::load(exec(), some.comm(), path, electrons(loaded));
+    if (const FirstRanks some((ranks() + 1) / 2); some)
+      haloark::load(exec(), some.comm(), path, electrons(loaded));
     EXPECT_TRUE(loaded.is_complete(10 * ranks()));
   }
 }
@@ -97,10 +99,12 @@ TEST_F(Parts, OneThatIsMissingForeignOrCutIsNamed) {
 
 TEST_F(Parts, AFailureLeavesTheOldOnesAndNothingElse) {
   save_in(path, 2);
-  for (const FileCall failing : {FileCall::write, FileCall::sync, FileCall::close, FileCall::rename}) {
+  for (const FileCall failing :
+       {FileCall::write, FileCall::sync, FileCall::close, FileCall::rename}) {
     {
       const FileFaults faults([&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
-        const bool is_meant = failing == FileCall::rename || (is_last_rank() && file.find(".partial-") != std::string::npos);
+        const bool is_meant = failing == FileCall::rename ||
+                              (is_last_rank() && file.find(".partial-") != std::string::npos);
         return Fate{call == failing && is_meant ? EIO : 0};
       });
       EXPECT_REFUSED(save(Checkpoint{.parts = 2}, value("step", 2)), "Input/output error");
@@ -133,13 +137,17 @@ TEST_F(Parts, BadCountsAreRefused) {
 TEST_F(Parts, ARankOpensTwoFilesAndReadsItsOwnShareOfTheDirectory) {
   constexpr std::int64_t blocks = 16;
   std::vector<haloark::Box<1>> boxes;
-  for (std::int64_t i = blocks * rank(); i < blocks * (rank() + 1); ++i) boxes.push_back({{i}, {i + 1}});
-  const auto listed = haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {blocks * ranks()}, haloark::bounded, boxes);
-  const auto uniform = haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {8, 8, 8}, haloark::periodic);
+  for (std::int64_t i = blocks * rank(); i < blocks * (rank() + 1); ++i)
+    boxes.push_back({{i}, {i + 1}});
+  const auto listed = haloark::Decomposition<1>::from_boxes(MPI_COMM_WORLD, {blocks * ranks()},
+                                                            haloark::bounded, boxes);
+  const auto uniform =
+      haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, {8, 8, 8}, haloark::periodic);
   const auto number = [](int /*block*/, const haloark::Index<1>& point) { return point[0]; };
   const PointField<std::int64_t, 1> line(boxes, {}, number);
   const NumberedField<double, 3> cube(uniform, uniform.owned());
-  const std::vector records{haloark::field("line", listed, haloark::Field(line)), haloark::field("cube", uniform, cube.array), electrons(swarm)};
+  const std::vector records{haloark::field("line", listed, haloark::Field(line)),
+                            haloark::field("cube", uniform, cube.array), electrons(swarm)};
   const std::size_t own_bytes = 8 * (blocks + uniform.owned().size()) + swarm.count * 45;
 
   int opens = 0;

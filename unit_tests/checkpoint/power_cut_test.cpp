@@ -18,9 +18,13 @@ class PowerCut : public testing::TestWithParam<SaveMode> {
   std::map<DiskState, std::int64_t> states_during(const std::vector<int>& steps) const {
     MPI_Barrier(MPI_COMM_WORLD);
     const FileLog log;
-    haloark::Series series(MPI_COMM_WORLD, root / "run", {.keep = 1, .background = GetParam().background, .format = GetParam().format()});
+    haloark::Series series(
+        MPI_COMM_WORLD, root / "run",
+        {.keep = 1, .background = GetParam().background, .format = GetParam().format()});
     for (int number = 0; const int step : steps) {
-      series.save(exec(), step, haloark::array("numbers", rows, array_of("numbers", std::vector(rows, ++number))));
+      series.save(
+          exec(), step,
+          haloark::array("numbers", rows, array_of("numbers", std::vector(rows, ++number))));
       series.finish();
       FileLog::report(number);
     }
@@ -34,7 +38,8 @@ class PowerCut : public testing::TestWithParam<SaveMode> {
     Array<int> numbers("numbers", {0});
     int count = 0;
     haloark::load(exec(), MPI_COMM_SELF, latest.path, haloark::array("numbers", count, numbers));
-    EXPECT_EQ(numbers.first(count), std::vector(std::size_t{rows} * ranks(), numbers.values().at(0)));
+    EXPECT_EQ(numbers.first(count),
+              std::vector(std::size_t{rows} * ranks(), numbers.values().at(0)));
     return numbers.values().at(0);
   }
 
@@ -80,7 +85,8 @@ TEST(Replay, FindsWhatAMissingSyncLoses) {
     }
     bool loses = false;
     for (const auto& [state, reported] : states_after_power_cuts(root / "", log.gather()))
-      loses |= reported == 1 && (!state.files.contains("saved") || state.files.at("saved").bytes.empty());
+      loses |= reported == 1 &&
+               (!state.files.contains("saved") || state.files.at("saved").bytes.empty());
     EXPECT_EQ(loses, skipped != "none");
   }
 }

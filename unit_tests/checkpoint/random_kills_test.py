@@ -19,13 +19,17 @@ class RandomKills(Test):
             folder.mkdir(exist_ok=True)
             options = ["background", "parts"] + ["compress"] * HAS_BLOSC
             settings = {
-                "HALOARK_TEST_MODE": ",".join([place] + [o for o in options if draws.random() < 0.5]),
+                "HALOARK_TEST_MODE": ",".join(
+                    [place] + [o for o in options if draws.random() < 0.5]
+                ),
                 "HALOARK_TEST_VICTIM": draws.choice(["0", "1", "all"]),
                 # From within the first save to some tens of saves later.
                 "HALOARK_TEST_MICROSECONDS": int(10 ** draws.uniform(2, 5)),
             }
             steps.unlink(missing_ok=True)
-            result = drive("SavesUntilItIsKilled", folder, ranks=2, HALOARK_TEST_STEPS=steps, **settings)
+            result = drive(
+                "SavesUntilItIsKilled", folder, ranks=2, HALOARK_TEST_STEPS=steps, **settings
+            )
             names = sorted(file.name for file in folder.iterdir())
             about = f"kill {kill}, {settings}, {names}\n{result.stdout}{result.stderr}"
             self.assertNotRegex(result.stdout + result.stderr, "Failure|FAILED", about)

@@ -12,7 +12,9 @@ using haloark::value;
 class Recovery : public FileTest, public testing::WithParamInterface<SaveMode> {
  protected:
   haloark::Series series(std::int64_t keep = 0) const {
-    return {MPI_COMM_WORLD, folder / "", {.keep = keep, .background = true, .format = GetParam().format()}};
+    return {MPI_COMM_WORLD,
+            folder / "",
+            {.keep = keep, .background = true, .format = GetParam().format()}};
   }
 
   /// The saver ends by an exception. With `fails`, the last rank cannot write.
@@ -32,7 +34,8 @@ class Recovery : public FileTest, public testing::WithParamInterface<SaveMode> {
   }
 
   void save_to_path_and_throw(int step, bool fails = false) const {
-    save_and_throw(haloark::BackgroundSaver(MPI_COMM_WORLD, GetParam().format()), path, step, fails);
+    save_and_throw(haloark::BackgroundSaver(MPI_COMM_WORLD, GetParam().format()), path, step,
+                   fails);
   }
 
   static int step_in(const Path& file) {
@@ -88,7 +91,8 @@ TEST_P(Recovery, APlainPathIsRecoveredWhenAsked) {
   EXPECT_FALSE(haloark::recover(MPI_COMM_WORLD, path));
   save_to_path_and_throw(1);
   EXPECT_REFUSED(step_in(path), "`recover` it");
-  for (const auto& [step, fails, expected] : {std::tuple(2, true, 1), {3, false, 3}, {4, true, 3}}) {
+  for (const auto& [step, fails, expected] :
+       {std::tuple(2, true, 1), {3, false, 3}, {4, true, 3}}) {
     save_to_path_and_throw(step, fails);
     EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, path));
     EXPECT_EQ(step_in(path), expected);

@@ -21,7 +21,8 @@ std::vector<Block> dealt_anew(const std::vector<Block>& blocks) {
     Box3 lower = block.box;
     Box3 upper = block.box;
     lower.hi[0] = upper.lo[0] = draw(block.box.lo[0], block.box.hi[0]);
-    for (const Box3& box : {lower, upper}) halves.push_back({static_cast<int>(draw(0, ranks() - 1)), 0, box});
+    for (const Box3& box : {lower, upper})
+      halves.push_back({static_cast<int>(draw(0, ranks() - 1)), 0, box});
   }
   return halves;
 }
@@ -36,8 +37,10 @@ bool levels_come_back(const Path& path) {
 
     BlockField::Values values() const {
       return [this](const Box3& block, const Index3& point, int component) {
-        if (!held_by(grid, block, {.widths = {}, .centring = region.centring}).contains(point)) return sentinel;
-        return 100 * number_of(grid, original_of(grid, region.centring, point).value_or(Index3{})) + component;
+        if (!held_by(grid, block, {.widths = {}, .centring = region.centring}).contains(point))
+          return sentinel;
+        return 100 * number_of(grid, original_of(grid, region.centring, point).value_or(Index3{})) +
+               component;
       };
     }
     BlockField make_field() const { return {grid, own_boxes(blocks), region, 2, further}; }
@@ -51,8 +54,10 @@ bool levels_come_back(const Path& path) {
   const BlockField v = fine.make_field();
   u.assign(coarse.values());
   v.assign(fine.values());
-  const haloark::Checkpoint format{.piece_bytes = draw(96, 400), .parts = static_cast<int>(draw(1, 3))};
-  haloark::save(exec(), MPI_COMM_WORLD, path, format, coarse.record("level0/u", u), fine.record("level1/u", v));
+  const haloark::Checkpoint format{.piece_bytes = draw(96, 400),
+                                   .parts = static_cast<int>(draw(1, 3))};
+  haloark::save(exec(), MPI_COMM_WORLD, path, format, coarse.record("level0/u", u),
+                fine.record("level1/u", v));
   haloark::verify(MPI_COMM_WORLD, path);
 
   bool is_right = true;
@@ -75,8 +80,11 @@ TEST_F(Restart, LevelsWithGapsAndTensorsComeBackOnOtherBlocks) {
 TEST_F(Restart, PointsThatWereNeverSavedAreNamed) {
   using Box = haloark::Box<2>;
   const std::vector<Box> own(is_last_rank() ? 1 : 0, {{2, 0}, {6, 4}});
-  const auto level = haloark::Decomposition<2>::from_boxes(MPI_COMM_WORLD, {8, 4}, haloark::bounded, own, {.gaps = true});
-  const auto number = [](int /*block*/, const haloark::Index<2>& point) { return 10.0 * point[0] + point[1]; };
+  const auto level = haloark::Decomposition<2>::from_boxes(MPI_COMM_WORLD, {8, 4}, haloark::bounded,
+                                                           own, {.gaps = true});
+  const auto number = [](int /*block*/, const haloark::Index<2>& point) {
+    return 10.0 * point[0] + point[1];
+  };
   save(field("u", level, haloark::Field(PointField<double, 2>(own, {}, number))));
   if (const FirstRanks one(1); one) {
     const haloark::Reader file(one.comm(), path);
@@ -84,7 +92,8 @@ TEST_F(Restart, PointsThatWereNeverSavedAreNamed) {
     EXPECT_EQ(file.decomposition<2>("u").blocks.back(), (std::vector<Box>{{{2, 0}, {6, 4}}}));
     const Array<double> u("u", {2, 1});
     file.load(exec(), field("u", Box{{4, 1}, {6, 2}}, u));
-    EXPECT_REFUSED(file.load(exec(), field("u", Box{{5, 1}, {7, 2}}, u)), "\"u\"", "[6, 7) x [1, 2)");
+    EXPECT_REFUSED(file.load(exec(), field("u", Box{{5, 1}, {7, 2}}, u)), "\"u\"",
+                   "[6, 7) x [1, 2)");
     EXPECT_EQ(u.values(), (std::vector{41.0, 51.0}));
   }
 }
@@ -93,7 +102,8 @@ TEST_F(Restart, ATensorKeepsTheExtentsOfItsIndices) {
   using haloark::Axis;
   const auto line = haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::bounded);
   const haloark::FieldOptions options{.axes = {Axis::x, Axis::component, Axis::component}};
-  save(field("f", line, Array<int>("f", {1, 2, 3}, Layout::left).assign(counting(6, rank())), options));
+  save(field("f", line, Array<int>("f", {1, 2, 3}, Layout::left).assign(counting(6, rank())),
+             options));
   EXPECT_EQ(haloark::Reader(MPI_COMM_WORLD, path).record("f").component_shape, (Extents{2, 3}));
   EXPECT_REFUSED(load(field("f", line, Array<int>("f", {1, 3, 2}), options)), "2 x 3", "3 x 2");
   const Array<int> loaded("f", {1, 2, 3});
@@ -107,8 +117,11 @@ TEST_F(Restart, ARecordCarriesItsDomainTimeAndUnit) {
   Swarm swarm = uneven_swarm();
   haloark::Domain<2> domain{{0, 0}, {1, 1}};
   double time = 0;
-  const std::vector records{field("rho", grid, rho.array).with_domain(domain, 1e-6).with_time(time, 1e-15).with_unit({2, {-3, 1}}),
-      electrons(swarm).with_unit("moments", {.si = 7})};
+  const std::vector records{field("rho", grid, rho.array)
+                                .with_domain(domain, 1e-6)
+                                .with_time(time, 1e-15)
+                                .with_unit({2, {-3, 1}}),
+                            electrons(swarm).with_unit("moments", {.si = 7})};
   domain = {{-1, 0}, {3, 0.3}};
   domain.edges[1] = {0, 0.1, 0.3};
   domain.upper_boundary[0] = haloark::Boundary::reflecting;
@@ -117,10 +130,16 @@ TEST_F(Restart, ARecordCarriesItsDomainTimeAndUnit) {
 
   const haloark::Reader file(MPI_COMM_WORLD, path);
   const haloark::Domain<2> saved = file.domain<2>("rho");
-  EXPECT_EQ(std::tie(saved.lo, saved.hi, saved.edges[1]), std::tie(domain.lo, domain.hi, domain.edges[1]));
+  EXPECT_EQ(std::tie(saved.lo, saved.hi, saved.edges[1]),
+            std::tie(domain.lo, domain.hi, domain.edges[1]));
   EXPECT_EQ(saved.upper_boundary[0], haloark::Boundary::reflecting);
   const haloark::Metadata metadata = file.record("rho").metadata;
-  for (const auto& [key, first] : {std::pair("time", 0.1), {"timeUnitSI", 1e-15}, {"gridUnitSI", 1e-6}, {"gridSpacing", 0.5}, {"unitSI", 2.0}, {"unitDimension", -3.0}})
+  for (const auto& [key, first] : {std::pair("time", 0.1),
+                                   {"timeUnitSI", 1e-15},
+                                   {"gridUnitSI", 1e-6},
+                                   {"gridSpacing", 0.5},
+                                   {"unitSI", 2.0},
+                                   {"unitDimension", -3.0}})
     EXPECT_EQ(metadata.at(key).numbers.at(0), first) << key;
   EXPECT_EQ(file.record("electrons/moments").metadata.at("unitSI").numbers, std::vector{7.0});
   EXPECT_TRUE(file.record("electrons/id").metadata.empty());
@@ -146,7 +165,8 @@ template <class From, class To>
 void expect_widened(const Path& path) {
   using Limits = std::numeric_limits<From>;
   const std::vector<From> ends{Limits::lowest(), Limits::min(), Limits::max()};
-  haloark::save(exec(), MPI_COMM_WORLD, path, haloark::array("a", 3, array_of("a", ends)), value("v", ends[2]));
+  haloark::save(exec(), MPI_COMM_WORLD, path, haloark::array("a", 3, array_of("a", ends)),
+                value("v", ends[2]));
   const Array<To> wide("wide", {3});
   int count = 0;
   To single{};
@@ -186,10 +206,12 @@ TEST_F(Restart, ATypeLoadsIntoAnyThatHoldsAllItsValues) {
 /// The last rank has the one value that is in doubt.
 template <class To, class From>
 To narrowed(const Path& path, From last) {
-  haloark::save(exec(), MPI_COMM_WORLD, path, haloark::array("a", 2, array_of<From>("a", {1, is_last_rank() ? last : 1})));
+  haloark::save(exec(), MPI_COMM_WORLD, path,
+                haloark::array("a", 2, array_of<From>("a", {1, is_last_rank() ? last : 1})));
   Array<To> narrow("narrow", {2});
   int count = 0;
-  haloark::load(exec(), MPI_COMM_WORLD, path, haloark::Checkpoint{.narrow = true}, haloark::array("a", count, narrow));
+  haloark::load(exec(), MPI_COMM_WORLD, path, haloark::Checkpoint{.narrow = true},
+                haloark::array("a", count, narrow));
   return is_last_rank() ? narrow.values()[1] : static_cast<To>(last);
 }
 

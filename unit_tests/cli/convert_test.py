@@ -5,7 +5,17 @@ import unittest
 
 import hark
 import numpy as np
-from harness import FORMAT_1, FORMAT_2, HALOARK, HAS_ADIOS2, Test, drive, needs_adios2, needs_hdf5, run
+from harness import (
+    FORMAT_1,
+    FORMAT_2,
+    HALOARK,
+    HAS_ADIOS2,
+    Test,
+    drive,
+    needs_adios2,
+    needs_hdf5,
+    run,
+)
 
 RANDOM = np.random.default_rng(7)
 ARRAYS = {

@@ -20,6 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (entry.summary().empty() || entry.attribute_name().size() > entry.name.size()) std::abort();
   }
   const std::string json = json_of(catalogue);
-  if (json_of(catalogue_from(json, format_version, catalogue.writers, "again")) != json) std::abort();
+  if (json_of(catalogue_from(json, format_version, catalogue.writers, "again")) != json)
+    std::abort();
   return 0;
 }

@@ -23,13 +23,15 @@ class Mender {
 
   void mend() {
     const auto header = get<AnyHeader>(0);
-    put(0, header.version == 1 ? header_with(mend(fields_of<Format1Fields>(header)), 1)
-                               : header_with(mend(fields_of<Format2Fields>(header)), header.version));
+    put(0, header.version == 1
+               ? header_with(mend(fields_of<Format1Fields>(header)), 1)
+               : header_with(mend(fields_of<Format2Fields>(header)), header.version));
   }
 
  private:
   std::span<std::byte> at(std::uint64_t offset, std::uint64_t bytes) const {
-    const auto rest = std::as_writable_bytes(std::span(file_)).subspan(std::min(offset, file_.size()));
+    const auto rest =
+        std::as_writable_bytes(std::span(file_)).subspan(std::min(offset, file_.size()));
     return rest.first(std::min(bytes, rest.size()));
   }
   template <class T>
@@ -68,22 +70,29 @@ class Mender {
     const std::string json = file_.substr(std::min(header_bytes, file_.size()), fields.json_bytes);
     fields.json_checksum = checksum(json);
     const int writers = static_cast<int>(std::min(fields.writers, 1000U));
-    failure_of([&] { mend_index(IndexLayout(catalogue_from(json, 2, writers, "input"), json.size()), writers, fields.id); });
+    failure_of([&] {
+      mend_index(IndexLayout(catalogue_from(json, 2, writers, "input"), json.size()), writers,
+                 fields.id);
+    });
     return fields;
   }
 
   void mend_index(const IndexLayout& layout, int writers, std::uint64_t id) const {
-    const auto seal = [&](std::uint64_t offset, std::uint64_t bytes) { put(offset + bytes, seal_of(at(offset, bytes), id, offset)); };
+    const auto seal = [&](std::uint64_t offset, std::uint64_t bytes) {
+      put(offset + bytes, seal_of(at(offset, bytes), id, offset));
+    };
     if (layout.rows_offset > file_.size()) return;
     for (const BlockTreeLayout& tree : layout.trees) {
       for (int level = 0; level < tree.levels(); ++level) {
-        for (std::int64_t i = 0; i < tree.nodes(level); ++i) seal(tree.node(level, i).offset, tree.node(level, i).entries * sizeof(TreeEntry));
+        for (std::int64_t i = 0; i < tree.nodes(level); ++i)
+          seal(tree.node(level, i).offset, tree.node(level, i).entries * sizeof(TreeEntry));
       }
     }
     for (int writer = 0; writer < writers; ++writer) {
       seal(layout.row_offset(writer), layout.row_words() * sizeof(std::int64_t));
       const auto row = get<std::array<std::uint64_t, 3>>(layout.row_offset(writer));
-      seal(row[IndexLayout::table_offset], mend_pieces(row[IndexLayout::table_offset], row[IndexLayout::pieces]));
+      seal(row[IndexLayout::table_offset],
+           mend_pieces(row[IndexLayout::table_offset], row[IndexLayout::pieces]));
     }
   }
 
@@ -120,7 +129,8 @@ std::string mended(std::string file) {
 std::unique_ptr<CheckpointReader> read_whole(const std::string& file) {
   std::unique_ptr<CheckpointReader> reader = open_input(file);
   std::vector<std::byte> bytes;
-  const TileSink sink{[&](const Tile& /*tile*/) { return bytes.data(); }, [](const Tile& /*tile*/) {}};
+  const TileSink sink{[&](const Tile& /*tile*/) { return bytes.data(); },
+                      [](const Tile& /*tile*/) {}};
   for (std::size_t record = 0; const Entry& entry : reader->catalogue().entries) {
     bytes.resize(std::max(TileSink::cached_bytes, entry.element.bytes()));
     const std::vector whole{entry.box()};

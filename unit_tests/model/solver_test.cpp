@@ -282,7 +282,8 @@ class Solver {
     if (misused && widths_.lower != widths_.upper) {
       return refused([&] { save(exec(), MPI_COMM_WORLD, file_, haloark::field("u", grid_, u_)); });
     }
-    const haloark::Checkpoint format{.parts = static_cast<int>(draw(1, 3)), .compress = draw_flag() && has_blosc};
+    const haloark::Checkpoint format{.parts = static_cast<int>(draw(1, 3)),
+                                     .compress = draw_flag() && has_blosc};
     save(exec(), MPI_COMM_WORLD, file_, format, records_);
     in_file_ = model_;
     return true;

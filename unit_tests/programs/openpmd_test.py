@@ -29,7 +29,18 @@ class OpenPmd(Test):
             self.assertTrue(np.all((corner <= position) & (position < corner + extent)))
 
     def test_a_converted_checkpoint_has_its_spacing_time_and_units(self):
-        flags = ["--grid", 8, "--particles", 512, "--steps", 4, "--checkpoint-every", 4, "--dt", 0.25]
+        flags = [
+            "--grid",
+            8,
+            "--particles",
+            512,
+            "--steps",
+            4,
+            "--checkpoint-every",
+            4,
+            "--dt",
+            0.25,
+        ]
         self.succeed(BUILD / "bin/haloark-alpine", "landau", *flags, "--out", self.folder, ranks=2)
         converted = self.convert(self.folder / "step-000004.hark", "pmd.h5", ranks=3)
         self.assertEqual(pmd.validator_errors(converted), "")

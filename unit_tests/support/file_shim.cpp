@@ -60,7 +60,8 @@ void note_write(int descriptor, std::int64_t offset, std::int64_t bytes) {
 }
 
 int logged(int result, FileEvent::Kind kind, std::initializer_list<const char*> paths) {
-  if (result >= 0 && FileLog::is_open() && is_in_a_folder(*paths.begin())) FileLog::note_names(kind, paths);
+  if (result >= 0 && FileLog::is_open() && is_in_a_folder(*paths.begin()))
+    FileLog::note_names(kind, paths);
   return result;
 }
 
@@ -116,9 +117,11 @@ ssize_t shim_pread(int file, void* data, std::size_t bytes, off_t offset) {
 ssize_t shim_pwrite(int file, const void* data, std::size_t bytes, off_t offset) {
   const Fate fate = fate_of(FileCall::write, file, bytes);
   note_write(file, offset, static_cast<std::int64_t>(bytes));
-  const auto count = pass_on<ssize_t>("pwrite", fate, file, data, std::min(bytes, fate.most_bytes), offset);
+  const auto count =
+      pass_on<ssize_t>("pwrite", fate, file, data, std::min(bytes, fate.most_bytes), offset);
   if (count > 0 && FileLog::is_open() && is_in_a_folder(path_of(file)))
-    FileLog::note_write(file, offset, {static_cast<const char*>(data), static_cast<std::size_t>(count)});
+    FileLog::note_write(file, offset,
+                        {static_cast<const char*>(data), static_cast<std::size_t>(count)});
   return count;
 }
 
@@ -136,7 +139,8 @@ int shim_fstatfs(int file, struct statfs* system) {
 
 int shim_fsync(int file) {
   if (FileLog::is_open()) FileLog::note_sync(file);
-  return pass_on<int>("fsync", fate_of(FileCall::sync, file), file); }
+  return pass_on<int>("fsync", fate_of(FileCall::sync, file), file);
+}
 
 int shim_fcntl(int file, int command, void* argument) {
   const bool locks = command == F_OFD_SETLK || command == F_SETLK || command == F_SETLKW;
@@ -151,22 +155,27 @@ int shim_close(int file) {
 }
 
 int shim_link(const char* from, const char* to) {
-  return logged(pass_on<int>("link", fate_of(FileCall::link, to), from, to), FileEvent::Kind::name, {to});
+  return logged(pass_on<int>("link", fate_of(FileCall::link, to), from, to), FileEvent::Kind::name,
+                {to});
 }
 
 int shim_rename(const char* from, const char* to) {
-  return logged(pass_on<int>("rename", fate_of(FileCall::rename, to), from, to), FileEvent::Kind::name, {from, to});
+  return logged(pass_on<int>("rename", fate_of(FileCall::rename, to), from, to),
+                FileEvent::Kind::name, {from, to});
 }
 
 int shim_remove(const char* path) {
-  return logged(pass_on<int>("remove", fate_of(FileCall::remove, path), path), FileEvent::Kind::name, {path});
+  return logged(pass_on<int>("remove", fate_of(FileCall::remove, path), path),
+                FileEvent::Kind::name, {path});
 }
 
 int shim_unlinkat(int folder, const char* name, int flags) {
   const std::string path = std::filesystem::path(folder == AT_FDCWD ? "" : path_of(folder)) / name;
-  return logged(pass_on<int>("unlinkat", fate_of(FileCall::remove, path), folder, name, flags), FileEvent::Kind::name, {path.c_str()});
+  return logged(pass_on<int>("unlinkat", fate_of(FileCall::remove, path), folder, name, flags),
+                FileEvent::Kind::name, {path.c_str()});
 }
 
 int shim_mkdir(const char* path, mode_t mode) {
-  return logged(pass_on<int>("mkdir", fate_of(FileCall::open, path), path, mode), FileEvent::Kind::create, {path});
+  return logged(pass_on<int>("mkdir", fate_of(FileCall::open, path), path, mode),
+                FileEvent::Kind::create, {path});
 }

@@ -59,7 +59,9 @@ def listing_2(data, path):
     words = 3 + lists + 6 * len(listing["grids"])
     pieces = []
     for writer in range(writers):
-        part, table, count = unit(data, offset + writer * 8 * (words + 1), "<i8", words)[:3].tolist()
+        part, table, count = unit(data, offset + writer * 8 * (words + 1), "<i8", words)[
+            :3
+        ].tolist()
         file = (path / f"part-{part:06}").read_bytes() if part else data
         pieces += [(file, piece) for piece in unit(file, table, PIECE, count)]
     return listing["records"], pieces

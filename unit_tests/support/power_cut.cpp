@@ -25,22 +25,27 @@ class Disk {
       if (event.is_folder) folders_.insert(created_);
     }
     event.file = numbers_[event.file];
-    for (FileEvent::Name& name : event.names) name = {numbers_[name.folder], name.text, numbers_[name.file]};
+    for (FileEvent::Name& name : event.names)
+      name = {numbers_[name.folder], name.text, numbers_[name.file]};
     if (event.kind != Kind::sync) return changes_.push_back({event});
     for (auto& [earlier, is_safe] : changes_) {
-      is_safe |= event.file != 0 && (earlier.file == event.file || earlier.names[0].folder == event.file || earlier.names[1].folder == event.file);
+      is_safe |=
+          event.file != 0 && (earlier.file == event.file || earlier.names[0].folder == event.file ||
+                              earlier.names[1].folder == event.file);
     }
   }
 
   std::vector<DiskState> possible_states() const {
     std::set<DiskState> trees;
-    for (const Entries& entries : outcomes<Entries>([](const FileEvent& event) { return event.kind != Kind::write; })) {
+    for (const Entries& entries :
+         outcomes<Entries>([](const FileEvent& event) { return event.kind != Kind::write; })) {
       DiskState tree;
       list(entries, 1, "", tree);
       trees.insert(tree);
     }
     std::vector<DiskState> all;
-    for (const DiskState& tree : trees) std::ranges::move(with_contents(tree), std::back_inserter(all));
+    for (const DiskState& tree : trees)
+      std::ranges::move(with_contents(tree), std::back_inserter(all));
     return all;
   }
 
@@ -78,7 +83,8 @@ class Disk {
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): once for each level
-  void list(const Entries& entries, std::uint64_t folder, const fs::path& path, DiskState& tree) const {
+  void list(const Entries& entries, std::uint64_t folder, const fs::path& path,
+            DiskState& tree) const {
     for (const auto& [place, file] : entries) {
       if (place.first != folder) continue;
       tree.files[path / place.second] = {file, folders_.contains(file)};
@@ -90,9 +96,11 @@ class Disk {
     std::vector states{tree};
     for (const auto& [path, file] : tree.files) {
       const std::uint64_t number = file.number;
-      const auto contents = outcomes<std::string>([&](const FileEvent& event) { return event.file == number; });
+      const auto contents =
+          outcomes<std::string>([&](const FileEvent& event) { return event.file == number; });
       for (const DiskState& state : std::exchange(states, {})) {
-        for (const std::string& bytes : contents) states.emplace_back(state).files[path].bytes = bytes;
+        for (const std::string& bytes : contents)
+          states.emplace_back(state).files[path].bytes = bytes;
       }
     }
     return states;
@@ -116,11 +124,13 @@ void DiskState::restore(const fs::path& folder) const {
     }
   }
   const auto start = fs::file_time_type::clock::now() - std::chrono::minutes(10);
-  for (const auto& [path, file] : files) fs::last_write_time(folder / path, start + std::chrono::seconds(file.number));
+  for (const auto& [path, file] : files)
+    fs::last_write_time(folder / path, start + std::chrono::seconds(file.number));
 }
 
 // Only a sync rules states out, so a cut just before one leaves all that an earlier cut could.
-std::map<DiskState, std::int64_t> states_after_power_cuts(const fs::path& root, std::span<const FileEvent> events) {
+std::map<DiskState, std::int64_t> states_after_power_cuts(const fs::path& root,
+                                                          std::span<const FileEvent> events) {
   struct stat status{};
   ::stat(root.c_str(), &status);
   Disk disk(status.st_ino);

@@ -27,7 +27,10 @@ struct DiskState {
   std::map<std::string, File> files;  // by path
 };
 
-/// Every state that a power cut could leave in `root`, which was empty before the events. A write is safe only once its file has been synced, and a name once its folder has. Any of the others may be lost. Each state comes with the last number that may have been reported by then, or 0.
-std::map<DiskState, std::int64_t> states_after_power_cuts(const std::filesystem::path& root, std::span<const FileEvent> events);
+/// Every state that a power cut could leave in `root`, which was empty before the events. A write
+/// is safe only once its file has been synced, and a name once its folder has. Any of the others
+/// may be lost. Each state comes with the last number that may have been reported by then, or 0.
+std::map<DiskState, std::int64_t> states_after_power_cuts(const std::filesystem::path& root,
+                                                          std::span<const FileEvent> events);
 
 }  // namespace support

@@ -17,7 +17,8 @@ struct SaveMode {
   haloark::Checkpoint format() const { return {.parts = parts, .compress = compress}; }
 
   friend void PrintTo(const SaveMode& mode, std::ostream* out) {  // NOLINT(*-identifier-naming)
-    *out << (mode.background ? "background, " : "") << (mode.compress ? "compressed, " : "") << mode.parts << " parts";
+    *out << (mode.background ? "background, " : "") << (mode.compress ? "compressed, " : "")
+         << mode.parts << " parts";
   }
 };
 

@@ -28,7 +28,8 @@ TEST(Api, ACheckpointHasPartsADescriptionAndOtherTypes) {
   const auto u = v0_1::view_of({0.5});
   const haloark::Unit unit{.si = 2, .dimension = {1}, .time_offset = 0};
   for (const int parts : {Checkpoint::automatic, Checkpoint::per_node, 2}) {
-    haloark::save(Host(), MPI_COMM_WORLD, "parts.hark", Checkpoint{.parts = parts, .compress = false},
+    haloark::save(
+        Host(), MPI_COMM_WORLD, "parts.hark", Checkpoint{.parts = parts, .compress = false},
         haloark::field("u", grid, u).with_domain(domain, 1e-3).with_time(4, 1e-9).with_unit(unit),
         haloark::particles("e", 1, {{"weight", u}}).with_unit("weight", unit));
   }

@@ -120,7 +120,8 @@ std::shared_ptr<const PieceTable> Format2Reader::table(int writer) const {
                                "the table of writer " + std::to_string(writer));
     for (const StoredPiece& piece : pieces) {
       check_piece(piece, catalogue().entries, own->bytes, own->file.name());
-      require_sound(std::cmp_equal(piece.writer, writer), own->file.name(), "the table of writer ", writer, " has another's piece");
+      require_sound(std::cmp_equal(piece.writer, writer), own->file.name(), "the table of writer ",
+                    writer, " has another's piece");
     }
     return PieceTable(std::move(pieces));
   });
@@ -227,7 +228,6 @@ void Format2Reader::for_each_piece(std::size_t record, std::span<const Box3> box
     for (const StoredPiece* const piece : pieces->meeting(record, own)) visit(*piece, file->file);
   }
 }
-
 
 std::vector<std::uint64_t> Format2Reader::verify_share(int rank, int ranks) {
   const auto for_each_own = [&](std::int64_t count, const auto& visit) {

@@ -23,7 +23,8 @@ class Format2Reader final : public CheckpointReader {
 
   WriterRanges ranges(std::size_t record) const override;
   void verify(const Communicator& comm) override;
-  /// One rank's work in that. It gives numbers that add up to 0 over the ranks: for each record if its pieces cover it once, and then if all that is listed fills the files.
+  /// One rank's work in that. It gives numbers that add up to 0 over the ranks: for each record if
+  /// its pieces cover it once, and then if all that is listed fills the files.
   std::vector<std::uint64_t> verify_share(int rank, int ranks);
 
  private:
@@ -70,7 +71,6 @@ class Format2Reader final : public CheckpointReader {
   void find_blocks(std::size_t grid, int level, std::int64_t number, const Box3& cells,
                    std::vector<int>& writers) const;
   std::vector<Block> all_blocks(std::size_t grid) const;
-  
 
   Format2Fields fields_;
   std::filesystem::path folder_;  // in full, since the working folder may change
