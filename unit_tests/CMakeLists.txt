@@ -18,7 +18,6 @@ test_objects(support_objects
   support/mpi_shim.cpp
   support/mpi_t_shim.cpp
   support/platform.cpp
-  support/power_cut.cpp
   support/property.cpp
   support/ranks.cpp
   support/run_tests.cpp
@@ -47,6 +46,7 @@ if(cereal_FOUND)
 endif()
 test_objects(mpi_objects
   support/mpi_main.cpp
+  support/power_cut.cpp
   archive/messages_test.cpp
   comm/backend_test.cpp
   comm/broadcast_test.cpp

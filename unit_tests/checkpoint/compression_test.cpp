@@ -64,9 +64,10 @@ TEST_F(Compression, RanksOfOnePartMayNeedDifferentNumbersOfRoundsOrFail) {
   const haloark::Record record = haloark::array("many", size, saved);
   save(haloark::Checkpoint{.compress = true}, record);
   {
-    const FileFaults faults([](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
-      return Fate{call == FileCall::write && is_last_rank() ? ENOSPC : 0};
-    });
+    const FileFaults injection(
+        [](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+          return Fate{call == FileCall::write && is_last_rank() ? ENOSPC : 0};
+        });
     EXPECT_REFUSED(save(haloark::Checkpoint{.compress = true}, record), "No space left");
   }
   Array<std::int64_t> loaded("loaded", {0});
@@ -77,8 +78,9 @@ TEST_F(Compression, RanksOfOnePartMayNeedDifferentNumbersOfRoundsOrFail) {
 
 TEST_F(Compression, InTheBackgroundOnlyTheWriterThreadWrites) {
   NEEDS_BLOSC();
-  const FileFaults faults([caller = std::this_thread::get_id()](
-                              FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+  const FileFaults injection([caller = std::this_thread::get_id()](FileCall call,
+                                                                   const std::string& /*path*/,
+                                                                   std::size_t /*bytes*/) {
     return Fate{call == FileCall::write && std::this_thread::get_id() == caller ? EIO : 0};
   });
   Swarm swarm = uneven_swarm();

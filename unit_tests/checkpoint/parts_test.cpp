@@ -9,14 +9,13 @@
 namespace {
 
 using namespace support;
-using haloark::Checkpoint;
 using haloark::value;
 namespace fs = std::filesystem;
 
 class Parts : public FileTest {
  protected:
   void save_in(const Path& to, int parts) {
-    haloark::save(exec(), MPI_COMM_WORLD, to, Checkpoint{.parts = parts}, value("step", 1),
+    haloark::save(exec(), MPI_COMM_WORLD, to, haloark::Checkpoint{.parts = parts}, value("step", 1),
                   electrons(swarm));
   }
 
@@ -56,12 +55,12 @@ TEST_F(Parts, ReplaceEachOtherAndOneFileAndLoadOnAnyRanks) {
 }
 
 TEST_F(Parts, AreWrittenByDefaultOnMoreThanFourNodes) {
-  save_in(path, Checkpoint::per_node);
+  save_in(path, haloark::Checkpoint::per_node);
   EXPECT_EQ(parts(), 0);
   cluster_shim().has_a_node_a_rank = true;
-  save_in(path, Checkpoint::automatic);
+  save_in(path, haloark::Checkpoint::automatic);
   EXPECT_EQ(parts(), ranks() > 4 ? ranks() : 0);
-  save_in(path, Checkpoint::per_node);
+  save_in(path, haloark::Checkpoint::per_node);
   EXPECT_EQ(parts(), ranks() > 1 ? ranks() : 0);
   cluster_shim() = {};
 }
@@ -102,12 +101,13 @@ TEST_F(Parts, AFailureLeavesTheOldOnesAndNothingElse) {
   for (const FileCall failing :
        {FileCall::write, FileCall::sync, FileCall::close, FileCall::rename}) {
     {
-      const FileFaults faults([&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
-        const bool is_meant = failing == FileCall::rename ||
-                              (is_last_rank() && file.find(".partial-") != std::string::npos);
-        return Fate{call == failing && is_meant ? EIO : 0};
-      });
-      EXPECT_REFUSED(save(Checkpoint{.parts = 2}, value("step", 2)), "Input/output error");
+      const FileFaults injection(
+          [&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+            const bool is_meant = failing == FileCall::rename ||
+                                  (is_last_rank() && file.find(".partial-") != std::string::npos);
+            return Fate{call == failing && is_meant ? EIO : 0};
+          });
+      EXPECT_REFUSED(save(haloark::Checkpoint{.parts = 2}, value("step", 2)), "Input/output error");
     }
     EXPECT_EQ(folder.names(), Names{"state.hark"});
     int step = 0;
@@ -157,7 +157,7 @@ TEST_F(Parts, ARankOpensTwoFilesAndReadsItsOwnShareOfTheDirectory) {
     bytes_read += call == FileCall::read ? bytes : 0;
     return Fate{};
   });
-  save(Checkpoint{.parts = 8}, records);
+  save(haloark::Checkpoint{.parts = 8}, records);
   EXPECT_LE(std::exchange(opens, 0), rank() == 0 ? 12 : 1);
   line.assign([](auto... /*anywhere*/) { return sentinel; });
   load(records);

@@ -20,9 +20,10 @@ class Recovery : public FileTest, public testing::WithParamInterface<SaveMode> {
   /// The saver ends by an exception. With `fails`, the last rank cannot write.
   template <class Saver, class Where>
   static void save_and_throw(Saver saver, const Where& where, int step, bool fails = false) {
-    const FileFaults faults([&](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
-      return Fate{fails && is_last_rank() && call == FileCall::write ? ENOSPC : 0};
-    });
+    const FileFaults injection(
+        [&](FileCall call, const std::string& /*path*/, std::size_t /*bytes*/) {
+          return Fate{fails && is_last_rank() && call == FileCall::write ? ENOSPC : 0};
+        });
     const auto run = [&] {
       Saver own = std::move(saver);
       Swarm swarm(100 * step + 10 * rank(), 10, scattered);
