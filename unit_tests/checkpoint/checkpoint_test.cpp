@@ -224,6 +224,7 @@ TEST_F(Checkpoint, LoadsAnyBoxAndReadsOnlyThePiecesThatItTouches) {
   const haloark::Reader file(MPI_COMM_WORLD, path);
   const haloark::Box<2> box{{rank(), 50}, {rank() + 2, 53}};
   const NumberedField<double, 2> part(grid, box, Layout::left);
+  file.load(exec(), field("rho", box, part.array));  // the Reader keeps the writers' tables
   part.array.assign({});
   std::size_t bytes_read = 0;
   const FileFaults counter([&](FileCall /*call*/, const std::string& /*path*/, std::size_t bytes) {

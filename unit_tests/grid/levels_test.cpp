@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/formats/raw.hpp"
 #include "haloark/grid/balance_blocks.hpp"
 #include "haloark/grid/box_copy.hpp"
 #include "haloark/grid/redistribution.hpp"
@@ -181,9 +181,9 @@ TEST(Gaps, AreRefusedWhereValuesWouldBeLost) {
   EXPECT_REFUSED(halo.fill_axis(0, field), "gaps");
   EXPECT_REFUSED(halo.shift(0, 1, field), "gaps");
   const Folder folder;
-  EXPECT_REFUSED(
-      save(exec(), MPI_COMM_WORLD, folder / "level.hark", haloark::field("u", level, field)),
-      "has gaps");
+  EXPECT_REFUSED(save(exec(), MPI_COMM_WORLD, folder / "level.bin", haloark::Raw{},
+                      haloark::field("u", level, field)),
+                 "gaps");
 }
 
 TEST(Levels, AreCoarsenedAndRefinedOnTheSameRanks) {

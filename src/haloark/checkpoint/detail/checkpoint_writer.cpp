@@ -132,7 +132,7 @@ void CheckpointWriter::create_files(const fs::path& path, const Hints& hints) {
       index_ =
           SharedFile::create(fs::path(temporary) / part_name(0), path / part_name(0), hints, old);
     }
-    folders_.emplace_back(destination.parent_path(), File::Mode::folder, destination.parent_path());
+    folders_.emplace_back(destination.parent_path(), File::Mode::folder, path);
   });
   comm_.broadcast(temporary, 0);
   comm_.broadcast(old, 0);

@@ -139,7 +139,8 @@ void RecordProvider::complete_field_types() {
       }
       if (entry.element.components > 0 && entry.component_shape != shape)
         fail("the ranks disagree about the component indices of \"", entry.name, '"');
-      entry.element = common;
+      // A level may have no block at all.
+      entry.element = common.components > 0 ? common : ElementType{Number::opaque, 1, 1};
       entry.component_shape = shape;
     }
   });
