@@ -4,8 +4,10 @@
 
 #include <string>
 
+#include <haloark/checkpoint/checkpoint.hpp>
 #include <haloark/checkpoint/detail/catalogue_json.hpp>
 #include <haloark/checkpoint/detail/format2_reader.hpp>
+#include <haloark/checkpoint/detail/part_files.hpp>
 #include <haloark/checkpoint/detail/save_plan.hpp>
 #include <haloark/core/detail/checksum.hpp>
 #include <haloark/plan/detail/uniform_partition.hpp>

@@ -44,7 +44,7 @@ bool run(int argc, char** argv, bool speak) {
   add_many_block_cases(cases, *options);
   add_file_cases(cases, *options);
   add_planning_cases(cases);
-  add_checkpoint_planning_cases(cases, options);
+  add_checkpoint_planning_cases(cases, *options);
   return run_cases(cases, *options);
 }
 

@@ -151,6 +151,11 @@ target_include_directories(haloark_objects PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(haloark_objects PUBLIC MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS}
                                       PRIVATE nlohmann_json::nlohmann_json xxHash::xxhash)
 haloark_warnings(haloark_objects)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(haloark_objects PRIVATE haloark/core/detail/checksum_avx2.cpp)
+  set_source_files_properties(haloark/core/detail/checksum_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+  target_compile_definitions(haloark_objects PRIVATE HALOARK_HAS_AVX2_CHECKSUM)
+endif()
 
 add_library(haloark haloark/kokkos/detail/runtime.cpp $<TARGET_OBJECTS:haloark_objects>)
 add_library(haloark::haloark ALIAS haloark)

@@ -239,6 +239,27 @@ TEST_F(Checkpoint, LoadsAnyBoxAndReadsOnlyThePiecesThatItTouches) {
   EXPECT_REFUSED(file.load(exec(), field("rho", outside, part.array)), "96 x 96", "[95, 97)");
 }
 
+TEST_F(Checkpoint, LongRowsComeBackBetweenTheirGhosts) {
+  for (const auto& [cells, layout] : {std::pair(Index3{2 * ranks(), 3, 600}, Layout::right),
+                                      {Index3{300 * ranks(), 2, 3}, Layout::left},
+                                      {Index3{3 * ranks(), 600, 1}, Layout::right}}) {
+    const auto grid =
+        haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, cells, haloark::bounded, {0, 1, 1});
+    save(field("rho", grid, NumberedField<double, 3>(grid, grid.owned(), layout).array));
+    const NumberedField<double, 3> rho(grid,
+                                       {grid.owned().lo - Index3{1, 2, cells[2] > 1},
+                                        grid.owned().hi + Index3{1, 2, cells[2] > 1}},
+                                       layout);
+    rho.array.assign(std::vector<double>(rho.filled.size(), sentinel));
+    load(field("rho", grid, rho.array));
+    EXPECT_EQ(rho.array.values(), rho.unfilled);
+    std::string damaged = text_of(path);
+    damaged.end()[-100] ^= 1;
+    replace(path, damaged);
+    EXPECT_REFUSED(load(field("rho", grid, rho.array)), "fails its checksum");
+  }
+}
+
 /// Saves from one drawn decomposition, and loads into another with other ghosts.
 template <int Dim>
 bool field_comes_back(const Path& path) {

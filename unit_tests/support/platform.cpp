@@ -36,7 +36,8 @@ std::vector<std::byte> read(const std::byte* from, std::size_t bytes) {
 }
 
 bool has_mode(const std::string& word) {
-  constexpr std::array known{"eager", "gpu-aware", "stream", "foreground", "background"};
+  constexpr std::array known{"eager", "gpu-aware", "stream", "foreground", "background",
+                             "parts", "compress",  "series", "path"};
   const char* const modes = std::getenv("HALOARK_TEST_MODE");
   std::istringstream list(modes != nullptr ? modes : "");
   bool found = false;

@@ -112,16 +112,17 @@ void CheckpointReader::read_piece(const StoredPiece& piece, const File& file,
   std::uint64_t done = 0;
   RunningChecksum sum;
   for_each_slab(piece.tile(), sink.tile_bytes / stored.element.bytes(), [&](const Tile& tile) {
-    const std::span bytes(sink.place(tile), tile.box.size() * stored.element.bytes());
-    if (is_plain) {
-      file.read(piece.offset + done, bytes);
-      sum.add(bytes);
-      require(done + bytes.size() < dense || sum.value() == piece.checksum, " fails its checksum");
-    } else {
-      std::copy_n(&expanded_[done], bytes.size(), bytes.begin());
+    std::vector<std::span<std::byte>> rows;
+    if (sink.rows) rows = sink.rows(tile);
+    const bool is_placed = rows.empty();
+    if (is_placed) rows.emplace_back(sink.place(tile), tile.box.size() * stored.element.bytes());
+    if (is_plain) file.read(piece.offset + done, rows);
+    for (const std::span<std::byte> row : rows) {
+      is_plain ? sum.add(row) : void(std::copy_n(&expanded_[done], row.size(), row.begin()));
+      done += row.size();
     }
-    done += bytes.size();
-    sink.take(tile);
+    require(!is_plain || done < dense || sum.value() == piece.checksum, " fails its checksum");
+    if (is_placed) sink.take(tile);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "haloark/core/detail/checksum.hpp"
 
+#include "haloark/core/detail/checksum_avx2.hpp"
+
 // Compiled in, so that users of an installed haloark need no xxHash of their own.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -21,6 +23,10 @@ RunningChecksum::RunningChecksum() : state_(std::make_unique<State>()) {
 RunningChecksum::~RunningChecksum() = default;
 
 void RunningChecksum::add(std::span<const std::byte> bytes) {
+#ifdef HALOARK_HAS_AVX2_CHECKSUM
+  if (__builtin_cpu_supports("avx2"))
+    return update_checksum_with_avx2(&state_->xxh3, bytes.data(), bytes.size());
+#endif
   XXH3_64bits_update(&state_->xxh3, bytes.data(), bytes.size());
 }
 

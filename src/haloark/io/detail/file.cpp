@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/vfs.h>
@@ -9,7 +10,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <system_error>
+#include <vector>
 
 #include "haloark/core/detail/fail.hpp"
 
@@ -88,6 +91,29 @@ void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     if (count == 0) fail("cannot read ", name_, ": it ends at byte ", offset);
     offset += count;
     bytes = bytes.subspan(count);
+  }
+}
+
+void File::read(std::uint64_t offset, std::span<const std::span<std::byte>> rows) const {
+  std::vector<iovec> batch;
+  while (!rows.empty()) {
+    batch.clear();
+    for (const std::span<std::byte> row : rows.first(std::min<std::size_t>(rows.size(), IOV_MAX)))
+      batch.push_back({row.data(), row.size()});
+    // Whatever this leaves, the plain read fetches or explains.
+    std::size_t count =
+        batch.size() == 1
+            ? 0
+            : std::max<ssize_t>(::preadv(descriptor_, batch.data(), static_cast<int>(batch.size()),
+                                         static_cast<off_t>(offset)),
+                                0);
+    for (const std::span<std::byte> row : rows.first(batch.size())) {
+      const std::size_t filled = std::min(count, row.size());
+      read(offset + filled, row.subspan(filled));
+      count -= filled;
+      offset += row.size();
+    }
+    rows = rows.subspan(batch.size());
   }
 }
 

@@ -46,6 +46,8 @@ class File {
   std::string start(std::size_t bytes) const;
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  /// Fills the rows in turn.
+  void read(std::uint64_t offset, std::span<const std::span<std::byte>> rows) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
   /// Makes the file that long, and takes the room for it where the file system can.
   void reserve(std::uint64_t bytes) const;

@@ -28,6 +28,9 @@ struct TileSink {
   /// Is called once the bytes are in their place.
   VisitTile take;
   std::int64_t tile_bytes = cached_bytes;
+  /// The rows of the caller's own memory that take a tile's bytes in turn, if it has such. A reader
+  /// that fills those calls neither `place` nor `take`.
+  std::function<std::vector<std::span<std::byte>>(const Tile&)> rows{};
 };
 
 /// The other types of number that a record may be loaded as.

@@ -309,7 +309,10 @@ class Loader {
       stager_.unpack(local, tile, component);
     };
     const int widening = std::max(element.scalar_bytes / stored.element.scalar_bytes, 1);
-    reader_.read(record, wanted, {place, take, tile_bytes_on(executor_) / widening});
+    TileSink sink{place, take, tile_bytes_on(executor_) / widening};
+    if (!converts && component == DataProvider::all_components)
+      sink.rows = [&](const Tile& tile) { return stager_.rows_in_place(local, tile); };
+    reader_.read(record, wanted, sink);
   }
 
   const Execution& exec_;

@@ -41,16 +41,52 @@ bool TileStager::host_reads(const LocalRecord& local) const {
   return executor_.is_host() || local.patches.front().array.place == Place::host;
 }
 
-std::byte* TileStager::in_place(const LocalRecord& local, const Tile& tile,
-                                std::int64_t component) const {
+const Patch* TileStager::only_patch(const LocalRecord& local, const Box3& box) const {
   if (!host_reads(local)) return nullptr;
   int count = 0;
   const Patch* whole = nullptr;
-  for_each_patch(local, tile.box, [&](const Patch& patch, const Box3& common) {
+  for_each_patch(local, box, [&](const Patch& patch, const Box3& common) {
     ++count;
-    if (common == tile.box) whole = &patch;
+    if (common == box) whole = &patch;
   });
-  if (count != 1 || whole == nullptr) return nullptr;
+  return count == 1 ? whole : nullptr;
+}
+
+std::vector<std::span<std::byte>> TileStager::rows_in_place(const LocalRecord& local,
+                                                            const Tile& tile) const {
+  constexpr std::size_t least_bytes = 2048;  // shorter ones cost the kernel more than a copy does
+  std::vector<std::span<std::byte>> rows;
+  const Patch* const patch = local.is_field() ? only_patch(local, tile.box) : nullptr;
+  if (patch == nullptr) return rows;
+  Tile row = tile;
+  Box3 starts{{}, tile.box.hi - tile.box.lo};
+  bool is_fastest = true;
+  const auto [slow, middle, fast] = tile.order;
+  for (const int axis : {fast, middle, slow}) {
+    if (starts.hi[axis] == 1) continue;
+    if (std::exchange(is_fastest, false)) {
+      starts.hi[axis] = 1;
+    } else {
+      row.box.hi[axis] = row.box.lo[axis] + 1;
+    }
+  }
+  const std::size_t bytes = bytes_in(local, row, DataProvider::all_components);
+  std::byte* const first =
+      bytes < least_bytes ? nullptr : in_place(local, row, DataProvider::all_components);
+  if (first == nullptr || in_place(local, tile, DataProvider::all_components) != nullptr)
+    return rows;
+  const auto& strides = patch->array.strides;
+  for (std::int64_t i = 0; i < starts.hi[slow]; ++i) {
+    for (std::int64_t j = 0; j < starts.hi[middle]; ++j)
+      rows.emplace_back(first + i * strides[slow] + j * strides[middle], bytes);
+  }
+  return rows;
+}
+
+std::byte* TileStager::in_place(const LocalRecord& local, const Tile& tile,
+                                std::int64_t component) const {
+  const Patch* const whole = only_patch(local, tile.box);
+  if (whole == nullptr) return nullptr;
   const StridedArray cells =
       local.selection(tile.box).of(local.component_of(*whole, component), whole->origin);
   const StridedArray packed = dense(cells, cells.data, layout_of(local, tile));

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <span>
+#include <vector>
 
 #include "haloark/archive/detail/archive_core.hpp"
 #include "haloark/core/detail/box_tree.hpp"
@@ -28,6 +29,9 @@ class TileStager {
 
   /// Where to put a tile that is read.
   std::byte* place(const LocalRecord& local, const Tile& tile, std::int64_t component);
+  /// The rows between a host View's ghosts, if the tile lies in them and they are long. Otherwise
+  /// none.
+  std::vector<std::span<std::byte>> rows_in_place(const LocalRecord& local, const Tile& tile) const;
   /// Gives each patch what it wants of the tile that was placed last.
   void unpack(const LocalRecord& local, const Tile& tile, std::int64_t component);
 
@@ -36,6 +40,8 @@ class TileStager {
   template <class Visit>
   void for_each_patch(const LocalRecord& local, const Box3& box, const Visit& visit) const;
   bool host_reads(const LocalRecord& local) const;
+  /// Null unless the host reads it, and it alone meets the box and has all of it.
+  const Patch* only_patch(const LocalRecord& local, const Box3& box) const;
   /// Where the caller's own memory has the tile's bytes, if it has them so, and only once.
   std::byte* in_place(const LocalRecord& local, const Tile& tile, std::int64_t component) const;
   void transfer(Direction direction, ArchiveCore& archive, const LocalRecord& local,
