@@ -65,6 +65,7 @@ class Joined {
       if (owners > 0 && is_held(slot)) owned.push_back(value_of(meaning(slot)->first));
     });
     std::vector<std::int64_t> expected;
+    expected.reserve(holders_.size());
     for (const auto& entry : holders_) expected.push_back(value_of(entry.first));
     owned = gather_all(owned);
     return on_all_ranks(right && std::multiset(owned.begin(), owned.end()) ==
@@ -133,6 +134,7 @@ class Joined {
 
   void add_field(const Centring& centring, int components, const Extents& further) {
     std::vector<Box3> boxes;
+    boxes.reserve(own_.size());
     for (const int block : own_) boxes.push_back(blocks_[block].block.box);
     centrings_.push_back(centring);
     fields_.emplace_back(shape(), boxes, region_of(static_cast<int>(fields_.size())), components,
@@ -182,7 +184,8 @@ class Joined {
     return 1 + quantity.second + 10 * (x + 20 * y + 400 * z);
   }
   std::int64_t true_value(const Slot& slot) const {
-    return meaning(slot)->second * value_of(meaning(slot)->first);
+    const auto meant = meaning(slot);
+    return meant ? meant->second * value_of(meant->first) : 0;
   }
   static std::int64_t noise_at(const Slot& slot) {
     const std::int64_t number =
@@ -195,7 +198,8 @@ class Joined {
         .contains(slot.point);
   }
   bool has_owner(const Slot& slot) const {
-    return meaning(slot) && holders_.contains(meaning(slot)->first);
+    const auto meant = meaning(slot);
+    return meant && holders_.contains(meant->first);
   }
   bool is_exchanged(const Slot& slot) const {
     return has_owner(slot) &&

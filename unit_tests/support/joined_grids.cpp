@@ -73,6 +73,11 @@ std::optional<haloark::Connection> JoinedGrids::connection(int below, int above,
   return joint;
 }
 
+bool JoinedGrids::is_mirrored(const Box3& cells, int axis, bool is_upper) const {
+  return is_upper ? mirrors_[axis][1] && cells.hi[axis] == space_.cells[axis]
+                  : mirrors_[axis][0] && cells.lo[axis] == 0;
+}
+
 haloark::HaloOptions JoinedGrids::options(haloark::Stencil stencil) const {
   haloark::HaloOptions options{stencil};
   for (int axis = 0; axis < space_.dimensions; ++axis) {
@@ -82,9 +87,8 @@ haloark::HaloOptions JoinedGrids::options(haloark::Stencil stencil) const {
       }
       const Box3& cells = pieces_[one].cells;
       for (const bool is_upper : {false, true}) {
-        const bool is_outer = is_upper ? cells.hi[axis] == space_.cells[axis] : cells.lo[axis] == 0;
         const haloark::GridSide wall = side_of(one, axis, is_upper, cells);
-        if (is_outer && mirrors_[axis][is_upper ? 1 : 0])
+        if (is_mirrored(cells, axis, is_upper))
           options.mirrors.push_back({wall.axis, wall.side, one});
       }
     }

@@ -38,13 +38,14 @@ class JoinedGrids {
   haloark::HaloOptions options(haloark::Stencil stencil) const;
 
   /// Nothing beyond a plain wall.
-  std::optional<Original> original_of(int piece, const Centring& centring,
+  std::optional<Original> original_of(int number, const Centring& centring,
                                       const Index3& point) const;
 
  private:
   void orient(Piece& piece, int ranks, bool has_gaps) const;
-  haloark::GridSide side_of(int piece, int axis, bool is_upper, const Box3& cells) const;
+  haloark::GridSide side_of(int number, int axis, bool is_upper, const Box3& cells) const;
   std::optional<haloark::Connection> connection(int below, int above, int axis) const;
+  bool is_mirrored(const Box3& cells, int axis, bool is_upper) const;
 
   Grid space_;
   std::array<std::array<bool, 2>, 3> mirrors_{};

@@ -84,9 +84,22 @@ void sync_box(std::span<const StridedCopy> terms, const Steps& steps) {
   });
 }
 
-/// The same for a sum or a mean on a face, an edge or a corner of a plain grid. `count` is a power
-/// of two, so a product gives the bits of a division. Bit i of `holders` is term i's `is_holder`,
-/// unless all are 0.
+template <class Scalar, std::size_t count>
+void add_run(const std::array<Scalar*, count>& runs, std::int64_t length,
+             const std::array<bool, count>& holds, Scalar scale) {
+  HALOARK_INDEPENDENT
+  for (std::int64_t scalar = 0; scalar < length; ++scalar) {
+    Scalar sum = runs[0][scalar];
+    for (std::size_t i = 1; i < count; ++i) sum += runs[i][scalar];
+    for (std::size_t i = 0; i < count; ++i) {
+      if (holds[i]) runs[i][scalar] = sum * scale;
+    }
+  }
+}
+
+/// As `sync_box`, for a sum or a mean on a face, an edge or a corner of a plain grid. `count` is a
+/// power of two, so a product gives the bits of a division. Bit i of `holders` is term i's
+/// `is_holder`, unless all are 0.
 template <class Scalar, int count, unsigned holders, bool single_scalars>
 [[gnu::flatten, gnu::noinline]] void add_box(std::span<const StridedCopy> terms,
                                              const Steps steps) {
@@ -107,14 +120,7 @@ template <class Scalar, int count, unsigned holders, bool single_scalars>
     for (std::int64_t k = steps.lo[0]; k < steps.hi[0]; ++k) {
       // A face's lines are too short for a processor to learn their strides.
       for (int i = 0; i < count && count == 2; ++i) __builtin_prefetch(runs[i] + ahead[i]);
-      HALOARK_INDEPENDENT
-      for (std::int64_t scalar = 0; scalar < run; ++scalar) {
-        Scalar sum = runs[0][scalar];
-        for (int i = 1; i < count; ++i) sum += runs[i][scalar];
-        for (int i = 0; i < count; ++i) {
-          if (holds[i]) runs[i][scalar] = sum * scale;
-        }
-      }
+      add_run(runs, run, holds, scale);
       for (int i = 0; i < count; ++i) runs[i] += strides[i];
     }
   });

@@ -144,6 +144,18 @@ std::pair<const Field*, std::size_t> FieldSet::field_and_block(
   return {&fields[number / blocks], number % blocks};
 }
 
+/// Null if a fill gives the elements that two patches share one value in both.
+const char* FieldSet::fault_of_overlap(std::size_t i, std::size_t k, bool same_points,
+                                       bool has_ghost_view) const {
+  const std::size_t blocks = sources_.size() / items_.size();
+  if (has_ghost_view && i % blocks != k % blocks)
+    return "and one has the ghost rows of a Field::with_ghosts";
+  if (!same_points) return "at different points of the grid";
+  const Item& one = items_[i / blocks];
+  const Item& other = items_[k / blocks];
+  return one.along == other.along && one.odd == other.odd ? nullptr : "and change sign differently";
+}
+
 void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field> targets) const {
   const std::size_t first_target = sources_.size();
   const auto name = [&](std::size_t i) {
@@ -172,15 +184,11 @@ void FieldSet::check_apart(std::span<const Field> sources, std::span<const Field
     const bool same_points =
         field->options().centring == other->options().centring && coincide(a, b);
     if (in_place_) {
-      const std::size_t blocks = sources_.size() / items_.size();
-      const Item& one = items_[i / blocks];
-      const Item& another = items_[k / blocks];
-      if (i % blocks != k % blocks && (field->has_ghost_view() || other->has_ghost_view()))
-        fail("cannot ", verb(), ' ', name(i), " and ", name(k),
-             " in one call: they overlap, and one has the ghost rows of a Field::with_ghosts");
-      if (same_points && one.along == another.along && one.odd == another.odd) return;
-      fail("cannot ", verb(), ' ', name(i), " and ", name(k), " in one call: they overlap, ",
-           same_points ? "and change sign differently" : "at different points of the grid");
+      if (const char* const fault = fault_of_overlap(
+              i, k, same_points, field->has_ghost_view() || other->has_ghost_view()))
+        fail("cannot ", verb(), ' ', name(i), " and ", name(k), " in one call: they overlap, ",
+             fault);
+      return;
     }
     if (i < first_target)
       fail("cannot ", verb(), ' ', name(i), " into itself: it overlaps the target, ", name(k));

@@ -98,6 +98,8 @@ class FieldSet {
   void check_elements(const Field& field, const Item& item) const;
   /// For messages.
   const char* verb() const;
+  const char* fault_of_overlap(std::size_t i, std::size_t k, bool same_points,
+                               bool has_ghost_view) const;
 
   ExchangeOp op_;
   bool in_place_ = true;  // the sources are the targets

@@ -164,6 +164,7 @@ void HaloExchanger::send_error(const ExchangeOp& op, std::span<const Field> fiel
     if (std::ranges::count(centrings, centring) == 0) centrings.push_back(centring);
   };
   for (const Field& field : fields) add(from_.grid.own_axes_of(field.options().centring));
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
   for (std::size_t i = 0; i < centrings.size(); ++i) {
     const CommPattern pattern = make_pattern_(centrings[i], op);
     for (const CommPattern::Part& part : pattern.sends) to.insert(part.peer);

@@ -95,7 +95,7 @@ TurnedFields::Scalar TurnedFields::scalar_at(const Route& route, std::size_t ite
   for (const Crossing& crossing : route.crossings) {
     const Item& here = items_[item];
     if (crossing.mirror) {
-      negated ^= has_bit(here.odd[*crossing.mirror], number);
+      negated = negated != has_bit(here.odd[*crossing.mirror], number);
       continue;
     }
     item = field_across(crossing, item);
@@ -106,7 +106,7 @@ TurnedFields::Scalar TurnedFields::scalar_at(const Route& route, std::size_t ite
            earlier > 0; --earlier)
         there &= there - 1;
       number = std::countr_zero(there);
-      negated ^= crossing.negated[axis];
+      negated = negated != crossing.negated[axis];
       break;
     }
   }

@@ -103,8 +103,8 @@ struct Route {
 
   Route inverse() const {
     Route back;
-    for (auto one = crossings.rbegin(); one != crossings.rend(); ++one)
-      back.crossings.push_back(one->inverse());
+    for (const Crossing& one : crossings)
+      back.crossings.insert(back.crossings.begin(), one.inverse());
     return back;
   }
 

@@ -34,7 +34,7 @@ class Ownership {
   static int number_of(const Centring& centring) {
     return (centring.nodal[0] ? 1 : 0) + (centring.nodal[1] ? 2 : 0) + (centring.nodal[2] ? 4 : 0);
   }
-  std::vector<Box3> find_owned(int grid, const Box3& block, const Centring& centring);
+  std::vector<Box3> find_owned(int number, const Box3& block, const Centring& centring);
 
   const Topology& topology_;
   std::map<std::pair<int, int>, std::vector<Image>> twins_;

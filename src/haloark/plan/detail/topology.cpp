@@ -34,14 +34,13 @@ Box3 beyond(const Grid& grid, const Seam& seam, const Centring& centring) {
   return beyond(grid, seam.axis, seam.side, centring, span);
 }
 
-/// Visits the sides of the axes that are not periodic, the last first.
-template <class Visit>
-void for_each_side(const Grid& grid, const Visit& visit) {
+/// Those of the axes that are not periodic, the last first.
+std::vector<std::pair<int, Side>> bounded_sides(const Grid& grid) {
+  std::vector<std::pair<int, Side>> sides;
   for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
-    if (grid.periodic[axis]) continue;
-    visit(axis, Side::lower);
-    visit(axis, Side::upper);
+    if (!grid.periodic[axis]) sides.insert(sides.end(), {{axis, Side::lower}, {axis, Side::upper}});
   }
+  return sides;
 }
 
 std::vector<Box3> parts_in(std::span<const Box3> boxes, const Box3& region) {
@@ -118,24 +117,25 @@ std::vector<Centring> Topology::centrings_of(const Centring& centring) const {
   return found;
 }
 
-/// Visits each seam of a side, in each period that the points may meet, as an image.
-template <class Visit>
-void Topology::for_each_seam(int number, int axis, Side side, const Box3& points,
-                             const Centring& centring, const Visit& visit) const {
+/// Each seam of a side, in each period that the points may meet.
+std::vector<Image> Topology::seam_images(int number, int axis, Side side, const Box3& points,
+                                         const Centring& centring) const {
+  std::vector<Image> found;
   const Grid& whole = grid(number);
   for (const Seam& seam : seams_[number]) {
     if (seam.axis != axis || seam.side != side) continue;
     const Box3 reach{points.lo - whole.extra_points(centring), points.hi};
     for_each_index(periods_meeting(whole, reach), [&](const Index3& period) {
       const Index3 shift = period * whole.cells;
-      visit(Image{number,
-                  centring,
-                  shifted(beyond(whole, seam, centring), shift),
-                  seam.to_grid,
-                  IndexMap::shift(-shift).then(seam.map),
-                  {{seam.crossing}}});
+      found.push_back({number,
+                       centring,
+                       shifted(beyond(whole, seam, centring), shift),
+                       seam.to_grid,
+                       IndexMap::shift(-shift).then(seam.map),
+                       {{seam.crossing}}});
     });
   }
+  return found;
 }
 
 // The last axis takes the corners, so that conditions applied axis by axis read settled values.
@@ -143,15 +143,15 @@ std::vector<Wall<3>> Topology::walls(int number, const Box3& points,
                                      const Centring& centring) const {
   std::vector<Wall<3>> found;
   std::vector<Box3> rest{points};
-  for_each_side(grid(number), [&](int axis, Side side) {
+  for (const auto& [axis, side] : bounded_sides(grid(number))) {
     std::vector<Box3> open = parts_in(rest, beyond(grid(number), axis, side, centring, points));
-    for_each_seam(number, axis, side, points, centring,
-                  [&](const Image& seam) { subtract(open, seam.points); });
+    for (const Image& seam : seam_images(number, axis, side, points, centring))
+      subtract(open, seam.points);
     for (const Box3& box : open.size() > 1 ? joined(open) : open) {
       found.push_back({axis, side, box});
       subtract(rest, box);
     }
-  });
+  }
   std::ranges::stable_sort(found, {}, &Wall<3>::axis);
   return found;
 }
@@ -173,16 +173,16 @@ void Topology::resolve(const Image& image, std::vector<Image>& found) const {
   const Box3 points = image.there(image.points);
   std::vector<Box3> rest{points};
   for (const Wall<3>& wall : walls(number, points, centring)) subtract(rest, wall.box);
-  for_each_side(whole, [&](int axis, Side side) {
-    for_each_seam(number, axis, side, points, centring, [&](Image seam) {
+  for (const auto& [axis, side] : bounded_sides(whole)) {
+    for (Image& seam : seam_images(number, axis, side, points, centring)) {
       const Box3 region = seam.points;
       for (const Box3& part : parts_in(rest, region)) {
         seam.points = part;
         resolve(image.then(seam), found);
       }
       subtract(rest, region);
-    });
-  });
+    }
+  }
   for (const Box3& box : rest) {
     for_each_index(periods_meeting(whole, box), [&](const Index3& period) {
       const Index3 shift = period * whole.cells;

@@ -71,12 +71,11 @@ class Topology {
 
   /// Those of the points that lie beyond a side that is neither joined nor a mirror, by rising
   /// axis.
-  std::vector<Wall<3>> walls(int grid, const Box3& points, const Centring& centring) const;
+  std::vector<Wall<3>> walls(int number, const Box3& points, const Centring& centring) const;
 
  private:
-  template <class Visit>
-  void for_each_seam(int number, int axis, Side side, const Box3& points, const Centring& centring,
-                     const Visit& visit) const;
+  std::vector<Image> seam_images(int number, int axis, Side side, const Box3& points,
+                                 const Centring& centring) const;
   void resolve(const Image& image, std::vector<Image>& found) const;
 
   std::vector<std::shared_ptr<const Partition>> partitions_;
