@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <vector>
 
@@ -33,10 +34,12 @@ constexpr std::array meanings{Meaning{"unitDimension"},
 
 bool is_same_number(double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); }
 
-double unit_in(const Entry& entry, const char* key) {
-  const auto unit = key == nullptr ? entry.metadata.end() : entry.metadata.find(key);
-  return unit == entry.metadata.end() || unit->second.numbers.empty() ? 1 : unit->second.numbers[0];
+double number_in(const Entry& entry, const char* key, double otherwise) {
+  const auto found = key == nullptr ? entry.metadata.end() : entry.metadata.find(key);
+  return found == entry.metadata.end() || found->second.numbers.empty() ? otherwise : found->second.numbers[0];
 }
+
+double unit_in(const Entry& entry, const char* key) { return number_in(entry, key, 1); }
 
 /// Writers get the length of a list wrong, and a conversion then puts a default in its place.
 bool differ_in(const Meaning& meaning, const Entry& a, const Entry& b, double tolerance) {
@@ -52,7 +55,23 @@ bool differ_in(const Meaning& meaning, const Entry& a, const Entry& b, double to
                          std::abs(x - y) <= tolerance * std::max(std::abs(x), std::abs(y));
     if (!is_same_number(x, y) && !is_near) return true;
   }
-  return false;
+  return false; }
+
+/// A checkpoint's records may each have a time, and openPMD then has the differences as offsets. Only what has come from openPMD has a `dt`.
+bool hold_at_one_time(const Entry& a, const Entry& b, double tolerance) {
+  if (a.metadata.contains("dt") == b.metadata.contains("dt") || !a.metadata.contains("time") || !b.metadata.contains("time")) return false;
+  double scale = 0;
+  const auto time_of = [&](const Entry& entry) {
+    double sum = 0;
+    for (const char* key : {"time", "timeOffset"}) {
+      const double term = number_in(entry, key, 0) * unit_in(entry, "timeUnitSI");
+      scale = std::max(scale, std::abs(term));
+      sum += term;
+    }
+    return sum;
+  };
+  const double difference = std::abs(time_of(a) - time_of(b));
+  return difference <= std::max(tolerance, 8 * DBL_EPSILON) * scale;
 }
 
 }  // namespace
@@ -65,7 +84,9 @@ std::pair<double, double> units_of(const Entry& a, const Entry& b) {
 }
 
 std::string differing_attribute(const Entry& a, const Entry& b, double tolerance) {
+  const bool at_one_time = hold_at_one_time(a, b, tolerance);
   for (const Meaning& meaning : meanings) {
+    if (at_one_time && std::string_view(meaning.key).starts_with("time")) continue;
     if (differ_in(meaning, a, b, tolerance)) return meaning.key;
   }
   return "";

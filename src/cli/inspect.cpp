@@ -5,7 +5,10 @@
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
+#include "haloark/checkpoint/detail/checkpoint_reader.hpp"
+#include "haloark/checkpoint/detail/part_files.hpp"
 #include "haloark/checkpoint/detail/recovery.hpp"
+#include "haloark/checkpoint/series.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::cli {
@@ -111,9 +114,18 @@ void verify(const Communicator& comm, const Options& options) {
 
 void recover(const Communicator& comm, const Options& options) {
   const std::filesystem::path& path = options.files[0];
+  if (path.filename().native().find(".partial-") != std::string::npos)
+    fail("name the path that was saved to, without the ending \".partial-...\"");
   if (recover_path(comm, path)) return;
-  if (!haloark::recover(comm.handle(), path))
-    fail("there is no ", path, ", and no whole save to it");
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored) && !FolderContents(path).has_parts) {
+    const Latest latest = Series(comm.handle(), path).latest();
+    if (!latest) fail("there is no checkpoint in ", path, ", and no whole save to one");
+    std::cout << printable(latest.path) << " is the latest\n";
+    return;
+  }
+  if (!std::filesystem::exists(path, ignored)) fail("there is no ", path, ", and no whole save to it");
+  CheckpointReader::open(comm, path);
   std::cout << printable(path) << ": no newer save is there to recover\n";
 }
 

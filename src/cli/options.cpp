@@ -41,7 +41,7 @@ class Call {
 
     add(add_command("recover", Command::recover,
                     "Name a checkpoint that a killed job had written whole"),
-        "FILE", first_, "The path that it was saved to")
+        "FILE", first_, "The path that it was saved to, or a series' folder")
         ->required();
 
     CLI::App& compare =
@@ -71,8 +71,7 @@ class Call {
     convert.add_flag("--compress", options_.checkpoint.compress,
                      "Compress a checkpoint, without loss");
     add(convert, "--parts", options_.checkpoint.parts,
-        "The files of a checkpoint, at most one for each rank")
-        ->check(CLI::PositiveNumber.description(""));
+        "The files of a checkpoint, at most one for each rank")->check(CLI::Range(1, INT_MAX).description(""));
     add_common_flags(convert);
   }
 

@@ -184,6 +184,14 @@ TEST(Driven, SavesEveryKind) {
   haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
 }
 
+TEST(Driven, SavesRecordsOfTwoTimes) {
+  const auto line = haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::bounded);
+  const auto u = array_of<double>("u", {0.5});
+  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), haloark::field("E", line, u).with_time(0.1), haloark::field("B", line, u).with_time(0.35),
+    haloark::particles("e", 1, {{"position", u}}).with_domain(haloark::Domain<1>{{0.25}, {1}}, 1e-6));
+  haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
+}
+
 TEST(Driven, LoadsEveryKind) {
   const haloark::Reader file(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
   EXPECT_EQ(file.decomposition<2>("u").blocks.at(1).at(0), (haloark::Box<2>{{2, 0}, {4, 4}}));

@@ -3,7 +3,7 @@
 import itertools
 import unittest
 
-from harness import HALOARK, HAS_BLOSC, Test, drive
+from harness import HALOARK, HAS_BLOSC, Test, drive, run
 
 
 class Kill(Test):
@@ -45,6 +45,10 @@ class Kill(Test):
         self.assertFalse(path.exists())
         self.assertIn("recovered", self.succeed(HALOARK, "recover", path).stderr)
         self.assertEqual(self.inspect(path)["electrons/id"]["shape"], [20])
+        drive("DiesBeforeItsNextTest", path.parent, ranks=2, HALOARK_TEST_MODE="background")
+        self.assertIn("step-000001.hark", self.succeed(HALOARK, "recover", path.parent).stdout)
+        path.write_text("no checkpoint")
+        self.assert_refused(run(HALOARK, "recover", path), "not a haloark checkpoint")
 
 
 if __name__ == "__main__":

@@ -126,6 +126,34 @@ TEST_F(Parts, AFolderWithOtherFilesIsNeitherReplacedNorPruned) {
   EXPECT_EQ(folder.names(), (Names{".step-lock", "step-000001.hark", "step-000003.hark"}));
 }
 
+TEST_F(Parts, NamesAloneMakeNoCheckpointAndNoPartIsOne) {
+  NEEDS_RANKS(2);
+  on_first_rank([&] { fs::create_directory(folder / "mine"); });
+  replace(folder / "mine/index", "chapter one");
+  EXPECT_REFUSED(save_in(folder / "mine", 1), "not a folder");
+  save_in(path, 2);
+  save_in(path / "", 2);
+  for (const char* name : {"index", "part-000002"}) {
+    EXPECT_REFUSED(save_in(path / name, 1), "part of another checkpoint");
+    EXPECT_REFUSED(haloark::verify(MPI_COMM_WORLD, path / name), "name the folder");
+  }
+}
+
+TEST_F(Parts, AnInterruptedCopyStopsNoSeries) {
+  NEEDS_RANKS(2);
+  const auto open = [&] { return haloark::Series(MPI_COMM_WORLD, folder / "", {.format = {.parts = 2}}); };
+  for (const int step : {1, 2}) open().save(exec(), step, value("step", step));
+  haloark::Series series = open();
+  on_first_rank([&] {
+    fs::rename(series.path(2) / "index", series.path(2) / ".index.Ab12Cd");
+    fs::create_directory(series.path(3));
+  });
+  EXPECT_EQ(series.latest().step, 1);
+  for (const int step : {2, 3}) series.save(exec(), step, value("step", step));
+  EXPECT_EQ(series.latest().step, 3);
+  EXPECT_TRUE(fs::exists(folder / "superseded-1/step-000002.hark/.index.Ab12Cd"));
+}
+
 TEST_F(Parts, BadCountsAreRefused) {
   EXPECT_REFUSED(save_in(path, -2), "`parts`", "-2");
   if (ranks() > 1) {

@@ -74,10 +74,10 @@ TEST_P(Recovery, JobsThatEachEndInTheirOnlySaveStillPrune) {
 }
 
 TEST_P(Recovery, ARunThatWentBackIsTheOneThatResumes) {
-  series().save(exec(), 9, value("step", 9));
+  for (const int step : {4, 9}) series().save(exec(), step, value("step", step));
   save_and_throw(series(), 4, 4);
   EXPECT_EQ(step_in(series().latest().path), 4);
-  EXPECT_EQ(folder.names(), (Names{"step-000004.hark", "superseded-1"}));
+  EXPECT_EQ(folder.names(), (Names{"step-000004.hark", "superseded-1", "superseded-2"}));
 }
 
 TEST_P(Recovery, ASaveThatIsUnderWayIsLeftToItsJob) {
@@ -115,6 +115,37 @@ TEST_P(Recovery, NeverReplacesALaterSave) {
   int step = 0;
   load(value("step", step));
   EXPECT_EQ(step, 2);
+}
+
+TEST_P(Recovery, GoesByNoFilesTime) {
+  const auto copy = [](const Path& from, const Path& to) {
+    using std::filesystem::copy_options;
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank() == 0) std::filesystem::copy(from, to, copy_options::recursive | copy_options::skip_existing);
+    MPI_Barrier(MPI_COMM_WORLD);
+  };
+  const auto save_step = [&](int step) {
+    Swarm swarm(100 * step + 10 * rank(), 10, scattered);
+    save(electrons(swarm));
+  };
+  const Folder first;
+  const Folder second;
+  save_step(0);
+  save_to_path_and_throw(1);
+  copy(folder / "", first / "");
+  save_step(9);
+  copy(first / "", folder / "");
+  const std::string newer = text_of(path);
+  EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, path));
+  EXPECT_TRUE(text_of(path) == newer);
+
+  save_to_path_and_throw(2);
+  save_to_path_and_throw(3);
+  Names names = folder.names();
+  std::ranges::reverse(names);
+  for (const std::string& name : names) copy(folder / name, second / name);
+  EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, second / "state.hark/"));
+  EXPECT_EQ(step_in(second / "state.hark"), 3);
 }
 
 std::vector<SaveMode> background_modes() {

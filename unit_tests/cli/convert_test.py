@@ -61,6 +61,12 @@ class Convert(Test):
         result = self.succeed(HALOARK, "convert", copy, self.folder / "pmd.h5")
         self.assertRegex(result.stdout, "left out: f.*gaps")
 
+    def test_times_and_domains_mean_the_same_in_openpmd(self):
+        self.assertEqual(drive("SavesRecordsOfTwoTimes", self.saved, ranks=2).returncode, 0)
+        between = self.convert(self.saved, "pmd.h5")
+        for other in (between, self.convert(between, "again.hark")):
+            self.succeed(HALOARK, "compare", self.saved, other)
+
     def test_a_format_takes_what_it_can_hold(self):
         result = self.succeed(
             HALOARK, "convert", self.saved, self.folder / "fpm.h5", "--to", "openfpm"

@@ -60,10 +60,10 @@ void BackgroundWriter::make_room(const Executor& executor, std::size_t bytes) {
   copy_memory_ = &pinned;
 }
 
-void BackgroundWriter::start(const Executor& executor, const std::filesystem::path& path,
+void BackgroundWriter::start(const Executor& executor, const SaveTarget& target,
                              const Checkpoint& format, DataProvider& provider,
                              std::function<void()> committed) {
-  Save save{std::make_unique<CheckpointWriter>(comm_, path, format, provider, Timing::background),
+  Save save{std::make_unique<CheckpointWriter>(comm_, target, format, provider, Timing::background),
             std::move(committed)};
   CheckpointWriter& writer = *save.writer;
   ArchiveCore copy;
@@ -120,7 +120,7 @@ void BackgroundSaver::save_list(const Execution& exec, const std::filesystem::pa
                                 const detail::Records& records) {
   finish();
   detail::save_with(exec, background().comm(), records, [&](detail::DataProvider& provider) {
-    background().start(exec.executor(), path, format_, provider, {});
+    background().start(exec.executor(), {path}, format_, provider, {});
   });
 }
 

@@ -25,7 +25,7 @@ class BackgroundWriter {
   const Communicator& comm() const { return comm_; }
 
   /// Nothing may be in flight. `committed` is called once the file is durable.
-  void start(const Executor& executor, const std::filesystem::path& path, const Checkpoint& format,
+  void start(const Executor& executor, const SaveTarget& target, const Checkpoint& format,
              DataProvider& provider, std::function<void()> committed);
 
   /// True if nothing is in flight any more, which also holds after it throws.

@@ -6,6 +6,7 @@
 #include "haloark/checkpoint/detail/catalogue_json.hpp"
 #include "haloark/checkpoint/detail/codec.hpp"
 #include "haloark/checkpoint/detail/part_files.hpp"
+#include "haloark/checkpoint/detail/recovery.hpp"
 #include "haloark/comm/detail/collectives.hpp"
 #include "haloark/comm/detail/sums.hpp"
 #include "haloark/core/detail/checksum.hpp"
@@ -59,17 +60,17 @@ void append_compressed(StoredPiece& piece, std::span<const std::byte> elements,
 
 }  // namespace
 
-CheckpointWriter::CheckpointWriter(const Communicator& comm, const fs::path& path,
+CheckpointWriter::CheckpointWriter(const Communicator& comm, const SaveTarget& target,
                                    const Checkpoint& format, DataProvider& provider, Timing timing)
     : comm_(comm), compresses_(format.compress), catalogue_(provider.catalogue) {
-  comm.agree({}, checksum(path.native()), "the path to save to");
+  comm.agree({}, checksum(target.path.native()), "the path to save to");
   comm.agree(failure_of([&] { check_options(format, catalogue_.writers); }),
              fingerprint(0, format.parts, format.compress), "a checkpoint's `parts` or `compress`");
   // Ranks that share a part must tell each other their compressed lengths, which a thread cannot.
   group_.emplace(comm, compresses_ && timing == Timing::background ? comm.size() : format.parts);
   plan(format, provider);
   gather_rows(sums_over_ranks(comm, plan_->counts()).before);
-  create_files(path, format.hints);
+  create_files(target, format.hints);
 }
 
 void CheckpointWriter::plan(const Checkpoint& format, DataProvider& provider) {
@@ -116,14 +117,15 @@ void CheckpointWriter::gather_rows(const std::vector<std::int64_t>& before) {
   comm_.run_collectively([&] { rows_ = gather_on_first(group ? *group : comm_, rows_); });
 }
 
-void CheckpointWriter::create_files(const fs::path& path, const Hints& hints) {
+void CheckpointWriter::create_files(const SaveTarget& target, const Hints& hints) {
+ const fs::path& path = target.path;
   const bool has_parts = fields_.parts > 0;
   std::string temporary;
   std::string old;
   comm_.run_collectively([&] {
     if (comm_.rank() != 0) return;
     check_replaceable(path);
-    temporary = replacement_.emplace(path).temporary();
+    temporary = replacement_.emplace(path, tag_after(target.predecessor)).temporary();
     const fs::path& destination = replacement_->destination();
     old = FolderContents(destination).has_parts ? destination / part_name(0) : destination;
     if (has_parts) {
@@ -269,11 +271,14 @@ void CheckpointWriter::abandon() {
   if (replacement_) replacement_->abandon();
 }
 
-void write_file(const Communicator& comm, const fs::path& path, const Checkpoint& format,
-                DataProvider& provider) {
-  CheckpointWriter writer(comm, path, format, provider, Timing::foreground);
+void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format, DataProvider& provider) {
+  CheckpointWriter writer(comm, target, format, provider, Timing::foreground);
   comm.run_collectively([&] { writer.write(provider); });
   writer.commit();
+}
+
+void write_file(const Communicator& comm, const fs::path& path, const Checkpoint& format, DataProvider& provider) {
+  write_checkpoint(comm, {path}, format, provider);
 }
 
 }  // namespace haloark::detail

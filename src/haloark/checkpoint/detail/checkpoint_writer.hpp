@@ -18,12 +18,17 @@ namespace haloark::detail {
 
 enum class Timing : bool { foreground, background };
 
+struct SaveTarget {
+  std::filesystem::path path;
+  std::filesystem::path predecessor = path;  // on rank 0, as `tag_after` takes it
+};
+
 /// A checkpoint under its temporary name. It is whole once every rank has written its share, in one
 /// of two ways. All that is left for `commit` is the name, so a later job can do that instead.
 class CheckpointWriter {
  public:
   /// Collective.
-  CheckpointWriter(const Communicator& comm, const std::filesystem::path& path,
+  CheckpointWriter(const Communicator& comm, const SaveTarget& target,
                    const Checkpoint& format, DataProvider& provider, Timing timing);
 
   /// All ranks call it, and it throws on those that fail.
@@ -45,7 +50,7 @@ class CheckpointWriter {
   using Source = std::function<std::span<const std::byte>(const StoredPiece&)>;
 
   void plan(const Checkpoint& format, DataProvider& provider);
-  void create_files(const std::filesystem::path& path, const Hints& hints);
+  void create_files(const SaveTarget& target, const Hints& hints);
   void gather_rows(const std::vector<std::int64_t>& before);
   void write_share(const Source& source);
   void write_compressed(const Source& source);
@@ -67,7 +72,9 @@ class CheckpointWriter {
   std::optional<Replacement> replacement_;  // on rank 0, as are the folders with new names
   std::vector<File> folders_;
   SharedFile part_;
-  SharedFile index_;
-};
+  SharedFile index_; };
+
+/// Collective. A whole save in the foreground.
+void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format, DataProvider& provider);
 
 }  // namespace haloark::detail

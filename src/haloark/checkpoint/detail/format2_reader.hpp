@@ -22,6 +22,8 @@ class Format2Reader final : public CheckpointReader {
                 std::string_view json);
 
   WriterRanges ranges(std::size_t record) const override;
+  /// Of the first and the last writer's, and so of their data.
+  std::uint64_t checksum_of_outer_tables(std::uint64_t seed) const;
   void verify(const Communicator& comm) override;
   /// One rank's work in that. It gives numbers that add up to 0 over the ranks: for each record if
   /// its pieces cover it once, and then if all that is listed fills the files.

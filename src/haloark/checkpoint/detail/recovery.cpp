@@ -1,9 +1,10 @@
 #include "haloark/checkpoint/detail/recovery.hpp"
 
+#include <chrono>
 #include <optional>
 
 #include "haloark/checkpoint/checkpoint.hpp"
-#include "haloark/checkpoint/detail/checkpoint_reader.hpp"
+#include "haloark/checkpoint/detail/format2_reader.hpp"
 #include "haloark/checkpoint/detail/part_files.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
@@ -16,11 +17,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// 0.1.0 gave a temporary name to the file that it was replacing too, so format 1 does not count.
-bool may_be_whole(const fs::path& temporary) {
-  if (fs::is_directory(temporary) && !FolderContents(temporary).has_parts) return false;
-  const File index = open_index(temporary);
-  return decode_header(index.start(header_bytes), temporary).version > 1;
+/// Whatever cannot be read as a checkpoint has 0.
+std::uint32_t fingerprint_of(const fs::path& path) {
+  std::uint64_t print = 0;
+  failure_of([&] {
+    File file = open_index(path);
+    const AnyHeader header = decode_header(file.start(header_bytes), path);
+    print = header.checksum;
+    // Only in this case may the headers of two saves be the same.
+    if (header.version != 2 || fields_of<Format2Fields>(header).parts > 0) return;
+    const std::string json = Format2Reader::read_json(file, header);
+    print = Format2Reader(path, std::move(file), header, json).checksum_of_outer_tables(print);
+  });
+  return static_cast<std::uint32_t>(print);
 }
 
 /// A killed job's writes may still be only in memory.
@@ -41,6 +50,16 @@ bool first_says(const Communicator& comm, bool says) {
 
 }  // namespace
 
+SaveTag tag_after(const fs::path& predecessor) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return {static_cast<std::uint64_t>(now / std::chrono::microseconds(1)), fingerprint_of(predecessor)};
+}
+
+bool is_outdated(const UnfinishedSave& save, const fs::path& predecessor) {
+  std::error_code ignored;
+  return fs::exists(predecessor, ignored) && fingerprint_of(predecessor) != save.tag.predecessor;
+}
+
 Leftover judge_leftover(const Communicator& comm, const fs::path& temporary,
                         const std::function<void()>& adopt) {
   std::string name = temporary;
@@ -52,10 +71,8 @@ Leftover judge_leftover(const Communicator& comm, const fs::path& temporary,
   if (first_says(comm, (lock && lock->lock() == File::Lock::held_by_another) ||
                            !fs::exists(name, ignored)))
     return Leftover::in_use;
+  if (first_says(comm, comm.rank() == 0 && fs::is_directory(name, ignored) && !FolderContents(name).has_parts)) return Leftover::broken;
   try {
-    bool is_candidate = false;
-    read_collectively(comm, [&] { is_candidate = comm.rank() == 0 && may_be_whole(temporary); });
-    if (!first_says(comm, is_candidate)) return Leftover::broken;
     CheckpointReader::open(comm, name)->verify(comm);
   } catch (const CorruptFile&) {
     return Leftover::broken;
@@ -75,15 +92,16 @@ bool recover_path(const Communicator& comm, const fs::path& path) {
   std::vector<UnfinishedSave> saves;
   const auto failure = failure_of([&] {
     if (comm.rank() != 0) return;
+    if (path.empty()) fail("the path to recover is empty");
     destination = past_links(path);
     saves = unfinished_saves(destination);
     std::erase_if(saves,
-                  [&](const UnfinishedSave& save) { return save.is_older_than(destination); });
+                  [&](const UnfinishedSave& save) { return is_outdated(save, destination); });
   });
   comm.agree(failure, checksum(path.native()), "the path to recover");
   while (first_says(comm, !saves.empty())) {
     const fs::path temporary = saves.empty() ? "" : saves.back().temporary;
-    const auto adopt = [&] { adopt_leftover(temporary, path); };
+    const auto adopt = [&] { adopt_leftover(temporary, path.has_filename() ? path : path.parent_path()); };
     if (judge_leftover(comm, temporary, adopt) == Leftover::whole) return true;
     if (!saves.empty()) saves.pop_back();
   }

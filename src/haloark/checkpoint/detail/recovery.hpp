@@ -4,8 +4,15 @@
 #include <functional>
 
 #include "haloark/comm/detail/communicator.hpp"
+#include "haloark/io/detail/temporary_name.hpp"
 
 namespace haloark::detail {
+
+/// For a save that begins now. `predecessor` is the newest checkpoint that it replaces or outdates, and need not exist.
+SaveTag tag_after(const std::filesystem::path& predecessor);
+
+/// Whether another save has ended since this one began, so that it must not be recovered.
+bool is_outdated(const UnfinishedSave& save, const std::filesystem::path& predecessor);
 
 enum class Leftover : std::uint8_t {
   in_use,  // by a job that is still running

@@ -95,7 +95,7 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
   finish();
   const Communicator& comm = background().comm();
   comm.agree({}, fingerprint(0, step), "the step to save");
-  const std::filesystem::path file = path(step);
+  SaveTarget target{path(step)};
   const auto conclude = [&comm, folder = *folder_, step, keep = options_.keep] {
     comm.run_collectively([&] {
       if (comm.rank() == 0) folder.conclude(step, keep);
@@ -107,11 +107,13 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
     });
     recover_before_saving(comm, *folder_);
     comm.run_collectively([&] {
-      if (comm.rank() == 0) folder_->prepare(step, options_.keep);
+      if (comm.rank() != 0) return;
+ folder_->prepare(step, options_.keep);
+ target.predecessor = folder_->newest_from(step);
     });
     if (options_.background)
-      return background().start(exec.executor(), file, options_.format, provider, conclude);
-    write_file(comm, file, options_.format, provider);
+      return background().start(exec.executor(), target, options_.format, provider, conclude);
+    write_checkpoint(comm, target, options_.format, provider);
     conclude();
   });
 }

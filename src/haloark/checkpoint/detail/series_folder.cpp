@@ -99,6 +99,11 @@ std::vector<std::int64_t> SeriesFolder::steps() const {
   return found;
 }
 
+fs::path SeriesFolder::newest_from(std::int64_t step) const {
+  const std::vector<std::int64_t> all = steps();
+  return path(all.empty() ? step : std::max(step, all.front()));
+}
+
 void SeriesFolder::claim() const {
   create_durably(folder());
   const std::string name = concat('.', prefix_, "lock");
@@ -123,21 +128,19 @@ std::vector<UnfinishedSave> SeriesFolder::unfinished(bool skips_judged) const {
   std::vector<UnfinishedSave> saves = unfinished_saves(
       folder(), [&](const std::string& stem) { return step_in(stem).has_value(); });
   std::erase_if(saves, [&](const UnfinishedSave& save) {
-    const auto outdates = [&](std::int64_t step) {
-      return step >= step_of(save) && save.is_older_than(path(step));
-    };
     return (skips_judged && state_->judged.contains(save.temporary.filename())) ||
-           std::ranges::any_of(steps(), outdates);
+           is_outdated(save, newest_from(step_of(save)));
   });
   return saves;
 }
 
-// The name comes last, so that after a kill the next job does all of this again.
+// The newest of an earlier run leaves last, and then the name comes. So after a kill the next job does the rest.
 void SeriesFolder::adopt(const UnfinishedSave& save) const {
+  const std::int64_t step = step_of(save);
   state_->superseded.reset();
-  supersede_beyond(step_of(save));
-  adopt_leftover(save.temporary, path(step_of(save)));
-  state_->adopted = step_of(save);
+  if (newest_from(step) != path(step)) supersede_from(step, step);
+  adopt_leftover(save.temporary, path(step));
+  state_->adopted = step;
 }
 
 void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
@@ -155,6 +158,9 @@ void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
   std::error_code ignored;
   const fs::file_status old = fs::symlink_status(path(step), ignored);
   const FolderContents contents(path(step));
+  // A copy that was interrupted must not stop every later job at this step.
+  if (fs::is_directory(old) && fs::remove(path(step), ignored)) return;  // if it is empty
+  if (fs::is_directory(old) && state_->damaged.contains(step)) return state_->superseded.emplace(absolute_).take(path(step));
   if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old) ||
                              (contents.has_parts && contents.foreign.empty())))
     return;
@@ -166,7 +172,7 @@ void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
 
 void SeriesFolder::conclude(std::int64_t saved, std::int64_t keep) const {
   if (begins_run(saved)) {
-    if (const auto cause = failure_of([&] { supersede_beyond(saved); })) {
+    if (const auto cause = failure_of([&] { supersede_from(saved + 1, saved); })) {
       fail(path(saved), " is saved, but an earlier run's checkpoints are in its way: ", *cause);
     }
   }
@@ -174,13 +180,13 @@ void SeriesFolder::conclude(std::int64_t saved, std::int64_t keep) const {
   prune_behind(saved, keep);
 }
 
-void SeriesFolder::supersede_beyond(std::int64_t saved) const {
+void SeriesFolder::supersede_from(std::int64_t first, std::int64_t saved) const {
   std::optional<SupersededFolder>& superseded = state_->superseded;
   // The newest goes last, so that after a kill either run resumes from its own newest.
   std::vector<std::int64_t> rising = steps();
   std::ranges::reverse(rising);
   for (const std::int64_t step : rising) {
-    if (step <= saved) continue;
+    if (step < first) continue;
     if (!superseded) superseded.emplace(folder());
     superseded->take(path(step));
   }

@@ -26,6 +26,9 @@ class SeriesFolder {
   /// The steps that have a checkpoint, newest first.
   std::vector<std::int64_t> steps() const;
 
+  /// The path of the newest of them, or of `step` if that is later.
+  std::filesystem::path newest_from(std::int64_t step) const;
+
   /// Comes before a save. It creates the folder, durably, and locks the series against other jobs.
   void claim() const;
 
@@ -76,7 +79,7 @@ class SeriesFolder {
   std::optional<std::int64_t> step_named(const std::string& name) const;
   /// The same for the start of a temporary name.
   std::optional<std::int64_t> step_in(const std::string& stem) const;
-  void supersede_beyond(std::int64_t saved) const;
+  void supersede_from(std::int64_t first, std::int64_t saved) const;
   void prune_behind(std::int64_t saved, std::int64_t keep) const;
 
   std::filesystem::path given_;

@@ -202,6 +202,8 @@ class Builder {
     common["unitDimension"] =
         Datum::list(known(entry, "unitDimension", {unit.dimension.begin(), unit.dimension.end()}));
     common["timeOffset"] = Datum::number(time_offset(entry, place.iteration, unit));
+    if (entry.kind == RecordKind::particles && entry.metadata.contains("domainStart"))
+      common["gridUnitSI"] = Datum::number(known_number(entry, "gridUnitSI", 1));
     for (const char* key : domain_keys) {
       if (!entry.metadata.contains(key)) continue;
       const auto& [numbers, texts] = entry.metadata.at(key);

@@ -57,6 +57,11 @@ Metadata Description::metadata_of(const Entry& entry, const Grid* grid) const {
     if (entry.is_value()) fail("only fields, particles and arrays have a domain");
     add_domain(domain(), dimensions, grid, entry.kind == RecordKind::field, metadata);
     metadata["gridUnitSI"] = factor(length_si);
+    const std::string name = entry.attribute_name();
+    if (entry.kind == RecordKind::particles && (name == "position" || name.starts_with("position/"))) {
+      metadata["unitSI"] = factor(length_si);
+      metadata["unitDimension"] = {{1, 0, 0, 0, 0, 0, 0}};
+    }
   }
   if (time) {
     if (!std::isfinite(time())) fail("its time is ", time());

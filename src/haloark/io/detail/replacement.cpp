@@ -48,9 +48,9 @@ void put_in_place(const fs::path& finished, const fs::path& path, Sync sync) {
   fail("cannot save ", path, ": ", *failure);
 }
 
-Replacement::Replacement(const fs::path& path)
+Replacement::Replacement(const fs::path& path, const std::optional<SaveTag>& tag)
     : destination_(destination_of(path)),
-      temporary_(destination_),
+      temporary_(destination_, TemporaryName::Use::partial, tag),
       queue_(shared_by_path<Queue>(destination_)) {
   const std::scoped_lock lock(queue_->mutex);
   queue_->saves.push_back(this);

@@ -22,7 +22,7 @@ void sync_folder(const std::filesystem::path& folder);
 /// One rank's hold on a save's temporary name, until that takes the place of `path`.
 class Replacement {
  public:
-  explicit Replacement(const std::filesystem::path& path);
+  explicit Replacement(const std::filesystem::path& path, const std::optional<SaveTag>& tag = {});
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
   ~Replacement();

@@ -18,21 +18,34 @@ namespace {
 namespace fs = std::filesystem;
 using Use = TemporaryName::Use;
 
-constexpr std::size_t temporary_digits = 8;
+constexpr int temporary_digits = 8;
+constexpr int time_digits = 14;
+constexpr std::size_t tag_size = 1 + time_digits + 1 + temporary_digits;
 constexpr std::string_view lock_mark = ".lock";
 
 constexpr std::string_view mark_of(Use use) {
   return use == Use::partial ? ".partial-" : ".replaced-";
 }
 
+std::string text_of(const SaveTag& tag) {
+  return concat(std::hex, std::setfill('0'), '-', std::setw(time_digits), tag.microseconds, '-', std::setw(temporary_digits), tag.predecessor);
+}
+
+/// For a temporary name.
+std::optional<SaveTag> tag_in(const std::string& name) {
+  if (name.size() - name.rfind('.') <= tag_size) return std::nullopt;
+  const std::string text = name.substr(name.size() - tag_size + 1);
+  return SaveTag{std::stoull(text, nullptr, 16), static_cast<std::uint32_t>(std::stoul(text.substr(time_digits + 1), nullptr, 16))};
+}
+
 /// Nothing unless the name is a temporary one for that use.
 std::optional<std::string> stem_in(const std::string& name, Use use) {
   const std::size_t mark = name.rfind(mark_of(use));
   if (mark == std::string::npos) return std::nullopt;
-  const std::string digits = name.substr(mark + mark_of(use).size());
-  if (digits.size() != temporary_digits ||
-      digits.find_first_not_of("0123456789abcdef") != std::string::npos)
-    return std::nullopt;
+  std::string form = name.substr(mark + mark_of(use).size());
+  std::ranges::replace_if(form, [](char letter) { return std::string_view("0123456789abcdef").find(letter) != std::string::npos; }, '0');
+  const std::string plain(temporary_digits, '0');
+  if (form != plain && form != plain + text_of({})) return std::nullopt;
   return name.substr(0, mark);
 }
 
@@ -78,12 +91,12 @@ std::string stem_of(const std::string& name) {
 }
 
 // The name is random, so that two jobs which save to one path never write into one file.
-TemporaryName::TemporaryName(const fs::path& path, Use use) {
+TemporaryName::TemporaryName(const fs::path& path, Use use, const std::optional<SaveTag>& tag) {
   // A job that is clearing partial files may take the lock before we do.
   for (int tries = 0; tries < 10; ++tries) {
     path_ = path.parent_path() / concat(stem_of(path.filename()), mark_of(use), std::hex,
                                         std::setfill('0'), std::setw(temporary_digits),
-                                        std::random_device()());
+                                        std::random_device()(), tag ? text_of(*tag) : "");
     if (lock_.emplace(lock_of(path_), path).lock() != File::Lock::held_by_another) break;
   }
 }
@@ -102,21 +115,16 @@ void TemporaryName::retire() {
   if (!gone) path_.replace_filename(name);
 }
 
-bool UnfinishedSave::is_older_than(const fs::path& path) const {
-  std::error_code absent;
-  return fs::last_write_time(path, absent) > written && !absent;
-}
+
 
 std::vector<UnfinishedSave> unfinished_saves(const fs::path& folder, const ChooseStems& is_meant) {
   std::vector<UnfinishedSave> saves;
   for (const std::string& name : names_in(folder)) {
     const auto stem = stem_in(name, Use::partial);
     if (!stem || !is_meant(*stem)) continue;
-    std::error_code gone;
-    const fs::file_time_type written = fs::last_write_time(folder / name, gone);
-    if (!gone) saves.push_back({folder / name, *stem, written});
-  }
-  std::ranges::sort(saves, {}, &UnfinishedSave::written);
+    if (const auto tag = tag_in(name)) saves.push_back({folder / name, *stem, *tag});
+ }
+  std::ranges::sort(saves, {}, [](const UnfinishedSave& save) { return save.tag.microseconds; });
   return saves;
 }
 

@@ -11,6 +11,12 @@
 
 namespace haloark::detail {
 
+/// What a checkpoint's temporary name tells a later job. Unlike a file's times, it outlasts a copy.
+struct SaveTag {
+  std::uint64_t microseconds = 0;  // when the save began, since 1970
+  std::uint32_t predecessor = 0;   // a fingerprint of the checkpoint that it was to follow
+};
+
 /// A temporary name beside `path`. Whatever has it is removed at the end. Until then a lock tells
 /// other jobs that it is in use.
 class TemporaryName {
@@ -18,7 +24,7 @@ class TemporaryName {
   /// Only what is partial may be recovered.
   enum class Use : std::uint8_t { partial, replaced };
 
-  explicit TemporaryName(const std::filesystem::path& path, Use use = Use::partial);
+  explicit TemporaryName(const std::filesystem::path& path, Use use = Use::partial, const std::optional<SaveTag>& tag = {});
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
   ~TemporaryName();
@@ -43,14 +49,11 @@ std::string stem_of(const std::string& name);
 
 using ChooseStems = std::function<bool(const std::string& stem)>;
 
-/// What is under a partial name. Its job may still be running.
+/// What is under a partial name with a tag. Its job may still be running.
 struct UnfinishedSave {
   std::filesystem::path temporary;
   std::string stem;
-  std::filesystem::file_time_type written;
-
-  /// False if nothing has that path.
-  bool is_older_than(const std::filesystem::path& path) const;
+  SaveTag tag;
 };
 
 /// The oldest comes first.
