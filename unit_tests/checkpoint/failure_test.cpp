@@ -76,7 +76,9 @@ struct Fault {
   FileFaults::Decide injected() const {
     return [*this, armed = rank() == (is_first_ranks() ? 0 : ranks() - 1)](
                FileCall made, const std::string& file, std::size_t /*bytes*/) mutable {
-      const bool meant = made == call && std::filesystem::is_directory(file) == on_the_folder;
+      // The old file is only read.
+      const bool meant = made == call && (call != FileCall::close || !file.ends_with(".hark")) &&
+                         std::filesystem::is_directory(file) == on_the_folder;
       return meant && std::exchange(armed, false) ? fate : Fate{};
     };
   }

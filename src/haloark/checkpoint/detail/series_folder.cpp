@@ -92,7 +92,9 @@ std::vector<std::int64_t> SeriesFolder::steps() const {
   std::vector<std::int64_t> found;
   for (const fs::directory_entry& file : files) {
     const auto step = step_named(file.path().filename());
-    if (step && (!file.is_directory(error) || FolderContents(file).has_parts))
+    // Listing every folder of parts in every save would take long.
+    if (step && (!file.is_directory(error) || fs::exists(file.path() / part_name(0), error) ||
+                 FolderContents(file).has_parts))
       found.push_back(*step);
   }
   std::ranges::sort(found, std::greater{});
@@ -134,7 +136,8 @@ std::vector<UnfinishedSave> SeriesFolder::unfinished(bool skips_judged) const {
   return saves;
 }
 
-// The newest of an earlier run leaves last, and then the name comes. So after a kill the next job does the rest.
+// The newest of an earlier run leaves last, and then the name comes. So after a kill the next job
+// does the rest.
 void SeriesFolder::adopt(const UnfinishedSave& save) const {
   const std::int64_t step = step_of(save);
   state_->superseded.reset();
@@ -160,7 +163,8 @@ void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
   const FolderContents contents(path(step));
   // A copy that was interrupted must not stop every later job at this step.
   if (fs::is_directory(old) && fs::remove(path(step), ignored)) return;  // if it is empty
-  if (fs::is_directory(old) && state_->damaged.contains(step)) return state_->superseded.emplace(absolute_).take(path(step));
+  if (fs::is_directory(old) && state_->damaged.contains(step))
+    return state_->superseded.emplace(absolute_).take(path(step));
   if (!begins_run(step) || !(fs::is_regular_file(old) || fs::is_symlink(old) ||
                              (contents.has_parts && contents.foreign.empty())))
     return;
@@ -203,8 +207,11 @@ void SeriesFolder::prune_behind(std::int64_t saved, std::int64_t keep) const {
   std::int64_t kept = 1;
   for (const std::int64_t step : steps()) {
     if (step >= saved || (!state_->damaged.contains(step) && ++kept <= keep)) continue;
-    if (is_read_only(path(step)) || !FolderContents(path(step)).foreign.empty()) continue;
     std::error_code error;
+    const FolderContents contents(path(step));
+    const bool is_ours =
+        !fs::is_directory(path(step), error) || (contents.has_parts && contents.foreign.empty());
+    if (!is_ours || is_read_only(path(step))) continue;
     remove_checkpoint(path(step), error);
     if (error) {
       fail(path(saved), " is saved, but ", path(step), " cannot be removed: ", error.message());
