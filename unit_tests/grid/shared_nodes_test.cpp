@@ -112,7 +112,8 @@ TEST(SharedNodes, AreAsSteadyAsAFillInAnyNumber) {
   nodes.sync(Reduction::sum, sums);
   for (std::int64_t& id : ids) id *= 2;
   EXPECT_EQ(sums.values(), ids);
-  expect_steady(std::min(ranks() - 1, 2), [&] { nodes.sync(Reduction::minimum, sums); });
+  expect_steady(
+      std::min(ranks() - 1, 2), [&] { nodes.sync(Reduction::minimum, sums); }, /*is_large=*/true);
   EXPECT_REFUSED(nodes.sync(Reduction::sum, Array<int>("long", {2 * side + 1})), "must be 6000");
 }
 

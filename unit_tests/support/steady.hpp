@@ -9,7 +9,8 @@
 namespace support {
 
 /// Runs an exchange again, and checks that it takes three launches, a fence and a message a peer.
-inline void expect_steady(int peers, const std::function<void()>& exchange) {
+/// One that `is_large` runs on all of a host's threads, and Kokkos allocates for such a launch.
+inline void expect_steady(int peers, const std::function<void()>& exchange, bool is_large = false) {
   exchange();
   const Shim before = shim();
   const Costs costs = platform().measure(exchange);
@@ -18,7 +19,7 @@ inline void expect_steady(int peers, const std::function<void()>& exchange) {
   EXPECT_EQ(costs.global_fences + costs.allocations, 0);
   EXPECT_EQ(shim().sends - before.sends, peers);
   EXPECT_EQ(shim().collectives, before.collectives);
-  if (on_host()) {
+  if (on_host() && (!is_large || exec().executor().host_threads() == 1)) {
     EXPECT_EQ(heap_allocations(exchange), 0);
   }
 }
