@@ -174,17 +174,15 @@ struct CopyWords {
       case Kind::strided: return assign_any_words<Kind::strided>(copy, own);
       case Kind::gather: return assign_any_words<Kind::gather>(copy, own);
       case Kind::scatter: return assign_any_words<Kind::scatter>(copy, own);
-      default: return run_rarer_kind(last, own);
+      case Kind::general: return assign_any_words<Kind::general>(copy, own);
+      case Kind::sum: return sum_words(last, own);
+      case Kind::index_check: return check_entries(copy, own, check);
     }
   }
 
-  /// It reads the entry again, so that the usual kinds load none of the members that only these
-  /// need.
-  HALOARK_INLINE void run_rarer_kind(std::uint32_t last, ThreadWords own) const {
+  /// It reads the entry again, so that no copy loads the members that only sums need.
+  HALOARK_INLINE void sum_words(std::uint32_t last, ThreadWords own) const {
     const DeviceCopy copy = table[last];
-    if (copy.kind == DeviceCopy::Kind::general)
-      return assign_any_words<DeviceCopy::Kind::general>(copy, own);
-    if (copy.kind == DeviceCopy::Kind::index_check) return check_entries(copy, own, check);
     HALOARK_NO_UNROLL
     for (std::uint32_t word = own.first; word < own.end; word += warp_threads)
       sum_word(table, last, copy, word);
