@@ -175,13 +175,17 @@ struct CopyWords {
       case Kind::gather: return assign_any_words<Kind::gather>(copy, own);
       case Kind::scatter: return assign_any_words<Kind::scatter>(copy, own);
       case Kind::general: return assign_any_words<Kind::general>(copy, own);
-      case Kind::sum:
-        HALOARK_NO_UNROLL
-        for (std::uint32_t word = own.first; word < own.end; word += warp_threads)
-          sum_word(table, last, copy, word);
-        return;
+      case Kind::sum: return sum_words(last, own);
       case Kind::index_check: return check_entries(copy, own, check);
     }
+  }
+
+  /// It reads the entry again, so that no copy loads the members that only sums need.
+  HALOARK_INLINE void sum_words(std::uint32_t last, ThreadWords own) const {
+    const DeviceCopy copy = table[last];
+    HALOARK_NO_UNROLL
+    for (std::uint32_t word = own.first; word < own.end; word += warp_threads)
+      sum_word(table, last, copy, word);
   }
 };
 
