@@ -146,6 +146,8 @@ TEST(BoxCopy, RefusesAFineViewOnTheCoarsenedLevel) {
   down.copy(array_of("ghosted", counting(10, 0.0)), wanted);
   EXPECT_EQ(wanted.values(), counting(4, 3.0));
   EXPECT_EQ((Box2{{-3, 1}, {5, 4}}.coarsened({2, 3}).refined({1, 2})), (Box2{{-2, 0}, {3, 4}}));
+  EXPECT_REFUSED(Box2().coarsened(0), "at least 1");
+  EXPECT_REFUSED(Box2().refined({2, -2}), "at least 1");
 }
 
 TEST(BoxCopy, RefusesImpossibleBoxesOnEveryRank) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "haloark/core/detail/macros.hpp"
+#include "haloark/core/error.hpp"
 #include "haloark/core/vector.hpp"
 
 namespace haloark {
@@ -12,6 +13,19 @@ namespace haloark {
 /// A position on a grid, or a number of cells along each axis.
 template <int Dim>
 using Index = Vector<std::int64_t, Dim>;
+
+namespace detail {
+
+template <int Dim>
+HALOARK_INLINE constexpr void check_ratio([[maybe_unused]] const Index<Dim>& ratio) {
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+  for (int axis = 0; axis < Dim; ++axis) {
+    if (ratio[axis] < 1) throw Error("a Box's ratio must be at least 1 along each axis");
+  }
+#endif
+}
+
+}  // namespace detail
 
 /// The indices i with `lo[axis] <= i[axis] < hi[axis]` on every axis.
 template <int Dim>
@@ -46,6 +60,7 @@ struct Box {
 
   /// The same cells on a grid that has `ratio` times as many along each axis.
   HALOARK_INLINE constexpr Box refined(const Index<Dim>& ratio) const {
+    detail::check_ratio(ratio);
     return {lo * ratio, hi * ratio};
   }
   HALOARK_INLINE constexpr Box refined(std::integral auto ratio) const {
@@ -53,8 +68,9 @@ struct Box {
   }
 
   /// The least box that covers these cells on a grid with 1 / `ratio` as many along each axis.
-  /// Kernels may call it, so nothing checks that `ratio` is at least 1.
+  /// On the host, both throw if a ratio is below 1.
   HALOARK_INLINE constexpr Box coarsened(const Index<Dim>& ratio) const {
+    detail::check_ratio(ratio);
     Box coarse{lo / ratio, hi / ratio};
     for (int axis = 0; axis < Dim; ++axis) {
       if (lo[axis] % ratio[axis] < 0) --coarse.lo[axis];

@@ -32,7 +32,8 @@ struct ExchangeOp {
   std::optional<int> layers{};
 
   bool syncs() const { return flow == Flow::shared && combine != Combine::assign; }
-  /// A copy's messages often go one way. An empty one back shows ranks that make opposite calls.
+  /// A BoxCopy's messages often go one way. Without an empty reply, two ranks that make opposite
+  /// calls would both only send, or both only wait.
   bool answers_every_peer() const { return label == Label::box_copy; }
 
   friend bool operator==(const ExchangeOp&, const ExchangeOp&) = default;

@@ -137,11 +137,12 @@ struct BlockView {
   }
 
   bool holds_the_finer_block(const Index3& widths) const {
+    if (set.coarsened_by == Index3{1, 1, 1}) return false;
     for (int axis = 0; axis < set.grid.dimensions; ++axis) {
       const std::int64_t cells = points.extent(axis) - (options.centring.nodal[axis] ? 1 : 0);
       if (2 * widths[axis] < cells * (set.coarsened_by[axis] - 1)) return false;
     }
-    return std::ranges::max(set.coarsened_by) > 1;
+    return true;
   }
 
   bool is_as_large_as_the_grid(const Index3& widths) const {

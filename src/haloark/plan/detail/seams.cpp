@@ -161,7 +161,7 @@ class SeamList {
       }
       map.offset[axis] = (flipped ? to.cells.hi[there] + from.cells.lo[axis]
                                   : to.cells.lo[there] - from.cells.lo[axis]) +
-                         (connection.offset[there] % length + length) % length;
+                         (connection.offset[there] + length) % length;
     }
     return map;
   }
