@@ -6,7 +6,8 @@ jobs=$(env -u OMP_NUM_THREADS nproc)
 
 build_packages=(g++ cmake ninja-build python3 libtrilinos-kokkos-dev libopenmpi-dev openmpi-bin
   libhdf5-openmpi-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libgtest-dev librapidcheck-dev libblosc-dev)
-test_packages=(python3-blosc python3-h5py python3-matplotlib python3-numpy python3-xxhash time)
+test_packages=(python3-blosc python3-h5py python3-matplotlib python3-numpy python3-xarray python3-xxhash
+  time)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -192,6 +192,24 @@ TEST(Driven, SavesRecordsOfTwoTimes) {
   haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
 }
 
+/// For 3 ranks. The last block has the nodes at x = 8, which are those at x = 0.
+TEST(Driven, SavesALevelOfNodes) {
+  const std::vector<haloark::Box<2>> blocks{{{0, 0}, {2, 1}}, {{2, 1}, {4, 3}}, {{6, 2}, {8, 4}}};
+  const std::vector<haloark::Box<2>> own(1, blocks.at(rank()));
+  const auto level = haloark::Decomposition<2>::from_boxes(MPI_COMM_WORLD, {8, 4}, {true, false},
+                                                           own, {.gaps = true});
+  const haloark::Box<2> nodes{own[0].lo, own[0].hi + haloark::Index<2>::filled(1)};
+  std::vector<std::int64_t> values;
+  for (const auto& node : indices_in(nodes)) values.push_back(100 * (node[0] % 8) + node[1]);
+  const Array<std::int64_t> u("u", extents_of(nodes));
+  u.assign(values);
+  haloark::Domain<2> domain{{-2, 0}, {2, 15}};
+  domain.edges[1] = {0, 1, 3, 7, 15};
+  haloark::save(
+      exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"),
+      haloark::field("u", level, {u, {.centring = haloark::Centring::node()}}).with_domain(domain));
+}
+
 TEST(Driven, LoadsEveryKind) {
   const haloark::Reader file(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
   EXPECT_EQ(file.decomposition<2>("u").blocks.at(1).at(0), (haloark::Box<2>{{2, 0}, {4, 4}}));

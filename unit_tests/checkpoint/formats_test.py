@@ -3,9 +3,9 @@
 import shutil
 import unittest
 
-import hark
 import numpy as np
 from harness import FORMAT_1, FORMAT_2, HAS_BLOSC, Test, drive
+from records import read_all
 
 
 class Formats(Test):
@@ -13,23 +13,23 @@ class Formats(Test):
         for ranks in (1, 2):
             result = drive("LoadsEveryKind", path, ranks=ranks)
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        records = hark.read(path)
-        self.assertEqual(records["step"].tolist(), [12])
+        records = read_all(path)
+        self.assertEqual(records["step"].tolist(), 12)
         self.assertEqual(records["title"].tobytes(), b'Landau "damping"')
-        self.assertEqual(records["seed"].ravel().tolist(), [0, 7, 14])
-        self.assertEqual(records["state"].ravel().tolist(), [1, 2, 3])
-        self.assertEqual((records["electrons/id"].ravel() - 2**60 - 1).tolist(), [*range(10, 40)])
+        self.assertEqual(records["seed"].tolist(), [0, 7, 14])
+        self.assertEqual(records["state"].tolist(), [1, 2, 3])
+        self.assertEqual((records["electrons/id"] - 2**60 - 1).tolist(), [*range(10, 40)])
         self.assertEqual(records["electrons/position"].shape, (30, 3))
         x, y = np.mgrid[-1:8, 0:4]
-        self.assertEqual(records["u"][..., 0].tolist(), (100 * x + y).tolist())
+        self.assertEqual(records["u"].tolist(), (100 * x + y).tolist())
         return records
 
     def assert_holds_a_level_too(self, path):
         level = self.assert_holds_every_kind(path)["f"]
         self.assertEqual(level.shape, (288, 2, 3))
         cells = np.arange(288)
-        expected = np.where(cells % 8 < 6, cells // 8, 0)
-        self.assertTrue((level == expected[:, None, None]).all())
+        expected = np.where(cells % 8 < 6, cells // 8, -1)
+        self.assertTrue((level.filled(-1) == expected[:, None, None]).all())
 
     def test_the_samples_open(self):
         self.assert_holds_every_kind(FORMAT_1)

@@ -16,6 +16,7 @@ from harness import (
     needs_hdf5,
     run,
 )
+from records import read_all
 
 RANDOM = np.random.default_rng(7)
 ARRAYS = {
@@ -24,6 +25,12 @@ ARRAYS = {
     "ions/position": RANDOM.random((9, 2)),
     "ions/id": np.arange(2**63, 2**63 + 9, dtype="u8").reshape(9, 1),
 }
+AS_READ = {name: array.squeeze() for name, array in ARRAYS.items()}
+
+
+def listed(path):
+    """A point in a gap is None."""
+    return {name: array.tolist() for name, array in read_all(path).items()}
 
 
 @needs_hdf5
@@ -52,7 +59,7 @@ class Convert(Test):
     def test_a_checkpoint_keeps_its_writers_gaps_and_tensors(self):
         for sample, ranks in [(FORMAT_1, 2), (FORMAT_2, 1), (FORMAT_2, 4)]:
             copy = self.convert(sample, "copy.hark", "--parts", 2, ranks=ranks)
-            np.testing.assert_equal(hark.read(copy), hark.read(sample))
+            self.assertEqual(listed(copy), listed(sample))
             self.succeed(HALOARK, "verify", copy)
             self.succeed(HALOARK, "compare", sample, copy, ranks=2)
             result = drive("LoadsEveryKind", copy, ranks=2)
@@ -73,9 +80,9 @@ class Convert(Test):
         )
         self.assertIn("left out: rho", result.stdout)
         flags = result.stdout.split("read it with ")[1].split()
-        arrays = hark.read(self.convert(self.folder / "fpm.h5", "again.hark", *flags))
+        arrays = read_all(self.convert(self.folder / "fpm.h5", "again.hark", *flags))
         np.testing.assert_equal(
-            arrays, {"position": ARRAYS["ions/position"], "property0": ARRAYS["ions/id"]}
+            arrays, {"position": AS_READ["ions/position"], "property0": AS_READ["ions/id"]}
         )
 
     def test_a_raw_file_takes_one_field(self):
@@ -90,7 +97,7 @@ class Convert(Test):
         flags = ["--to", "raw", "--records", "rho", "--layout", "log", "--tile", "1x2x3"]
         printed = self.succeed(HALOARK, "convert", self.saved, tiled, *flags).stdout
         again = self.convert(tiled, "again.hark", *printed.split("read it with ")[1].split())
-        np.testing.assert_equal(hark.read(again), {"field": ARRAYS["rho"]})
+        np.testing.assert_equal(read_all(again), {"field": AS_READ["rho"]})
 
     def test_one_component_can_be_chosen(self):
         self.assertEqual(list(self.inspect(self.saved, "--records", "E field/y")), ["E field/y"])
@@ -130,7 +137,7 @@ class Destination(Test):
         self.assert_keeps_all("--force", self.saved, other, ranks=2)
         self.assert_keeps_all("--force", self.saved, other, "--to", "raw", "--records", "rho")
         self.succeed(HALOARK, "convert", self.saved, other, "--force")
-        np.testing.assert_equal(hark.read(other), ARRAYS)
+        np.testing.assert_equal(read_all(other), AS_READ)
 
     @needs_hdf5
     def test_a_pattern_stands_for_its_files(self):

@@ -3,9 +3,9 @@
 import unittest
 
 import h5py
-import hark
 import numpy as np
 from harness import HALOARK, SAMPLES, Test, expected, needs_hdf5, needs_samples, run
+from records import read_all
 
 SAMPLE = "openfpm/pdata_vector_dist_24.h5"
 SAMPLE_TYPES = ["--position", "float32x3", "--properties", "float32x3"]
@@ -65,8 +65,8 @@ class OpenFpm(Test):
         owners = [[((0, 2), (0, 4)), ((2, 5), (0, 1))], [], [((2, 5), (1, 4))]]
         path = self.write("grid_dist", [grid_block(cells, boxes, 1) for boxes in owners])
         saved = self.convert(path, "saved.hark", *CELL_TYPES, ranks=2)
-        known = {"property0": cells["a"][..., None], "property1": cells["b"]}
-        np.testing.assert_equal(hark.read(saved), known)
+        known = {"property0": cells["a"], "property1": cells["b"]}
+        np.testing.assert_equal(read_all(saved), known)
 
         with h5py.File(self.convert(saved, "again.h5", "--to", "openfpm")) as ours:
             block = grid_block(cells, [((0, 5), (0, 4))], 0)

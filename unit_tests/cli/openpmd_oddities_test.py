@@ -3,9 +3,9 @@
 import unittest
 
 import h5py
-import hark
 import numpy as np
 from harness import HALOARK, Test, needs_adios2, needs_hdf5, needs_openpmd_tools, run
+from records import read_all
 
 RHO = np.arange(6.0).reshape(2, 3)  # by x and then y
 X = np.array([0.25, 0.5, 0.75, 1.0])
@@ -118,8 +118,8 @@ class Oddities(Test):
         return self.folder / "odd.h5"
 
     def read(self, path, **options):
-        arrays = hark.read(self.convert(path, "read.hark", **options))
-        return {name.removeprefix("7/"): array[..., 0] for name, array in arrays.items()}
+        arrays = read_all(self.convert(path, "read.hark", **options))
+        return {name.removeprefix("7/"): array for name, array in arrays.items()}
 
     def test_each_gives_the_clean_values(self):
         for name, change in ODDITIES.items():

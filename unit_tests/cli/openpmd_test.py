@@ -4,7 +4,6 @@ import shutil
 import tarfile
 import unittest
 
-import hark
 import numpy as np
 import pmd
 from harness import (
@@ -20,6 +19,7 @@ from harness import (
     needs_samples,
     run,
 )
+from records import read_all
 
 PICONGPU = "openpmd/picongpu_lwfa_bp4.tar.gz"
 HDF5_SAMPLES = [
@@ -74,7 +74,7 @@ class Samples(Test):
             saved = self.folder / "restart.hark"
             result = drive("RestartsFromPicongpu", saved, ranks=ranks, HALOARK_TEST_SAMPLE=path)
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-            arrays = hark.read(saved)
+            arrays = read_all(saved)
             charge = species["components"]["charge"]
             self.assertEqual(len(arrays["e/charge"]), species["count"])
             np.testing.assert_allclose(arrays["e/charge"], charge["constant"] * charge["unitSI"])

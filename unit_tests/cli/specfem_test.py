@@ -5,6 +5,7 @@ import unittest
 import hark
 import numpy as np
 from harness import HALOARK, SAMPLES, Test, expected, needs_adios2, needs_samples, run
+from records import read_all
 
 GENERATIONS = ["adios1_old_mpi.bp", "adios1_new_mpi.bp", "adios2_new_bp5.bp"]
 KAPPA = "kappa_kl_crust_mantle"
@@ -34,7 +35,7 @@ class Kernels(Test):
             2000 * (rank + 1) + np.arange(size) / 4 for rank, size in enumerate((375, 250, 125))
         ]
         saved = self.convert(again, "again.hark")
-        np.testing.assert_array_equal(hark.read(saved)[KAPPA].ravel(), np.concatenate(blocks))
+        np.testing.assert_array_equal(read_all(saved)[KAPPA], np.concatenate(blocks))
         self.assertEqual(saved.read_bytes(), (self.folder / "k.hark").read_bytes())
 
     @needs_samples

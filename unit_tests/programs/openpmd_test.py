@@ -3,10 +3,10 @@
 import unittest
 
 import h5py
-import hark
 import numpy as np
 import pmd
 from harness import BUILD, HAS_ADIOS2, Test, needs_hdf5, needs_openpmd_tools
+from records import read_all
 
 ELECTRONS = "4/particles/electrons"
 
@@ -15,8 +15,8 @@ ELECTRONS = "4/particles/electrons"
 @needs_openpmd_tools
 class OpenPmd(Test):
     def assert_holds(self, arrays, saved):
-        np.testing.assert_array_equal(arrays["4/meshes/phi"], saved["potential"][..., 0])
-        np.testing.assert_array_equal(arrays[f"{ELECTRONS}/id"], saved["electrons/id"][:, 0])
+        np.testing.assert_array_equal(arrays["4/meshes/phi"], saved["potential"])
+        np.testing.assert_array_equal(arrays[f"{ELECTRONS}/id"], saved["electrons/id"])
         counts = arrays[f"{ELECTRONS}/patches/numParticles"].astype(int)
         self.assertEqual((len(counts), counts.sum()), (3, 3000))
         for number, axis in enumerate("xyz"):
@@ -69,7 +69,7 @@ class OpenPmd(Test):
         self.assertEqual([path.name for path in files], ["data_000000.h5", "data_000004.h5"])
         self.assertEqual(pmd.validator_errors(files[1]), "")
 
-        saved = hark.read(self.folder / "step-000004.hark")
+        saved = read_all(self.folder / "step-000004.hark")
         self.assert_holds(pmd.read(self.folder / "openpmd/data_%T.h5"), saved)
         for name in ["copy.bp", "copy.bp4"] * HAS_ADIOS2:
             self.assert_holds(pmd.read(self.convert(files[1], name, ranks=2)), saved)

@@ -4,9 +4,9 @@ import math
 import sys
 import unittest
 
-import hark
 import numpy as np
 from harness import BUILD, ROOT, Test, rows_in
+from records import read_all
 
 ALPINE = BUILD / "bin/haloark-alpine"
 
@@ -64,7 +64,7 @@ class Instabilities(Test):
 class Penning(Test):
     def positions(self):
         files = sorted(self.folder.glob("*.hark"))
-        return np.array([hark.read(file)["electrons/position"].reshape(-1, 3) for file in files])
+        return np.array([read_all(file)["electrons/position"].reshape(-1, 3) for file in files])
 
     def test_a_lone_particle_shows_the_three_frequencies(self):
         flags = ["--particles", 1, "--grid", 4, "--steps", 8192, "--checkpoint-every", 64]

@@ -2,9 +2,9 @@
 
 import unittest
 
-import hark
 import numpy as np
 from harness import BUILD, Test, rows_in
+from records import read_all
 
 PROGRAM = BUILD / "bin/haloark-wakefield"
 WINDOW = 25.6  # in c / omega_p
@@ -14,7 +14,7 @@ class Wake(Test):
     def test_a_weak_pulse_leaves_the_plasma_wavelength(self):
         flags = ["--ny", 16, "--amplitude", 0.1, "--steps", 640, "--checkpoint-every", 640]
         self.succeed(PROGRAM, *flags, "--out", self.folder, ranks=2)
-        field = hark.read(self.folder / "step-000640.hark")["E"]
+        field = read_all(self.folder / "step-000640.hark")["E"]
         wake = field[8:300, 8, 0]  # on the axis, behind the pulse
         before = np.flatnonzero(wake[:-1] * wake[1:] < 0)
         zeros = (before + wake[before] / (wake[before] - wake[before + 1])) * WINDOW / len(field)

@@ -3,10 +3,10 @@
 import sys
 import unittest
 
-import hark
 import numpy as np
 import pmd
 from harness import BUILD, ON_GPU, ROOT, Test, needs_hdf5, needs_openpmd_tools, rows_in, run
+from records import read_all
 
 PROGRAM = BUILD / "bin/haloark-wakefield"
 PLOT = [sys.executable, ROOT / "scripts/plot_wake.py"]
@@ -40,7 +40,7 @@ class Wakefield(Test):
         restart = ["--restart", self.folder / "whole/step-000033.hark"]
         self.assertEqual(self.simulate("again", *flags, *restart)[0], whole)
         first, second = (
-            hark.read(self.folder / n / "step-000066.hark") for n in ("whole", "again")
+            read_all(self.folder / n / "step-000066.hark") for n in ("whole", "again")
         )
         self.assertIn("electrons/momentum", first)
         for name, array in first.items():

@@ -102,7 +102,7 @@ endfunction()
 # script_test(NAME SCRIPT [LABEL]): a Python unittest file. support/harness.py reads these variables.
 function(script_test name script)
   set(environment
-    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support" PYTHONDONTWRITEBYTECODE=1
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${PROJECT_SOURCE_DIR}/python" PYTHONDONTWRITEBYTECODE=1
     "HALOARK_BUILD=${PROJECT_BINARY_DIR}" "HALOARK_CMAKE=${CMAKE_COMMAND}"
     HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2} HALOARK_HAS_BLOSC=${has_blosc}
     "HALOARK_MPIEXEC=${MPIEXEC_EXECUTABLE}" "HALOARK_DEVICES=$<JOIN:${Kokkos_DEVICES},+>")
