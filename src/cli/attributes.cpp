@@ -36,7 +36,8 @@ bool is_same_number(double x, double y) { return x == y || (std::isnan(x) && std
 
 double number_in(const Entry& entry, const char* key, double otherwise) {
   const auto found = key == nullptr ? entry.metadata.end() : entry.metadata.find(key);
-  return found == entry.metadata.end() || found->second.numbers.empty() ? otherwise : found->second.numbers[0];
+  return found == entry.metadata.end() || found->second.numbers.empty() ? otherwise
+                                                                        : found->second.numbers[0];
 }
 
 double unit_in(const Entry& entry, const char* key) { return number_in(entry, key, 1); }
@@ -55,11 +56,15 @@ bool differ_in(const Meaning& meaning, const Entry& a, const Entry& b, double to
                          std::abs(x - y) <= tolerance * std::max(std::abs(x), std::abs(y));
     if (!is_same_number(x, y) && !is_near) return true;
   }
-  return false; }
+  return false;
+}
 
-/// A checkpoint's records may each have a time, and openPMD then has the differences as offsets. Only what has come from openPMD has a `dt`.
+/// A checkpoint's records may each have a time, and openPMD then has the differences as offsets.
+/// Only what has come from openPMD has a `dt`.
 bool hold_at_one_time(const Entry& a, const Entry& b, double tolerance) {
-  if (a.metadata.contains("dt") == b.metadata.contains("dt") || !a.metadata.contains("time") || !b.metadata.contains("time")) return false;
+  if (a.metadata.contains("dt") == b.metadata.contains("dt") || !a.metadata.contains("time") ||
+      !b.metadata.contains("time"))
+    return false;
   double scale = 0;
   const auto time_of = [&](const Entry& entry) {
     double sum = 0;

@@ -124,7 +124,8 @@ void recover(const Communicator& comm, const Options& options) {
     std::cout << printable(latest.path) << " is the latest\n";
     return;
   }
-  if (!std::filesystem::exists(path, ignored)) fail("there is no ", path, ", and no whole save to it");
+  if (!std::filesystem::exists(path, ignored))
+    fail("there is no ", path, ", and no whole save to it");
   CheckpointReader::open(comm, path);
   std::cout << printable(path) << ": no newer save is there to recover\n";
 }

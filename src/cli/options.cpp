@@ -71,7 +71,8 @@ class Call {
     convert.add_flag("--compress", options_.checkpoint.compress,
                      "Compress a checkpoint, without loss");
     add(convert, "--parts", options_.checkpoint.parts,
-        "The files of a checkpoint, at most one for each rank")->check(CLI::Range(1, INT_MAX).description(""));
+        "The files of a checkpoint, at most one for each rank")
+        ->check(CLI::Range(1, INT_MAX).description(""));
     add_common_flags(convert);
   }
 

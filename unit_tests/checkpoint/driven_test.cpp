@@ -187,8 +187,11 @@ TEST(Driven, SavesEveryKind) {
 TEST(Driven, SavesRecordsOfTwoTimes) {
   const auto line = haloark::Decomposition<1>::uniform(MPI_COMM_WORLD, {ranks()}, haloark::bounded);
   const auto u = array_of<double>("u", {0.5});
-  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"), haloark::field("E", line, u).with_time(0.1), haloark::field("B", line, u).with_time(0.35),
-    haloark::particles("e", 1, {{"position", u}}).with_domain(haloark::Domain<1>{{0.25}, {1}}, 1e-6));
+  haloark::save(exec(), MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"),
+                haloark::field("E", line, u).with_time(0.1),
+                haloark::field("B", line, u).with_time(0.35),
+                haloark::particles("e", 1, {{"position", u}})
+                    .with_domain(haloark::Domain<1>{{0.25}, {1}}, 1e-6));
   haloark::verify(MPI_COMM_WORLD, setting("HALOARK_TEST_PATH"));
 }
 

@@ -141,7 +141,9 @@ TEST_F(Parts, NamesAloneMakeNoCheckpointAndNoPartIsOne) {
 
 TEST_F(Parts, AnInterruptedCopyStopsNoSeries) {
   NEEDS_RANKS(2);
-  const auto open = [&] { return haloark::Series(MPI_COMM_WORLD, folder / "", {.format = {.parts = 2}}); };
+  const auto open = [&] {
+    return haloark::Series(MPI_COMM_WORLD, folder / "", {.format = {.parts = 2}});
+  };
   for (const int step : {1, 2}) open().save(exec(), step, value("step", step));
   haloark::Series series = open();
   on_first_rank([&] {

@@ -121,7 +121,8 @@ TEST_P(Recovery, GoesByNoFilesTime) {
   const auto copy = [](const Path& from, const Path& to) {
     using std::filesystem::copy_options;
     MPI_Barrier(MPI_COMM_WORLD);
-    if (rank() == 0) std::filesystem::copy(from, to, copy_options::recursive | copy_options::skip_existing);
+    if (rank() == 0)
+      std::filesystem::copy(from, to, copy_options::recursive | copy_options::skip_existing);
     MPI_Barrier(MPI_COMM_WORLD);
   };
   const auto save_step = [&](int step) {

@@ -118,7 +118,7 @@ void CheckpointWriter::gather_rows(const std::vector<std::int64_t>& before) {
 }
 
 void CheckpointWriter::create_files(const SaveTarget& target, const Hints& hints) {
- const fs::path& path = target.path;
+  const fs::path& path = target.path;
   const bool has_parts = fields_.parts > 0;
   std::string temporary;
   std::string old;
@@ -271,13 +271,15 @@ void CheckpointWriter::abandon() {
   if (replacement_) replacement_->abandon();
 }
 
-void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format, DataProvider& provider) {
+void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format,
+                      DataProvider& provider) {
   CheckpointWriter writer(comm, target, format, provider, Timing::foreground);
   comm.run_collectively([&] { writer.write(provider); });
   writer.commit();
 }
 
-void write_file(const Communicator& comm, const fs::path& path, const Checkpoint& format, DataProvider& provider) {
+void write_file(const Communicator& comm, const fs::path& path, const Checkpoint& format,
+                DataProvider& provider) {
   write_checkpoint(comm, {path}, format, provider);
 }
 

@@ -28,8 +28,8 @@ struct SaveTarget {
 class CheckpointWriter {
  public:
   /// Collective.
-  CheckpointWriter(const Communicator& comm, const SaveTarget& target,
-                   const Checkpoint& format, DataProvider& provider, Timing timing);
+  CheckpointWriter(const Communicator& comm, const SaveTarget& target, const Checkpoint& format,
+                   DataProvider& provider, Timing timing);
 
   /// All ranks call it, and it throws on those that fail.
   void write(DataProvider& provider);
@@ -72,9 +72,11 @@ class CheckpointWriter {
   std::optional<Replacement> replacement_;  // on rank 0, as are the folders with new names
   std::vector<File> folders_;
   SharedFile part_;
-  SharedFile index_; };
+  SharedFile index_;
+};
 
 /// Collective. A whole save in the foreground.
-void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format, DataProvider& provider);
+void write_checkpoint(const Communicator& comm, const SaveTarget& target, const Checkpoint& format,
+                      DataProvider& provider);
 
 }  // namespace haloark::detail

@@ -61,7 +61,8 @@ Format2Reader::Format2Reader(const std::filesystem::path& path, File file, const
   require_sound(layout_.row_offset(fields_.writers) <= fields_.file_bytes, path,
                 "its index is longer than its file");
   if (fields_.parts > 0 && !std::filesystem::is_directory(path))
-    throw ForeignFile(concat(path, " is the index of a checkpoint: name the folder that has its parts too"));
+    throw ForeignFile(
+        concat(path, " is the index of a checkpoint: name the folder that has its parts too"));
   for (std::size_t grid = 0; StoredGrid & stored : listing().grids) {
     if (!stored.ranks) stored.list_lazily([this, grid] { return all_blocks(grid); }, path);
     ++grid;
@@ -145,7 +146,8 @@ std::shared_ptr<const Format2Reader::Entries> Format2Reader::node(std::size_t gr
 }
 
 std::uint64_t Format2Reader::checksum_of_outer_tables(std::uint64_t seed) const {
-  for (const int writer : {0, catalogue().writers - 1}) seed = checksum(std::as_bytes(table(writer)->all()), seed);
+  for (const int writer : {0, catalogue().writers - 1})
+    seed = checksum(std::as_bytes(table(writer)->all()), seed);
   return seed;
 }
 

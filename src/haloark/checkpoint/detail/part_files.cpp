@@ -21,14 +21,17 @@ bool is_absent(const fs::path& path) {
 }
 
 bool is_part_name(const std::string& name) {
-  return name == part_name(0) || (name.starts_with("part-") && name.size() >= part_name(1).size() && name.find_first_not_of("0123456789", 5) == std::string::npos);
+  return name == part_name(0) || (name.starts_with("part-") && name.size() >= part_name(1).size() &&
+                                  name.find_first_not_of("0123456789", 5) == std::string::npos);
 }
 
 /// One that cannot be read may be.
 bool may_be_a_part(const fs::path& file) {
   std::error_code ignored;
   bool may_be = !fs::is_directory(file, ignored);
-  failure_of([&] { may_be = starts_like_a_checkpoint(File(file, File::Mode::read, file).start(header_bytes)); });
+  failure_of([&] {
+    may_be = starts_like_a_checkpoint(File(file, File::Mode::read, file).start(header_bytes));
+  });
   return may_be;
 }
 
@@ -52,8 +55,10 @@ FolderContents::FolderContents(const fs::path& folder) {
 }
 
 void check_replaceable(const fs::path& path) {
-  if (is_part_name(path.filename()) && FolderContents(fs::absolute(path).parent_path()).has_parts && !is_absent(path.parent_path() / part_name(1)))
-    fail("cannot save ", path, ": it would be a part of another checkpoint; name that one's folder");
+  if (is_part_name(path.filename()) && FolderContents(fs::absolute(path).parent_path()).has_parts &&
+      !is_absent(path.parent_path() / part_name(1)))
+    fail("cannot save ", path,
+         ": it would be a part of another checkpoint; name that one's folder");
   const FolderContents contents(path);
   if (!contents.has_parts) return check_names_a_file(path);
   if (contents.foreign.empty()) return;
@@ -70,8 +75,10 @@ File open_index(const fs::path& path) {
   // Every rank comes here, so a folder is listed only if something is wrong.
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
-    if (!is_absent(path / part_name(0)) || FolderContents(path).has_parts) return open_part(path, 0);
-    fail("cannot read ", path, ": it is a folder, and no checkpoint in parts; of a series, name one step");
+    if (!is_absent(path / part_name(0)) || FolderContents(path).has_parts)
+      return open_part(path, 0);
+    fail("cannot read ", path,
+         ": it is a folder, and no checkpoint in parts; of a series, name one step");
   }
   return {path, File::Mode::read, path};
 }

@@ -52,7 +52,8 @@ bool first_says(const Communicator& comm, bool says) {
 
 SaveTag tag_after(const fs::path& predecessor) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return {static_cast<std::uint64_t>(now / std::chrono::microseconds(1)), fingerprint_of(predecessor)};
+  return {static_cast<std::uint64_t>(now / std::chrono::microseconds(1)),
+          fingerprint_of(predecessor)};
 }
 
 bool is_outdated(const UnfinishedSave& save, const fs::path& predecessor) {
@@ -71,7 +72,9 @@ Leftover judge_leftover(const Communicator& comm, const fs::path& temporary,
   if (first_says(comm, (lock && lock->lock() == File::Lock::held_by_another) ||
                            !fs::exists(name, ignored)))
     return Leftover::in_use;
-  if (first_says(comm, comm.rank() == 0 && fs::is_directory(name, ignored) && !FolderContents(name).has_parts)) return Leftover::broken;
+  if (first_says(comm, comm.rank() == 0 && fs::is_directory(name, ignored) &&
+                           !FolderContents(name).has_parts))
+    return Leftover::broken;
   try {
     CheckpointReader::open(comm, name)->verify(comm);
   } catch (const CorruptFile&) {
@@ -101,7 +104,9 @@ bool recover_path(const Communicator& comm, const fs::path& path) {
   comm.agree(failure, checksum(path.native()), "the path to recover");
   while (first_says(comm, !saves.empty())) {
     const fs::path temporary = saves.empty() ? "" : saves.back().temporary;
-    const auto adopt = [&] { adopt_leftover(temporary, path.has_filename() ? path : path.parent_path()); };
+    const auto adopt = [&] {
+      adopt_leftover(temporary, path.has_filename() ? path : path.parent_path());
+    };
     if (judge_leftover(comm, temporary, adopt) == Leftover::whole) return true;
     if (!saves.empty()) saves.pop_back();
   }

@@ -8,7 +8,8 @@
 
 namespace haloark::detail {
 
-/// For a save that begins now. `predecessor` is the newest checkpoint that it replaces or outdates, and need not exist.
+/// For a save that begins now. `predecessor` is the newest checkpoint that it replaces or outdates,
+/// and need not exist.
 SaveTag tag_after(const std::filesystem::path& predecessor);
 
 /// Whether another save has ended since this one began, so that it must not be recovered.

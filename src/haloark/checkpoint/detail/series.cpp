@@ -108,8 +108,8 @@ void Series::save_list(const Execution& exec, std::int64_t step, const Records& 
     recover_before_saving(comm, *folder_);
     comm.run_collectively([&] {
       if (comm.rank() != 0) return;
- folder_->prepare(step, options_.keep);
- target.predecessor = folder_->newest_from(step);
+      folder_->prepare(step, options_.keep);
+      target.predecessor = folder_->newest_from(step);
     });
     if (options_.background)
       return background().start(exec.executor(), target, options_.format, provider, conclude);

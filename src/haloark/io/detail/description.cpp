@@ -58,7 +58,8 @@ Metadata Description::metadata_of(const Entry& entry, const Grid* grid) const {
     add_domain(domain(), dimensions, grid, entry.kind == RecordKind::field, metadata);
     metadata["gridUnitSI"] = factor(length_si);
     const std::string name = entry.attribute_name();
-    if (entry.kind == RecordKind::particles && (name == "position" || name.starts_with("position/"))) {
+    if (entry.kind == RecordKind::particles &&
+        (name == "position" || name.starts_with("position/"))) {
       metadata["unitSI"] = factor(length_si);
       metadata["unitDimension"] = {{1, 0, 0, 0, 0, 0, 0}};
     }

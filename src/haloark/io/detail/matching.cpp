@@ -49,8 +49,10 @@ std::vector<std::size_t> components_of(const FileReader& reader, const LocalReco
 void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& stored,
                const ElementType& wanted) {
   const Entry& asked = local.entry;
-  if (stored.has_gaps && reader.catalogue().grids[stored.grid].blocks == 0 && !local.patches.empty())
-    fail("in ", reader.path(), ", \"", stored.name, "\" was saved on a level with no block, and has no point");
+  if (stored.has_gaps && reader.catalogue().grids[stored.grid].blocks == 0 &&
+      !local.patches.empty())
+    fail("in ", reader.path(), ", \"", stored.name,
+         "\" was saved on a level with no block, and has no point");
   const bool convertible =
       reader.converts() != Converts::never && wanted.components == stored.element.components &&
       wanted.number != Number::opaque && stored.element.number != Number::opaque;

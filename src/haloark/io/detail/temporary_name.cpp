@@ -28,14 +28,16 @@ constexpr std::string_view mark_of(Use use) {
 }
 
 std::string text_of(const SaveTag& tag) {
-  return concat(std::hex, std::setfill('0'), '-', std::setw(time_digits), tag.microseconds, '-', std::setw(temporary_digits), tag.predecessor);
+  return concat(std::hex, std::setfill('0'), '-', std::setw(time_digits), tag.microseconds, '-',
+                std::setw(temporary_digits), tag.predecessor);
 }
 
 /// For a temporary name.
 std::optional<SaveTag> tag_in(const std::string& name) {
   if (name.size() - name.rfind('.') <= tag_size) return std::nullopt;
   const std::string text = name.substr(name.size() - tag_size + 1);
-  return SaveTag{std::stoull(text, nullptr, 16), static_cast<std::uint32_t>(std::stoul(text.substr(time_digits + 1), nullptr, 16))};
+  return SaveTag{std::stoull(text, nullptr, 16),
+                 static_cast<std::uint32_t>(std::stoul(text.substr(time_digits + 1), nullptr, 16))};
 }
 
 /// Nothing unless the name is a temporary one for that use.
@@ -43,7 +45,12 @@ std::optional<std::string> stem_in(const std::string& name, Use use) {
   const std::size_t mark = name.rfind(mark_of(use));
   if (mark == std::string::npos) return std::nullopt;
   std::string form = name.substr(mark + mark_of(use).size());
-  std::ranges::replace_if(form, [](char letter) { return std::string_view("0123456789abcdef").find(letter) != std::string::npos; }, '0');
+  std::ranges::replace_if(
+      form,
+      [](char letter) {
+        return std::string_view("0123456789abcdef").find(letter) != std::string::npos;
+      },
+      '0');
   const std::string plain(temporary_digits, '0');
   if (form != plain && form != plain + text_of({})) return std::nullopt;
   return name.substr(0, mark);
@@ -115,15 +122,13 @@ void TemporaryName::retire() {
   if (!gone) path_.replace_filename(name);
 }
 
-
-
 std::vector<UnfinishedSave> unfinished_saves(const fs::path& folder, const ChooseStems& is_meant) {
   std::vector<UnfinishedSave> saves;
   for (const std::string& name : names_in(folder)) {
     const auto stem = stem_in(name, Use::partial);
     if (!stem || !is_meant(*stem)) continue;
     if (const auto tag = tag_in(name)) saves.push_back({folder / name, *stem, *tag});
- }
+  }
   std::ranges::sort(saves, {}, [](const UnfinishedSave& save) { return save.tag.microseconds; });
   return saves;
 }

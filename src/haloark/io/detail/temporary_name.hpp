@@ -24,7 +24,8 @@ class TemporaryName {
   /// Only what is partial may be recovered.
   enum class Use : std::uint8_t { partial, replaced };
 
-  explicit TemporaryName(const std::filesystem::path& path, Use use = Use::partial, const std::optional<SaveTag>& tag = {});
+  explicit TemporaryName(const std::filesystem::path& path, Use use = Use::partial,
+                         const std::optional<SaveTag>& tag = {});
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
   ~TemporaryName();
