@@ -11,7 +11,9 @@ from ._errors import DamagedError
 
 def coordinates(entry: Entry, path: Path) -> dict[str, NDArray[np.float64]]:
     return {
-        name: np.arange(float(entry.extents[axis])) if name == "mode" else _along(entry, axis, path)
+        name: np.arange(entry.extents[axis], dtype=np.float64)
+        if name == "mode"
+        else _along(entry, axis, path)
         for axis, name in enumerate(_axis_names(entry))
     }
 
@@ -40,7 +42,7 @@ def _along(entry: Entry, axis: int, path: Path) -> NDArray[np.float64]:
     key = f"cellEdges{'XYZ'[axis]}"
     edges = np.array(_numbers(entry, key))
     if edges.size == 0:
-        return number("gridGlobalOffset", 0.0) + number("gridSpacing", 1.0) * cells
+        return np.asarray(number("gridGlobalOffset", 0.0) + number("gridSpacing", 1.0) * cells)
     points = entry.extents[axis] - entry.lower_walls[axis] - entry.upper_walls[axis]
     if edges.size < 2 or edges.size - points not in (0, 1):
         raise DamagedError(path, f"{entry.name!r} has {edges.size} {key} for {points} points")

@@ -194,4 +194,4 @@ def _touch(
     end = np.where(is_last, entry.extents[axis], upper + walls + is_nodal)
     # The last side of a periodic axis is its first.
     wraps = is_nodal and grid.periodic[axis] and bool(points[0] == 0)
-    return (lower < upper) & (any_within(points, first, end) | (is_last & wraps))
+    return np.asarray((lower < upper) & (any_within(points, first, end) | (is_last & wraps)))

@@ -53,7 +53,9 @@ def read(
                 saved[piece.places] = True
                 inside = [some[place] for some, place in zip(points, piece.places)]
                 corner = piece.corner + [0] * len(components)
-                values[piece.places] = take(load(piece, entry, file), [*inside, *components], corner)
+                values[piece.places] = take(
+                    load(piece, entry, file), [*inside, *components], corner
+                )
     if missing and entry.dtype.kind == "f":
         values[~saved] = np.nan  # for whatever drops a mask
     saved = saved.reshape(shape[:axes] + (1,) * len(components))

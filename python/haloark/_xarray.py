@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import xarray
 from xarray.backends import BackendArray
-from xarray.core import indexing
+from xarray.core import indexing as _indexing
 
 from ._record import Record
+
+indexing: Any = _indexing  # its annotations are partial, and differ between releases
 
 
 class _Values(BackendArray):
@@ -28,7 +30,10 @@ class _Values(BackendArray):
     def _read(self, key: tuple[Any, ...]) -> Any:
         # NumPy would take an integer beside an array for another array, and move their axis.
         is_single = [isinstance(one, int | np.integer) for one in key]
-        wide = (*(slice(i, i + 1 or None) if single else i for i, single in zip(key, is_single)), ...)
+        wide = (
+            *(slice(i, i + 1 or None) if single else i for i, single in zip(key, is_single)),
+            ...,
+        )
         if self._record.has_gaps:
             values = self._record.masked[wide].astype(self.dtype).filled(np.nan)
         else:
@@ -37,10 +42,10 @@ class _Values(BackendArray):
 
 
 def data_array(record: Record) -> xarray.DataArray:
-    variable, coordinates = _parts(record, "component")
+    (dimensions, values, attributes), coordinates = _parts(record, "component")
     if record.time is not None:
         coordinates["time"] = ((), record.time, _unit(record, "timeUnitSI"))
-    return xarray.DataArray(variable, coordinates, name=record.name)
+    return xarray.DataArray(values, coordinates, dimensions, record.name, attributes)
 
 
 def dataset(records: list[Record]) -> xarray.Dataset:
@@ -53,11 +58,16 @@ def dataset(records: list[Record]) -> xarray.Dataset:
     return xarray.Dataset(variables, coordinates, {"species": records[0].species})
 
 
-def _parts(record: Record, component: str) -> tuple[xarray.Variable, dict[str, Any]]:
+def _parts(record: Record, component: str) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """A variable and its coordinates, as a Dataset takes them."""
     coordinates: dict[str, Any] = {}
     if record.kind == "field":
         for name, points in record.coordinates().items():
-            coordinates[name] = (name, points, {} if name == "mode" else _unit(record, "gridUnitSI"))
+            coordinates[name] = (
+                name,
+                points,
+                {} if name == "mode" else _unit(record, "gridUnitSI"),
+            )
     dimensions = list(coordinates)
     if len(dimensions) + len(record.component_shape) < record.ndim:
         dimensions.append("particle" if record.kind == "particles" else "index")
@@ -66,11 +76,13 @@ def _parts(record: Record, component: str) -> tuple[xarray.Variable, dict[str, A
         name = f"{component}_{number}" if is_tensor else component
         dimensions.append(name)
         coordinates[name] = list("xyz"[:extent]) if extent <= 3 else np.arange(extent)
-    attributes = {key: one[0] if len(one) == 1 else list(one) for key, one in record.metadata.items()}
+    attributes = {
+        key: one[0] if len(one) == 1 else list(one) for key, one in record.metadata.items()
+    }
     # These are the wrappers of `xarray.open_dataset`: they keep what is read, and allow assignment.
     lazy = indexing.LazilyIndexedArray(_Values(record))
     values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
-    return xarray.Variable(dimensions, values, attributes), coordinates
+    return (dimensions, values, attributes), coordinates
 
 
 def _unit(record: Record, key: str) -> dict[str, Any]:

@@ -39,9 +39,7 @@ class Wakefield(Test):
         whole, _ = self.simulate("whole", *SMALL, *flags)
         restart = ["--restart", self.folder / "whole/step-000033.hark"]
         self.assertEqual(self.simulate("again", *flags, *restart)[0], whole)
-        first, second = (
-            read_all(self.folder / n / "step-000066.hark") for n in ("whole", "again")
-        )
+        first, second = (read_all(self.folder / n / "step-000066.hark") for n in ("whole", "again"))
         self.assertIn("electrons/momentum", first)
         for name, array in first.items():
             np.testing.assert_array_equal(second[name], array, name)

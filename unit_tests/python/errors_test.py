@@ -178,6 +178,12 @@ class Errors(PythonTest):
             os.chdir("/")
             self.assertEqual(file["u"][8, 3], 703)
 
+    def test_a_text_of_each_rank_needs_its_writer(self):
+        data = forged(lambda _, listing: listing["records"][4].update(kind="text"))
+        with haloark.open(self.holding(data)) as file:
+            self.assertRaisesRegex(Error, "'state' has a text for each writer", file["state"].text)
+            self.assertEqual([file["state"].text(w) for w in range(3)], ["", "\1", "\2\3"])
+
     def test_a_wrong_call(self):
         with haloark.open(FORMAT_2) as file:
             with self.assertRaisesRegex(KeyError, "format2.hark.*no record 'v'.*'step'") as caught:

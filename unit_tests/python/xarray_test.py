@@ -62,7 +62,7 @@ class Xarray(PythonTest):
             self.assertEqual(subjects, [])
             np.testing.assert_array_equal(u.sel(x=1.5, component="y"), array[1, ..., 1])
             self.assertEqual(count(subjects, "piece"), 2)
-        whole = u.compute()
+        whole = file["u"].to_xarray().load()
         for key in [(1, slice(None), [3, 0]), ([5, 1, 1], -1, [0, 2]), (slice(None, None, -2), 0)]:
             self.assertTrue(u[key].identical(whole[key]), key)
         u[0] = -1
@@ -76,7 +76,7 @@ class Xarray(PythonTest):
         self.succeed(BUILD / "bin/haloark-alpine", "landau", *flags, ranks=2)
         file = self.opened(self.folder / "step-000004.hark")
         potential = file["potential"].to_xarray()
-        np.testing.assert_allclose(potential.z, np.arange(8) * np.pi / 2)
+        np.testing.assert_allclose(potential.z, (np.arange(8) + 0.5) * np.pi / 2)
         self.assertEqual((potential.time, potential.unitDimension), (1, [2, 1, -3, -1, 0, 0, 0]))
         self.assertEqual(file["electrons/velocity"].to_xarray().time, 1.125)
         electrons = file.to_xarray("electrons")
@@ -113,7 +113,9 @@ class Xarray(PythonTest):
                 np.testing.assert_array_equal(ours.transpose(..., *labels), theirs)
                 for axis, label in enumerate(labels):
                     cells = np.arange(ours.sizes[label]) + theirs.attrs["position"][axis]
-                    expected = common["gridGlobalOffset"][axis] + common["gridSpacing"][axis] * cells
+                    expected = (
+                        common["gridGlobalOffset"][axis] + common["gridSpacing"][axis] * cells
+                    )
                     np.testing.assert_allclose(ours[label], expected.astype(float))
 
 

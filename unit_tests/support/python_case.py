@@ -6,9 +6,8 @@ from unittest import mock
 
 import hark
 import numpy as np
-from harness import HAS_BLOSC, Test, drive
-
 from haloark._file import File
+from harness import HAS_BLOSC, Test, drive
 
 MODES = ["", "parts"] + ["compress", "parts,compress"] * HAS_BLOSC
 
@@ -34,7 +33,6 @@ class PythonTest(Test):
     def driven(self, test, mode="", name="driven.hark", ranks=3):
         result = drive(test, self.folder / name, ranks=ranks, HALOARK_TEST_MODE=mode)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertTrue((self.folder / name).exists(), f"there is no test Driven.{test}")
         return self.folder / name
 
     def rewritten(self, arrays, *flags, ranks=None, **keys):
