@@ -115,7 +115,14 @@ class Simulation {
         potential("phi"),
         described(haloark::field("rho", grid, solver_->rho))
             .with_unit({.dimension = {-3, 0, 1, 1}}),
-        electrons(ids));
+        electrons({{"id", ids}, {"momentum", particles_.v}})
+            .with_unit("momentum", {.dimension = {1, 1, -1}, .time_offset = parameters_.dt / 2})
+            .with_constant("mass", 1.0)
+            .with_unit("mass", {.dimension = {0, 1}})
+            .with_constant("charge", -1.0)
+            .with_unit("charge", {.dimension = {0, 0, 1, 1}})
+            .with_constant("weighting",
+                           -problem_.total_charge / static_cast<double>(parameters_.particles)));
     clock_.end("openpmd");
   }
 
@@ -229,11 +236,9 @@ class Simulation {
         .with_unit({.dimension = {2, 1, -3, -1}});
   }
 
-  template <class Ids>
-  haloark::Record electrons(Ids& ids) {
-    return described(haloark::particles(
-                         "electrons", particles_.count,
-                         {{"position", particles_.x}, {"velocity", particles_.v}, {"id", ids}}))
+  haloark::Record electrons(std::vector<haloark::NamedAttribute> attributes) {
+    attributes.insert(attributes.begin(), {{"position", particles_.x}, {"velocity", particles_.v}});
+    return described(haloark::particles("electrons", particles_.count, std::move(attributes)))
         .with_unit("velocity", {.dimension = {1, 0, -1}, .time_offset = parameters_.dt / 2});
   }
 
@@ -241,7 +246,8 @@ class Simulation {
   std::vector<haloark::Record> records() {
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    for (const haloark::Record& record : {potential("potential"), electrons(particles_.id)})
+    for (const haloark::Record& record :
+         {potential("potential"), electrons({{"id", particles_.id}})})
       list.push_back(record);
     return list;
   }

@@ -107,7 +107,8 @@ test_objects(mpi_objects
   formats/openpmd_test.cpp
   formats/raw_test.cpp
   formats/replacing_test.cpp
-  formats/specfem_test.cpp)
+  formats/specfem_test.cpp
+  formats/viewers_test.cpp)
 target_compile_definitions(mpi_objects PRIVATE HALOARK_HAS_HDF5=${has_hdf5} HALOARK_HAS_ADIOS2=${has_adios2})
 target_compile_definitions(mpi_objects PRIVATE HALOARK_DEFAULT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 foreach(objects IN ITEMS local_objects mpi_objects)
@@ -216,7 +217,10 @@ if(HALOARK_BUILD_PROGRAMS)
   script_test(command.checkpoints cli/checkpoints_test.py)
   script_test(command.openpmd cli/openpmd_test.py)
   script_test(command.openpmd_oddities cli/openpmd_oddities_test.py)
-  script_test(command.openfpm cli/openfpm_test.py)
+  script_test(command.openpmd_kinds cli/openpmd_kinds_test.py)
+  script_test(command.progress cli/progress_test.py)
+  script_test(programs.viewers formats/viewers_test.py)
+  script_test(command.openfpm  cli/openfpm_test.py)
   script_test(command.specfem cli/specfem_test.py)
   script_test(command.compare cli/compare_test.py)
   script_test(command.convert cli/convert_test.py)

@@ -14,6 +14,7 @@
 #include "diagnostics.hpp"
 #include "grids.hpp"
 #include "wakefield/exchange.hpp"
+#include "wakefield/units.hpp"
 
 namespace alpine::wakefield {
 
@@ -89,15 +90,20 @@ class Simulation {
     exchange.fill(fields.electrons);
     const CentredFields middle = centred(mesh, fields);
     const auto positions = positions_of(mesh, electrons_, window().lo[0]);
-    haloark::save(Exec(), MPI_COMM_WORLD, pattern,
-                  haloark::OpenPmd{.iteration = step_, .dt = mesh.dt},
-                  described(haloark::field("E", exchange.halo, middle.E)).with_unit(electric_unit),
-                  described(haloark::field("B", exchange.halo, middle.B)).with_unit(magnetic_unit),
-                  described(haloark::field("rho", exchange.halo, middle.rho))
-                      .with_unit({.dimension = {-3, 0, 1, 1}}),
-                  with_momentum(haloark::particles(
-                      "electrons", electrons_.count,
-                      {{"position", positions}, {"momentum", electrons_.momentum}})));
+    haloark::save(
+        Exec(), MPI_COMM_WORLD, pattern, haloark::OpenPmd{.iteration = step_, .dt = mesh.dt},
+        described(haloark::field("E", exchange.halo, middle.E)).with_unit(si::electric),
+        described(haloark::field("B", exchange.halo, middle.B)).with_unit(si::magnetic),
+        described(haloark::field("rho", exchange.halo, middle.rho)).with_unit(si::charge_density),
+        with_momentum(
+            haloark::particles("electrons", electrons_.count,
+                               {{"position", positions}, {"momentum", electrons_.momentum}}))
+            .with_constant("mass", 1.0)
+            .with_unit("mass", si::mass)
+            .with_constant("charge", -1.0)
+            .with_unit("charge", si::charge)
+            .with_constant("weighting", mesh.dx * mesh.dy / electrons_per_cell)
+            .with_unit("weighting", si::weighting));
     clock_.end("openpmd");
   }
 
@@ -186,10 +192,6 @@ class Simulation {
     ++rebalances_;
   }
 
-  // The numbers are in normalised units, so each has its dimension and a factor of 1.
-  static constexpr haloark::Unit electric_unit{.dimension = {1, 1, -3, -1}};
-  static constexpr haloark::Unit magnetic_unit{.dimension = {0, 1, -2, -1}};
-
   haloark::Domain<2> window() const {
     const auto& [exchange, mesh, fields] = *solver_;
     const auto tail = static_cast<double>(cells_travelled(step_));
@@ -200,22 +202,21 @@ class Simulation {
   }
 
   haloark::Record described(const haloark::Record& record) const {
-    return record.with_domain(window()).with_time(static_cast<double>(step_) * solver_->mesh.dt);
+    return record.with_domain(window(), si::length)
+        .with_time(static_cast<double>(step_) * solver_->mesh.dt, si::time);
   }
 
   haloark::Record with_momentum(const haloark::Record& species) const {
     return described(species).with_unit(
-        "momentum", {.dimension = {1, 1, -1}, .time_offset = -solver_->mesh.dt / 2});
+        "momentum", {si::electron_mass * si::light_speed, {1, 1, -1}, -solver_->mesh.dt / 2});
   }
 
   std::vector<haloark::Record> records() {
     auto& [exchange, mesh, fields] = *solver_;
     std::vector<haloark::Record> list = problem_records(parameters_, step_);
     list.push_back(haloark::value("diagnostics", history_));
-    list.push_back(
-        described(haloark::field("E", exchange.halo, fields.E)).with_unit(electric_unit));
-    list.push_back(
-        described(haloark::field("B", exchange.halo, fields.B)).with_unit(magnetic_unit));
+    list.push_back(described(haloark::field("E", exchange.halo, fields.E)).with_unit(si::electric));
+    list.push_back(described(haloark::field("B", exchange.halo, fields.B)).with_unit(si::magnetic));
     list.push_back(with_momentum(haloark::particles("electrons", electrons_.count,
                                                     {{"cell", electrons_.cell},
                                                      {"fraction", electrons_.fraction},

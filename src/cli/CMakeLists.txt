@@ -1,7 +1,7 @@
 # It links no Kokkos, since a program that links a CUDA Kokkos cannot start without a driver.
-add_executable(haloark_command attributes.cpp by_id.cpp columns.cpp compare.cpp convert.cpp
+add_executable(haloark_command attributes.cpp by_id.cpp columns.cpp compare.cpp convert.cpp converter.cpp
                                destination.cpp difference.cpp file_provider.cpp inspect.cpp main.cpp
-                               open.cpp options.cpp pairs.cpp statistics.cpp table.cpp)
+                               open.cpp options.cpp pairs.cpp progress.cpp statistics.cpp table.cpp)
 find_package(nlohmann_json 3.9 REQUIRED)
 target_link_libraries(haloark_command PRIVATE haloark_objects haloark_format_objects
                                               CLI11::CLI11 nlohmann_json::nlohmann_json)

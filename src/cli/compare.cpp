@@ -7,6 +7,7 @@
 #include "cli/attributes.hpp"
 #include "cli/by_id.hpp"
 #include "cli/pairs.hpp"
+#include "cli/progress.hpp"
 #include "cli/table.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
 
@@ -14,6 +15,17 @@ namespace haloark::cli {
 namespace {
 
 using Group = std::vector<Difference*>;
+
+/// The one value of all the points that a file does not store, if it has such.
+const std::vector<std::byte>& unstored_value(const Entry& entry) {
+  return entry.constant.empty() ? entry.background : entry.constant;
+}
+
+bool has_every_point(const Entry& entry) { return !entry.has_gaps || !entry.background.empty(); }
+
+bool have_same_gaps(const FileReader& a, const Entry& x, const FileReader& b, const Entry& y) {
+  return stored_points(a.catalogue(), x).balance() == stored_points(b.catalogue(), y).balance();
+}
 
 std::string mismatch_of(const FileReader& a, const Column& x, const FileReader& b,
                         const Column& y) {
@@ -27,8 +39,7 @@ std::string mismatch_of(const FileReader& a, const Column& x, const FileReader& 
     };
     return size(first) + " in A, " + size(second) + " in B";
   }
-  if (stored_points(a.catalogue(), first).balance() !=
-      stored_points(b.catalogue(), second).balance())
+  if (!(has_every_point(first) && has_every_point(second)) && !have_same_gaps(a, first, b, second))
     return "they have other gaps";
   if (first.component_shape != second.component_shape && !first.component_shape.empty() &&
       !second.component_shape.empty())
@@ -102,6 +113,9 @@ class Comparison {
                               .mismatch = mismatch_of(*a_, x, *b_, y),
                               .attribute = attribute});
     }
+    Progress progress(comm, options, "comparing");
+    progress.follow(*a_, options.tolerance > 0 ? 2 : 1);
+    progress.follow(*b_);
     if (options.tolerance > 0) find_scales();
     compare_elements();
   }
@@ -257,17 +271,23 @@ class Comparison {
     const Column& y = group.front()->b;
     const std::int64_t a_bytes = x.entry->element.bytes();
     const std::int64_t b_bytes = y.entry->element.bytes();
-    Entry covered = *x.entry;
-    if (!x.entry->constant.empty() && !y.entry->constant.empty() && !covered.box().empty()) {
-      covered.shape.clear();  // one element stands for all
-    }
-    for_each_window(comm_, a_->catalogue(), covered, std::max(a_bytes, b_bytes),
-                    [&](const Tile& tile) {
-                      const Elements xs{of_a.read(*a_, x.record, tile), a_bytes};
-                      const Elements ys{of_b.read(*b_, y.record, tile), b_bytes};
-                      for (Difference* const column : group)
-                        column->add(xs, ys, tile.box.size(), Match::certain);
-                    });
+    const auto add = [&](const std::byte* xs, const std::byte* ys, std::int64_t count) {
+      for (Difference* const column : group)
+        column->add({xs, a_bytes}, {ys, b_bytes}, count, Match::certain);
+    };
+    const auto add_stored = [&](const FileReader& reader, const Entry& entry) {
+      for_each_window(
+          comm_, reader.catalogue(), entry, std::max(a_bytes, b_bytes), [&](const Tile& tile) {
+            add(of_a.read(*a_, x.record, tile), of_b.read(*b_, y.record, tile), tile.box.size());
+          });
+    };
+    if (unstored_value(*x.entry).empty() || x.entry->box().empty())
+      return add_stored(*a_, *x.entry);
+    if (unstored_value(*y.entry).empty()) return add_stored(*b_, *y.entry);
+    if (comm_.rank() == 0) add(unstored_value(*x.entry).data(), unstored_value(*y.entry).data(), 1);
+    if (x.entry->has_gaps) add_stored(*a_, *x.entry);
+    if (y.entry->has_gaps && !have_same_gaps(*a_, *x.entry, *b_, *y.entry))
+      add_stored(*b_, *y.entry);
   }
 
   const Communicator& comm_;

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "cli/progress.hpp"
 #include "cli/statistics.hpp"
 #include "cli/table.hpp"
 #include "haloark/checkpoint/checkpoint.hpp"
@@ -47,6 +48,16 @@ Json describe(const Column& column, const Statistics& statistics) {
   return record;
 }
 
+/// Complex numbers have no order.
+Json describe_complex(const Entry& entry, const std::vector<Statistics>& parts) {
+  return {{"name", entry.name},
+          {"type", concat("complex", 8 * entry.element.bytes())},
+          {"shape", entry.listed_shape()},
+          {"min", nullptr},
+          {"max", nullptr},
+          {"sum", {json_of(parts[0].sum, entry.element), json_of(parts[1].sum, entry.element)}}};
+}
+
 std::string short_text(const Communicator& comm, FileReader& reader, std::size_t record) {
   std::string text(reader.entry(record).box().size(), '\0');
   read_collectively(comm, [&] {
@@ -90,10 +101,14 @@ void inspect(const Communicator& comm, const Options& options) {
     std::erase_if(columns, [&](const Column& column) { return !options.selects(column.name()); });
     if (columns.empty()) continue;
     const std::vector<Statistics> statistics = statistics_of(comm, *reader, record);
+    const Entry& entry = reader->entry(record);
+    if (entry.is_complex() && columns.size() == 2) {
+      records.push_back(describe_complex(entry, statistics));
+      continue;
+    }
     for (const Column& column : columns) {
       records.push_back(describe(column, statistics[column.component]));
     }
-    const Entry& entry = reader->entry(record);
     if (entry.kind == RecordKind::text && entry.box().size() <= longest_text_shown) {
       records.back()["text"] = short_text(comm, *reader, record);
     }
@@ -108,7 +123,12 @@ void inspect(const Communicator& comm, const Options& options) {
 }
 
 void verify(const Communicator& comm, const Options& options) {
-  haloark::verify(comm.handle(), options.files[0]);
+  {
+    const std::shared_ptr<CheckpointReader> reader = CheckpointReader::open(comm, options.files[0]);
+    Progress progress(comm, options, "verifying");
+    progress.follow(*reader);
+    reader->verify(comm);
+  }
   std::cout << printable(options.files[0]) << ": every byte matches its checksum\n";
 }
 

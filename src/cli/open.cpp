@@ -17,8 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 Format format_in_container(const fs::path& path) {
-  const Tree tree = open_container(path)->tree();
-  if (tree.find("")->attributes.contains("openPMD")) return Format::openpmd;
+  const std::unique_ptr<ContainerReader> container = open_container(path);
+  Tree tree;
+  container->list("", ContainerReader::Depth::names, tree);
+  if (tree[""].attributes.contains("openPMD")) return Format::openpmd;
+  if (tree.find("/VTKHDF") != nullptr) fail(path, " is VTKHDF, which haloark only writes");
+  tree = container->tree();
   if (tree.find("/vector_dist") != nullptr || tree.find("/grid_dist") != nullptr)
     return Format::openfpm;
   const auto is_kernel = [](const auto& node) { return node.first.ends_with("/array"); };
@@ -71,14 +75,26 @@ std::shared_ptr<FileReader> open_raw(const Communicator& comm, const fs::path& p
   fail(damage.what(), "; or it needs another --cells or --type");
 }
 
+/// The one that all of --records lie in, so that no other need be listed.
+std::optional<std::int64_t> chosen_iteration(const Options& options) {
+  std::set<std::optional<std::int64_t>> numbers;
+  for (const std::string& name : options.records)
+    numbers.insert(parse_iteration(name.substr(0, name.find('/'))));
+  return numbers.size() == 1 ? *numbers.begin() : std::nullopt;
+}
+
 std::shared_ptr<FileReader> open_as(const Communicator& comm, Format format, const Options& options,
                                     std::size_t file) {
   const fs::path& path = options.files[file];
   switch (format) {
-    case Format::openpmd: return open_file(comm, path, OpenPmd{}, {});
+    case Format::openpmd:
+      return open_file(comm, path,
+                       OpenPmd{.iteration = file == 0 ? chosen_iteration(options) : std::nullopt},
+                       {});
     case Format::openfpm: return open_file(comm, path, options.openfpm, {});
     case Format::raw: return open_raw(comm, path, options.raw_for(file));
     case Format::specfem: return open_file(comm, path, Specfem{}, {});
+    case Format::vtkhdf:
     case Format::checkpoint: break;
   }
   return open_file(comm, path, Checkpoint{}, {});

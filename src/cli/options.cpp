@@ -15,11 +15,10 @@ using detail::fail;
 
 constexpr double kernel_tolerance = 0.01;
 
-const std::map<std::string, Format> formats{{"checkpoint", Format::checkpoint},
-                                            {"openpmd", Format::openpmd},
-                                            {"openfpm", Format::openfpm},
-                                            {"raw", Format::raw},
-                                            {"specfem", Format::specfem}};
+const std::map<std::string, Format> formats{
+    {"checkpoint", Format::checkpoint}, {"openpmd", Format::openpmd},
+    {"openfpm", Format::openfpm},       {"raw", Format::raw},
+    {"specfem", Format::specfem},       {"vtkhdf", Format::vtkhdf}};
 
 /// The words of a call, and the options that they set.
 class Call {
@@ -35,9 +34,8 @@ class Call {
     inspect.add_flag("--json", options_.json, "Print one JSON object instead of a table");
     add_common_flags(inspect);
 
-    add(add_command("verify", Command::verify, "Check every byte of a checkpoint"), "FILE", first_,
-        "")
-        ->required();
+    CLI::App& verify = add_command("verify", Command::verify, "Check every byte of a checkpoint");
+    add(verify, "FILE", first_, "")->required();
 
     add(add_command("recover", Command::recover,
                     "Name a checkpoint that a killed job had written whole"),
@@ -60,20 +58,28 @@ class Call {
 
     CLI::App& convert =
         add_command("convert", Command::convert, "Write a file's records in another format");
-    add(convert, "IN", first_, "")->required();
+    add(convert, "IN", first_, "A file, or the folder of a series of checkpoints")->required();
     add(convert, "OUT", second_,
-        "Ending in .hark, .h5 or .bp (openPMD) or .bin (raw), unless --to is given")
+        "Ending in .hark, .h5 or .bp (openPMD), .vtkhdf or .bin (raw), unless --to is given")
         ->required();
     add(convert, "--to", to_, "OUT's format")->check(CLI::IsMember(formats));
     add(convert, "--iteration", options_.iteration,
         "For openPMD; by default a checkpoint's step, or 0");
     convert.add_flag("--force", options_.force, "Replace OUT if it exists, unless it is IN");
+    convert.add_flag("--append", options_.append, "Add to the openPMD or VTKHDF series at OUT")
+        ->excludes("--force");
+    convert.add_flag("--variable-based", options_.variable_based,
+                     "Write openPMD with an ADIOS step for each iteration");
     convert.add_flag("--compress", options_.checkpoint.compress,
                      "Compress a checkpoint, without loss");
     add(convert, "--parts", options_.checkpoint.parts,
         "The files of a checkpoint, at most one for each rank")
         ->check(CLI::Range(1, INT_MAX).description(""));
     add_common_flags(convert);
+
+    for (CLI::App* const command : {&verify, &compare, &convert})
+      command->add_flag("--progress", options_.progress,
+                        "Show progress at once, and without a terminal, as under mpiexec");
   }
 
   std::optional<Options> parse(int argc, char** argv, bool speak) {

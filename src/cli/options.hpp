@@ -12,7 +12,7 @@
 namespace haloark::cli {
 
 enum class Command : std::uint8_t { inspect, verify, recover, compare, convert };
-enum class Format : std::uint8_t { checkpoint, openpmd, openfpm, raw, specfem };
+enum class Format : std::uint8_t { checkpoint, openpmd, openfpm, raw, specfem, vtkhdf };
 
 struct Options {
   Command command = Command::inspect;
@@ -20,6 +20,7 @@ struct Options {
   std::vector<std::string> records;  // all, if empty
 
   bool json = false;
+  bool progress = false;
 
   double tolerance = 0;
   double absolute_tolerance = 0;
@@ -28,6 +29,8 @@ struct Options {
   std::optional<Format> to;
   std::optional<std::int64_t> iteration;
   bool force = false;
+  bool append = false;
+  bool variable_based = false;
   Checkpoint checkpoint;
 
   // What a file does not say.

@@ -66,6 +66,9 @@ std::vector<Statistics> statistics_of(const Communicator& comm, FileReader& read
     });
   });
   combine_over_ranks(comm, all);
+  const Wide unwritten = entry.box().size() - all.front().count;
+  if (!entry.background.empty() && unwritten > 0)
+    add_elements(entry.background.data(), 1, unwritten);
   return all;
 }
 

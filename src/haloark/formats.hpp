@@ -5,4 +5,5 @@
 #include "haloark/formats/openpmd.hpp"
 #include "haloark/formats/raw.hpp"
 #include "haloark/formats/specfem.hpp"
+#include "haloark/formats/vtkhdf.hpp"
 #include "haloark/haloark.hpp"

@@ -149,7 +149,7 @@ class Oddities(Test):
 
     def test_what_cannot_be_read_is_never_called_equal(self):
         def change(iteration):
-            iteration["meshes/envelope"] = RHO * 1j
+            iteration["meshes/envelope"] = np.zeros((2, 2, 2, 2))
             iteration["meshes/far"] = h5py.ExternalLink("other.h5", "/far")
             iteration["particles/far"] = h5py.ExternalLink("other.h5", "/far")
 
@@ -179,13 +179,20 @@ class Oddities(Test):
         self.assertIn("filter", self.assert_exits(2, HALOARK, "inspect", odd).stderr)
 
     def test_an_inconsistent_file_gives_one_error(self):
+        def newer(iteration):
+            iteration.file.attrs["openPMD"] = "3.0.0"
+
         def longer(iteration):
             iteration["particles/e/position/y"] = np.zeros(5)
 
         def vast(iteration):
-            iteration.create_dataset("meshes/vast", (2**40,), "f8", chunks=(1024,))
+            iteration.create_dataset("particles/vast/id", (2**40,), "f8", chunks=(1024,))
 
-        for change, phrases in ((longer, ["position/y", "5"]), (vast, ["meshes/vast", "claims"])):
+        for change, phrases in (
+            (newer, ["version 3.0.0"]),
+            (longer, ["position/y", "5"]),
+            (vast, ["vast/id", "claims"]),
+        ):
             self.assert_refused(
                 run(HALOARK, "inspect", self.write(change), ranks=2), "odd.h5", *phrases
             )

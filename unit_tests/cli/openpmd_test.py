@@ -112,10 +112,6 @@ class Samples(Test):
     def test_restart_from_picongpu_in_bp4(self):
         self.assert_restarts(PICONGPU)
 
-    def test_version_2_is_refused_with_the_cause(self):
-        result = run(HALOARK, "inspect", SAMPLES / "openpmd/bmad_particles.h5", ranks=2)
-        self.assert_refused(result, "bmad_particles.h5", "version 2.0.0")
-
     @unittest.skipIf(HAS_ADIOS2, "this build has ADIOS2")
     def test_without_adios2_it_says_what_to_install(self):
         self.assert_refused(run(HALOARK, "inspect", self.path_of(PICONGPU)), "install", "ADIOS2")

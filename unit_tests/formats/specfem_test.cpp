@@ -44,7 +44,7 @@ TEST_F(FormatSpecfem, AFileTellsEachWritersElementsInTheCrustAndMantle) {
   for (const char* name : {"/NSPEC", "/reg1/nspec"}) {
     ASSERT_EQ(file->tree()[name].type, haloark::detail::element_type<std::int32_t>());
     std::vector<std::int32_t> counts(ranks());
-    file->read(name, {{0}, {ranks()}}, std::as_writable_bytes(std::span(counts)).data());
+    file->read(name, 0, {{0}, {ranks()}}, std::as_writable_bytes(std::span(counts)).data());
     EXPECT_EQ(counts, counting<std::int32_t>(ranks(), 2));
   }
 }

@@ -68,6 +68,10 @@ class OpenPmd(Test):
         files = sorted((self.folder / "openpmd").iterdir())
         self.assertEqual([path.name for path in files], ["data_000000.h5", "data_000004.h5"])
         self.assertEqual(pmd.validator_errors(files[1]), "")
+        ux, w = pmd.view(files[1]).get_particle(["ux", "w"], "electrons", iteration=4)
+        with h5py.File(files[1]) as file:
+            np.testing.assert_allclose(ux * 299792458, file[f"data/{ELECTRONS}/velocity/x"])
+        self.assertAlmostEqual(w.sum(), (4 * np.pi) ** 3)
 
         saved = read_all(self.folder / "step-000004.hark")
         self.assert_holds(pmd.read(self.folder / "openpmd/data_%T.h5"), saved)

@@ -3,6 +3,7 @@
 import sys
 import unittest
 
+import h5py
 import numpy as np
 import pmd
 from harness import BUILD, ON_GPU, ROOT, Test, needs_hdf5, needs_openpmd_tools, rows_in, run
@@ -56,6 +57,13 @@ class Wakefield(Test):
         x = pmd.read(self.folder / "run/openpmd/data_%T.h5")["20/particles/electrons/position/x"]
         self.assertEqual(len(x), rows[-1]["particles"])
         self.assertTrue(np.all((x >= 1.6) & (x < 27.2)), "the window has moved 16 cells")
+        series = pmd.view(file)
+        ux, w, charge = series.get_particle(["ux", "w", "charge"], "electrons", iteration=20)
+        with h5py.File(file) as stored:
+            np.testing.assert_allclose(ux, stored["data/20/particles/electrons/momentum/x"], 1e-6)
+        _, about = series.get_field("rho", iteration=20)
+        np.testing.assert_allclose(4 * w / (about.dx * about.dy), 1e24)
+        np.testing.assert_allclose(charge, -1.602176634e-19)
         self.succeed(*PLOT, file, self.folder / "wake.png")
         self.assertEqual((self.folder / "wake.png").read_bytes()[1:4], b"PNG")
         self.assert_refused(run(*PLOT, self.folder / "run/diagnostics.csv", "x.png"), "cannot draw")

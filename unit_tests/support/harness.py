@@ -27,9 +27,10 @@ needs_hdf5 = unittest.skipUnless(HAS_HDF5, "this build has no HDF5")
 needs_adios2 = unittest.skipUnless(HAS_ADIOS2, "this build has no ADIOS2")
 needs_samples = unittest.skipUnless(SAMPLES.is_dir(), f"there are no sample files in {SAMPLES}")
 needs_openpmd_tools = unittest.skipUnless(
-    find_spec("openpmd_api") and find_spec("openpmd_validator"),
-    "this Python lacks openpmd-api or openpmd-validator",
+    all(find_spec(f"openpmd_{name}") for name in ("api", "validator", "viewer")),
+    "this Python lacks openpmd-api, openpmd-validator or openpmd-viewer",
 )
+needs_vtk = unittest.skipUnless(find_spec("vtkmodules"), "this Python lacks VTK")
 
 
 def expected(sample):

@@ -37,3 +37,15 @@ def read(path):
     series.flush()
     series.close()
     return {name: np.array(array) for name, array in arrays.items()}
+
+
+def view(path, backend="openpmd-api"):
+    from openpmd_viewer import OpenPMDTimeSeries
+
+    return OpenPMDTimeSeries(str(path), backend=backend, check_all_files=True)
+
+
+def dataset(dtype, extent):
+    import openpmd_api as api
+
+    return api.Dataset(np.dtype(dtype), extent)

@@ -73,7 +73,7 @@ void save(const Execution& exec, MPI_Comm comm, const std::filesystem::path& pat
 /// Every rank throws Error if a name is missing or has another type or shape, before anything
 /// changes; or if what it reads is damaged. Then values and counts are unchanged, and Views and
 /// Archives may hold anything. \collective
-template <detail::AFormat Format, class... List>
+template <detail::AReadableFormat Format, class... List>
   requires detail::RecordList<List...>
 LoadResult load(const Execution& exec, MPI_Comm comm, const std::filesystem::path& path,
                 const Format& format, const List&... records) {

@@ -27,7 +27,7 @@ struct SavedDecomposition {
 class Reader {
  public:
   /// \collective
-  template <detail::AFormat Format = Checkpoint>
+  template <detail::AReadableFormat Format = Checkpoint>
   Reader(MPI_Comm comm, const std::filesystem::path& path, const Format& format = {})
       : comm_(std::make_unique<detail::Communicator>(comm)),
         reader_(open_file(*comm_, path, format, {})) {}

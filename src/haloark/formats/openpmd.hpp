@@ -14,9 +14,9 @@
 
 namespace haloark {
 
-/// openPMD 1.0 and 1.1. Reading tells HDF5 from ADIOS by the content; writing takes a path that
-/// ends in `.h5`, `.bp`, `.bp4` or `.bp5`. `%T` or `%06T` in a file's name stands for the
-/// iteration.
+/// openPMD. Versions 1 and 2 are read, and 1.1 is written. Reading tells HDF5 from ADIOS by the
+/// content; writing takes a path that ends in `.h5`, `.bp`, `.bp4` or `.bp5`. `%T` or `%06T` in a
+/// file's name stands for the iteration.
 ///
 /// Records have names like "255/meshes/E" and "255/particles/electrons", or short ones like "E" and
 /// "electrons". A View of Vectors takes a record's components, and may have another type of number.
@@ -57,6 +57,12 @@ struct OpenPmd {
   std::map<std::string, Unit> units{};
   std::string author = "unknown";
   Hints hints{};  ///< for HDF5
+  /// Adds the iteration to the series at the path, if there is one, instead of replacing that. An
+  /// iteration that it has already is an Error.
+  bool append = false;
+  /// Makes a new series in ADIOS variable-based, with a step for each iteration. Otherwise it is
+  /// group-based, or with `%T` file-based.
+  bool variable_based = false;
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -46,6 +47,15 @@ class Record {
   [[nodiscard]] Record with_unit(const Unit& unit) const;
   [[nodiscard]] Record with_unit(const std::string& attribute, const Unit& unit) const;
 
+  /// The same species, with an attribute that has one value for all its particles, such as their
+  /// mass. openPMD stores that once, and other formats for each particle. `load` ignores it.
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  [[nodiscard]] Record with_constant(const std::string& attribute, Number value) const {
+    const auto bytes = std::as_bytes(std::span(&value, 1));
+    return with_constant({attribute, detail::element_type<Number>(), {bytes.begin(), bytes.end()}});
+  }
+
   // For haloark's own use.
 
   Record(std::string name, detail::RecordContent content);
@@ -56,6 +66,7 @@ class Record {
  private:
   Record with_domain(std::function<Domain<3>()> domain, int dimensions, double unit_si,
                      detail::Variable variable) const;
+  Record with_constant(detail::Constant constant) const;
   Record with_time(std::function<double()> time, double unit_si, detail::Variable variable) const;
 
   std::string name_;

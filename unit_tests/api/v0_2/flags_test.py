@@ -50,6 +50,18 @@ class Flags(unittest.TestCase):
         self.call("haloark recover parts.hark")
         self.call("haloark compare step-000001.hark parts.hark")
 
+    @unittest.skipUnless(os.environ["HALOARK_HAS_HDF5"] == "1", "this build has no HDF5")
+    def test_series_for_viewers(self):
+        self.call(
+            "haloark-alpine landau --grid 4 --particles 256 --steps 2 --checkpoint-every 1 --out o"
+        )
+        self.call("haloark convert o run.vtk --to vtkhdf --progress")
+        for step in (1, 2):
+            self.call(f"haloark convert o/step-00000{step}.hark run.h5 --append")
+        self.assertIn("2/meshes/potential", self.call("haloark inspect run.h5"))
+        if os.environ["HALOARK_HAS_ADIOS2"] == "1":
+            self.call("haloark convert run.h5 run.bp --variable-based")
+
     def test_gray_scott(self):
         for steps in (2, 1):
             self.call(f"haloark-gray-scott -s {steps} -i 1 -o o_ --overwrite")

@@ -1,7 +1,7 @@
 #include <Kokkos_DualView.hpp>
 #include <filesystem>
 
-#include <haloark/haloark.hpp>
+#include <haloark/formats.hpp>
 
 #include "../v0_1/host.hpp"
 
@@ -41,6 +41,25 @@ TEST(Api, ACheckpointHasPartsADescriptionAndOtherTypes) {
   EXPECT_EQ(file.domain<1>("u").hi, domain.hi);
   EXPECT_TRUE(file.record("u").component_shape.empty() && !file.record("u").has_gaps);
   if (v0_1::rank() == 0) std::filesystem::remove_all("parts.hark");
+}
+
+TEST(Api, StepsAreAppendedForViewers) {
+  if (!HAS_HDF5) GTEST_SKIP() << "needs HDF5";
+  const auto x = v0_1::view_of({0.5});
+  const haloark::Record e =
+      haloark::particles("e", 1, {{"position", x}}).with_constant("mass", 2.0);
+  for (const int step : {0, 1}) {
+    haloark::save(Host(), MPI_COMM_WORLD, "steps.h5",
+                  haloark::OpenPmd{.iteration = step, .append = step > 0, .variable_based = false},
+                  e);
+    haloark::save(Host(), MPI_COMM_WORLD, "steps.vtkhdf",
+                  haloark::VtkHdf{.time = step, .hints = {}, .append = step > 0}, e);
+  }
+  EXPECT_TRUE(haloark::Reader(MPI_COMM_WORLD, "steps.h5", haloark::OpenPmd{.iteration = 0})
+                  .contains("1/particles/e/mass"));
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (v0_1::rank() != 0) return;
+  for (const char* name : {"steps.h5", "steps.vtkhdf"}) EXPECT_TRUE(std::filesystem::remove(name));
 }
 
 TEST(Api, ADualViewGrowsWhole) {

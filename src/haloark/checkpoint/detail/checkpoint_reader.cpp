@@ -73,11 +73,7 @@ void CheckpointReader::refuse_box(std::size_t record, const Box3& box) {
   }
   require_sound(stored.has_gaps && !missing.empty(), path(), "the pieces of \"", stored.name,
                 "\" overlap or leave a gap");
-  const auto text = [&](const Box3& points) {
-    return Grid{stored.axes()}.text(shifted(points, -stored.walls.lower));
-  };
-  fail("in ", path(), ", \"", stored.name, "\" was saved with gaps, and lacks the points ",
-       text(missing.front()), missing.front() == box ? "" : " of " + text(box));
+  refuse_gap(record, box, missing.front());
 }
 
 void CheckpointReader::read(std::size_t record, std::span<const Box3> wanted,
@@ -92,6 +88,7 @@ void CheckpointReader::verify_piece(const StoredPiece& piece, const File& file) 
   read_piece(
       piece, file,
       {[&](const Tile& /*tile*/) { return discarded_.data(); }, [](const Tile& /*tile*/) {}});
+  on_progress(piece.box.size() * entry(piece.record).element.bytes());
 }
 
 void CheckpointReader::read_piece(const StoredPiece& piece, const File& file,

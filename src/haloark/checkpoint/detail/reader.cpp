@@ -12,8 +12,9 @@ using detail::fail;
 
 namespace {
 
-std::optional<std::size_t> find_record(const detail::FileReader& reader, const std::string& name,
+std::optional<std::size_t> find_record(detail::FileReader& reader, const std::string& name,
                                        bool or_a_part) {
+  reader.look_for({name});
   if (const auto record = reader.find(name)) return record;
   const std::vector<Entry>& entries = reader.catalogue().entries;
   for (const RecordKind kind : {RecordKind::field, RecordKind::particles, RecordKind::value}) {
@@ -31,7 +32,7 @@ std::optional<std::size_t> find_record(const detail::FileReader& reader, const s
   return std::nullopt;
 }
 
-std::size_t record_for(const detail::FileReader& reader, const std::string& name, bool or_a_part) {
+std::size_t record_for(detail::FileReader& reader, const std::string& name, bool or_a_part) {
   const auto record = find_record(reader, name, or_a_part);
   return record ? *record : reader.record_named(name);  // which throws
 }
@@ -39,6 +40,7 @@ std::size_t record_for(const detail::FileReader& reader, const std::string& name
 }  // namespace
 
 std::vector<RecordInfo> Reader::records() const {
+  reader_->list_all();
   const std::vector<Entry>& entries = reader_->catalogue().entries;
   std::vector<RecordInfo> all(entries.size());
   std::ranges::transform(entries, all.begin(), &Entry::info);

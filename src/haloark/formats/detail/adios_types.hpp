@@ -3,6 +3,7 @@
 #include <adios2.h>
 
 #include <algorithm>
+#include <complex>
 #include <exception>
 #include <regex>
 #include <string>
@@ -14,7 +15,7 @@ namespace haloark::detail::adios {
 inline adios2::Dims dims_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 inline Shape shape_from(const adios2::Dims& dims) { return {dims.begin(), dims.end()}; }
 
-/// Calls `visit` with a zero of the type that ADIOS calls `name`, if that is a plain number.
+/// Calls `visit` with a zero of the type that ADIOS calls `name`, if that is a number.
 template <class Visit>
 void with_type(const std::string& name, const Visit& visit) {
   const auto consider = [&]<class T>(T zero) {
@@ -22,6 +23,15 @@ void with_type(const std::string& name, const Visit& visit) {
   };
   for_each_scalar(consider);
   consider(char{});
+  consider(std::complex<float>{});
+  consider(std::complex<double>{});
+}
+
+/// The same for one of our types, in which two components make a complex number.
+template <class Visit>
+void with_element(const ElementType& type, const Visit& visit) {
+  if (type.components == 1) return with_scalar(type, visit);
+  type.scalar_bytes == 4 ? visit(std::complex<float>{}) : visit(std::complex<double>{});
 }
 
 /// ADIOS's messages have colours, a date, the failing function and several lines.

@@ -27,13 +27,41 @@ std::set<fs::path> open_files_in(const fs::path& folder) {
   return files;
 }
 
-/// A BP file is a folder. It is written inside a temporary one, and then moved out.
+/// ADIOS cannot drop a step that it has begun. But it only ever adds to its files, so this takes
+/// back an append that is not kept.
+class BpRollback {
+ public:
+  explicit BpRollback(fs::path folder) : folder_(std::move(folder)) {
+    for (const fs::directory_entry& part : fs::directory_iterator(folder_))
+      sizes_[part] = part.file_size();
+  }
+  BpRollback(const BpRollback&) = delete;
+  BpRollback& operator=(const BpRollback&) = delete;
+  ~BpRollback() {
+    if (is_kept) return;
+    failure_of([&] {
+      fs::resize_file(folder_ / "md.idx", sizes_.at(folder_ / "md.idx"));  // the others follow it
+      for (const fs::directory_entry& part : fs::directory_iterator(folder_))
+        sizes_.contains(part) ? fs::resize_file(part, sizes_[part]) : void(fs::remove(part));
+    });
+  }
+
+  bool is_kept = false;
+
+ private:
+  fs::path folder_;
+  std::map<fs::path, std::uintmax_t> sizes_;
+};
+
+/// A BP file is a folder. A new one is written inside a temporary one, and then moved out.
 class BpWriter final : public ContainerWriter {
  public:
-  BpWriter(const Communicator& ranks, const fs::path& path, const Tree& tree, std::string root)
+  BpWriter(const Communicator& ranks, const fs::path& path, const Tree& tree, std::string root,
+           Writing writing)
       : ContainerWriter(ranks),
         path_(path.has_filename() ? path : path.parent_path()),
         root_(std::move(root)),
+        is_new_(writing == Writing::anew),
         adios_(ranks.handle()),
         io_(adios_.DeclareIO("haloark")) {
     ranks.agree({}, checksum(path.native()), "the path to save to");
@@ -42,12 +70,13 @@ class BpWriter final : public ContainerWriter {
     });
     ranks.broadcast(temporary_, 0);
     run_collectively([&] {
-      io_.SetEngine(path_.extension() == ".bp4" ? "BP4" : "BP5");
+      is_bp5_ = is_new_ ? path_.extension() != ".bp4" : fs::exists(path_ / "mmd.0");
+      io_.SetEngine(is_bp5_ ? "BP5" : "BP4");
       io_.SetParameter("Profile", "Off");
       for (const auto& [name, node] : tree.nodes()) define(name, node);
     });
     run_collectively([&] {
-      engine_ = io_.Open(temporary_, adios2::Mode::Write);
+      engine_ = io_.Open(temporary_, is_new_ ? adios2::Mode::Write : adios2::Mode::Append);
       engine_.BeginStep();
     });
   }
@@ -77,7 +106,8 @@ class BpWriter final : public ContainerWriter {
       }
       inherit_access(temporary_, destination_);
       sync_folder(temporary_);
-      put_in_place(temporary_, destination_, Sync::yes);
+      if (is_new_) put_in_place(temporary_, destination_, Sync::yes);
+      if (rollback_) rollback_->is_kept = true;
     });
   }
 
@@ -96,7 +126,8 @@ class BpWriter final : public ContainerWriter {
     inherit_access(folder, destination_);
     File(folder / "room", File::Mode::create, path_).reserve(bytes);
     fs::remove(folder / "room");
-    temporary_ = folder / "file.bp";
+    temporary_ = is_new_ ? folder / "file.bp" : destination_;
+    if (!is_new_) rollback_.emplace(destination_);
   }
 
   template <class Work>
@@ -109,11 +140,13 @@ class BpWriter final : public ContainerWriter {
     comm().run_collectively([&] { guarded(work); });
   }
 
-  std::string name_of(const std::string& path) const { return root_ + path.substr(1); }
+  std::string name_of(const std::string& path) const {
+    return (path.starts_with("/__") ? "" : root_) + path.substr(1);
+  }
 
   void define(const std::string& path, const Node& node) {
     if (node.shape) {
-      with_scalar(node.type, [&]<class T>(T /*zero*/) {
+      with_element(node.type, [&]<class T>(T /*zero*/) {
         const adios2::Dims shape = dims_of(*node.shape);
         io_.DefineVariable<T>(name_of(path), shape, adios2::Dims(shape.size()), shape);
       });
@@ -124,13 +157,14 @@ class BpWriter final : public ContainerWriter {
       const Datum& datum = attribute.second;
       const auto attach = [&](const auto* values) {
         if (datum.size() == 0) return;
-        datum.is_list ? io_.DefineAttribute(name, values, datum.size())
-                      : io_.DefineAttribute(name, *values);
+        datum.is_list
+            ? io_.DefineAttribute(name, values, datum.size(), "", "/", /*allowModification=*/true)
+            : io_.DefineAttribute(name, *values, "", "/", /*allowModification=*/true);
       };
       if (datum.is_text()) {
         attach(datum.texts.data());
       } else {
-        with_scalar(datum.type, [&]<class T>(T /*zero*/) {
+        with_element(datum.type, [&]<class T>(T /*zero*/) {
           attach(reinterpret_cast<const T*>(datum.bytes.data()));
         });
       }
@@ -138,7 +172,6 @@ class BpWriter final : public ContainerWriter {
   }
 
   void write_round(const std::string& path, const Slab* slab, const std::byte* bytes) override {
-    const bool is_bp5 = path_.extension() != ".bp4";
     comm().run_collectively([&] {
       if (slab == nullptr) return;
       guarded([&] {
@@ -146,19 +179,22 @@ class BpWriter final : public ContainerWriter {
           adios2::Variable<T> variable = io_.InquireVariable<T>(name_of(path));
           variable.SetSelection({dims_of(slab->start), dims_of(slab->count)});
           engine_.Put(variable, reinterpret_cast<const T*>(bytes),
-                      is_bp5 ? adios2::Mode::Deferred : adios2::Mode::Sync);
+                      is_bp5_ ? adios2::Mode::Deferred : adios2::Mode::Sync);
         });
       });
     });
     // BP5 then writes straight from our bytes. BP4 keeps its copy until the end.
-    if (is_bp5) guarded([&] { engine_.PerformDataWrite(); });
+    if (is_bp5_) guarded([&] { engine_.PerformDataWrite(); });
   }
 
   fs::path path_;
   std::string root_;
+  bool is_new_;
+  bool is_bp5_ = true;
+  std::optional<BpRollback> rollback_;             // on rank 0
   fs::path destination_;                           // on rank 0
   std::optional<TemporaryName> temporary_folder_;  // on rank 0
-  std::string temporary_;
+  std::string temporary_;                          // or the file itself, if it is appended to
   adios2::ADIOS adios_;
   adios2::IO io_;
   adios2::Engine engine_;
@@ -167,8 +203,9 @@ class BpWriter final : public ContainerWriter {
 }  // namespace
 
 std::unique_ptr<ContainerWriter> create_adios(const Communicator& comm, const fs::path& path,
-                                              const Tree& tree, const std::string& root) {
-  return std::make_unique<BpWriter>(comm, path, tree, root);
+                                              const Tree& tree, const std::string& root,
+                                              Writing writing) {
+  return std::make_unique<BpWriter>(comm, path, tree, root, writing);
 }
 
 }  // namespace haloark::detail

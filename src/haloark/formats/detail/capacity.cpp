@@ -8,11 +8,30 @@
 namespace haloark::detail {
 namespace {
 
-/// Null if the entry is a plain array.
-const char* irregularity_of(const Entry& entry) {
-  if (entry.has_gaps) return "the format has no place for a field with gaps";
+const char* walls_of(const Entry& entry) {
   return entry.within_walls() != entry.box() ? "the format has no place for ghosts beyond walls"
                                              : nullptr;
+}
+
+/// Null if the entry is a plain array.
+const char* irregularity_of(const Entry& entry) {
+  return entry.has_gaps ? "the format has no place for a field with gaps" : walls_of(entry);
+}
+
+/// A level with no block has no type.
+bool is_opaque(const Entry& entry, const Catalogue& catalogue) {
+  return entry.element.number == Number::opaque &&
+         !(entry.has_gaps && catalogue.grids[entry.grid].blocks == 0);
+}
+
+std::string unfit_species(const Entry& entry, const Catalogue& catalogue) {
+  const auto locates = [&](const Entry& other) {
+    return other.species == entry.species && is_position(other) &&
+           other.element.number != Number::opaque;
+  };
+  return entry.kind == RecordKind::particles && std::ranges::none_of(catalogue.entries, locates)
+             ? "a species needs an attribute named \"position\""
+             : "";
 }
 
 }  // namespace
@@ -22,17 +41,48 @@ bool is_position(const Entry& entry) {
   return entry.kind == RecordKind::particles && name.substr(0, name.find('/')) == "position";
 }
 
+std::pair<std::string, int> split_level(const std::string& name) {
+  static const std::regex mark(
+      R"((^|/)(?:level|lvl|lev)_?(\d{1,4})[/_]|[/_](?:level|lvl|lev)_?(\d{1,4})(?=$|[/_]))",
+      std::regex::icase);
+  std::smatch parts;
+  if (!std::regex_search(name, parts, mark)) return {name, 0};
+  return {concat(parts.prefix(), parts[1], parts.suffix()),
+          std::stoi(parts[2].str() + parts[3].str())};
+}
+
+bool has_levels(const Catalogue& catalogue) {
+  return std::ranges::any_of(catalogue.entries, [](const Entry& entry) {
+    return entry.kind == RecordKind::field &&
+           (entry.has_gaps || split_level(entry.name).second > 0);
+  });
+}
+
 std::string unfit_for_openpmd(const Entry& entry, const Catalogue& catalogue) {
-  if (const char* const reason = irregularity_of(entry)) return reason;
-  if (!entry.is_value() && entry.element.number == Number::opaque)
+  if (const char* const reason = walls_of(entry)) return reason;
+  if (!entry.is_value() && is_opaque(entry, catalogue))
     return "openPMD's records hold only numbers";
-  const auto locates = [&](const Entry& other) {
-    return other.species == entry.species && is_position(other) &&
-           other.element.number != Number::opaque;
-  };
-  if (entry.kind == RecordKind::particles && std::ranges::none_of(catalogue.entries, locates)) {
-    return "a species needs an attribute named \"position\"";
+  return unfit_species(entry, catalogue);
+}
+
+std::string unfit_for_vtkhdf(const Entry& entry, const Catalogue& catalogue) {
+  if (const char* const reason = walls_of(entry)) return reason;
+  if (entry.kind != RecordKind::field && entry.kind != RecordKind::particles)
+    return "VTKHDF takes only fields and particles";
+  if (is_opaque(entry, catalogue) || entry.element.scalar_bytes > 8)
+    return "VTK's arrays hold only numbers of up to 8 bytes";
+  if (entry.kind == RecordKind::particles) {
+    if (has_levels(catalogue))
+      return "a VTKHDF file with levels holds nothing else, so particles need one of their own";
+    return unfit_species(entry, catalogue);
   }
+  const auto geometry = entry.metadata.find("geometry");
+  if (geometry != entry.metadata.end() &&
+      geometry->second.texts != std::vector<std::string>{"cartesian"})
+    return "VTK's images have only even, Cartesian cells";
+  if (entry.box().empty() ||
+      std::ranges::max(entry.shape) > std::numeric_limits<std::int32_t>::max())
+    return "VTK's images have from 1 to 2^31 - 1 cells along an axis";
   return "";
 }
 

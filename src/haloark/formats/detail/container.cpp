@@ -33,6 +33,19 @@ bool is_bp3(const File& file) {
          offsets[2] < file.size();
 }
 
+void refuse_text(const File& file) {
+  const std::string start = file.start(4096);
+  const auto has = [&](std::string_view text) { return start.find(text) != std::string::npos; };
+  if (has({"\0", 1})) return;
+  const bool is_json = has("\"__openPMD_internal\"") || (has("{") && has("\"attributes\""));
+  if (!is_json && !has("[attributes") && !has("[__openPMD_internal") &&
+      file.name().extension() != ".toml")
+    return;
+  fail(file.name(), " is openPMD in ", is_json ? "JSON" : "TOML",
+       ", and haloark reads it in HDF5 and ADIOS: convert it with openPMD-api's "
+       "`openpmd-pipe --infile FILE --outfile NEW.h5`");
+}
+
 }  // namespace
 
 Slab slab_of(const Entry& entry, const Box3& box) {
@@ -53,16 +66,30 @@ void ContainerReader::fail_reading(const std::string& path, const std::string& c
   throw CorruptFile(concat(file_, " is damaged: ", what));
 }
 
-void ContainerReader::check_size(const Node& array, std::int64_t bytes) {
+void ContainerReader::check_size(const std::string& path, const Shape& shape,
+                                 const ElementType& type) const {
   // Deflate shrinks by at most 1032 times. A small array that was never written reads as zeros.
   constexpr std::int64_t best_compression = 2000;
   constexpr std::int64_t always_plausible = 1 << 30;
-  const Shape shape = array.shape.value_or(Shape{});
-  if (!is_possible(shape, array.type) ||
-      (elements_in(shape) * array.type.bytes() - always_plausible) / best_compression > bytes) {
-    fail("it claims ", shape_text(shape, static_cast<int>(shape.size())), " elements in a file of ",
-         bytes, " bytes");
+  if ((elements_in(shape) * type.bytes() - always_plausible) / best_compression <= file_bytes())
+    return;
+  fail_reading(path, concat("it claims ", shape_text(shape, static_cast<int>(shape.size())),
+                            " elements in a file of ", file_bytes(), " bytes"));
+}
+
+Tree ContainerReader::tree() {
+  Tree all;
+  list("", Depth::all, all);
+  for (const auto& [path, node] : all.nodes()) {
+    if (node.shape) check_size(path, *node.shape, node.type);
   }
+  return all;
+}
+
+void ContainerReader::for_each_step(const std::function<void(Tree&)>& visit) {
+  Tree all;
+  list("", Depth::all, all);
+  visit(all);
 }
 
 void ContainerWriter::write(const std::string& path, std::size_t count, const Fetch& fetch) {
@@ -82,7 +109,9 @@ Container container_of(const std::filesystem::path& path) {
   }
   const File file(path, File::Mode::read, path);
   if (is_hdf5(file)) return Container::hdf5;
-  return is_bp3(file) ? Container::adios : Container::none;
+  if (is_bp3(file)) return Container::adios;
+  refuse_text(file);
+  return Container::none;
 }
 
 std::unique_ptr<ContainerReader> open_container(const std::filesystem::path& path) {

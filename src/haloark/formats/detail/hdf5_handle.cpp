@@ -5,7 +5,19 @@
 namespace haloark::detail::hdf5 {
 namespace {
 
-std::vector<hsize_t> sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }
+hid_t native_scalar(const ElementType& type) {
+  const bool is_signed = type.number == Number::signed_integer;
+  if (type.number == Number::floating) {
+    if (type.scalar_bytes == 4) return H5T_NATIVE_FLOAT;
+    return type.scalar_bytes == 8 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
+  }
+  switch (type.scalar_bytes) {
+    case 8: return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
+    case 4: return is_signed ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+    case 2: return is_signed ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
+    default: return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+  }
+}
 
 }  // namespace
 
@@ -39,18 +51,12 @@ void Hdf5Id::close() {
   if (id_ >= 0) checked(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)));
 }
 
-hid_t native_type(const ElementType& type) {
-  const bool is_signed = type.number == Number::signed_integer;
-  if (type.number == Number::floating) {
-    if (type.scalar_bytes == 4) return H5T_NATIVE_FLOAT;
-    return type.scalar_bytes == 8 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_LDOUBLE;
-  }
-  switch (type.scalar_bytes) {
-    case 8: return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
-    case 4: return is_signed ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
-    case 2: return is_signed ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
-    default: return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
-  }
+Hdf5Id native_type(const ElementType& type, const std::string& real, const std::string& imaginary) {
+  if (type.components == 1) return Hdf5Id(H5Tcopy(native_scalar(type)));
+  Hdf5Id complex(H5Tcreate(H5T_COMPOUND, type.bytes()));
+  checked(H5Tinsert(complex, real.c_str(), 0, native_scalar(type)));
+  checked(H5Tinsert(complex, imaginary.c_str(), type.scalar_bytes, native_scalar(type)));
+  return complex;
 }
 
 Hdf5Id space_of(const Shape& shape) {

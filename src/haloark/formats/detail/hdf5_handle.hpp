@@ -50,7 +50,10 @@ class Hdf5Id {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-hid_t native_type(const ElementType& type);
+/// A complex number is a compound of two members, which HDF5 matches by name.
+Hdf5Id native_type(const ElementType& type, const std::string& real = "r",
+                   const std::string& imaginary = "i");
+inline std::vector<hsize_t> sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }
 /// An empty shape gives a scalar dataspace.
 Hdf5Id space_of(const Shape& shape);
 /// A dataset's space, with only the slab selected.

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <complex>
 #include <cstring>
 
 #include "haloark/formats/detail/hdf5_handle.hpp"
@@ -10,6 +12,26 @@ namespace {
 
 using namespace hdf5;
 
+/// The names of a complex number's real and imaginary parts, if the type is one.
+std::optional<std::array<std::string, 2>> complex_parts(hid_t type) {
+  if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2) return std::nullopt;
+  std::array<std::string, 2> names;
+  for (unsigned member = 0; member < 2; ++member) {
+    char* const name = H5Tget_member_name(type, member);
+    if (name == nullptr) throw_cause();
+    const std::string text = name;
+    H5free_memory(name);
+    if (H5Tget_member_class(type, member) != H5T_FLOAT) return std::nullopt;
+    for (const char* real : {"r", "re", "real", "Re"}) {
+      if (text == real) names[0] = text;
+    }
+    for (const char* imaginary : {"i", "im", "imag", "Im"}) {
+      if (text == imaginary) names[1] = text;
+    }
+  }
+  return names[0].empty() || names[1].empty() ? std::nullopt : std::optional(names);
+}
+
 /// The type in which we read such elements; opaque if they are not plain numbers.
 ElementType element_of(hid_t type) {
   const std::size_t bytes = H5Tget_size(type);
@@ -17,6 +39,9 @@ ElementType element_of(hid_t type) {
     case H5T_FLOAT:
       if (bytes > 8) return element_type<long double>();
       return bytes > 4 ? element_type<double>() : element_type<float>();
+    case H5T_COMPOUND:
+      if (bytes > 16 || !complex_parts(type)) return {};
+      return bytes > 8 ? element_type<std::complex<double>>() : element_type<std::complex<float>>();
     case H5T_ENUM:  // as h5py and openPMD-api store booleans
     case H5T_INTEGER:
       if (bytes > 8) return {};
@@ -24,6 +49,11 @@ ElementType element_of(hid_t type) {
               static_cast<std::uint8_t>(std::bit_ceil(bytes)), 1};
     default: return {};
   }
+}
+
+Hdf5Id type_to_read(hid_t stored) {
+  const auto parts = complex_parts(stored).value_or(std::array<std::string, 2>{});
+  return native_type(element_of(stored), parts[0], parts[1]);
 }
 
 /// A null dataspace counts as an empty list.
@@ -98,6 +128,36 @@ void follow_links(hid_t group, const std::string& path, Tree& found,
   }
 }
 
+/// The corners of the chunks that have been written. Nothing if finding them would take longer than
+/// reading the whole.
+std::optional<std::vector<Shape>> written_chunks(hid_t dataset, hid_t space, const Shape& chunk) {
+  hsize_t count = 0;
+  checked(H5Dget_num_chunks(dataset, space, &count));
+  const auto all = static_cast<hsize_t>(checked(H5Sget_simple_extent_npoints(space)));
+  if (count >= all / elements_in(chunk)) return std::nullopt;
+  std::vector<Shape> corners;
+#if H5_VERSION_GE(1, 14, 1)
+  std::function<void(const hsize_t*)> add = [&](const hsize_t* corner) {
+    corners.emplace_back(corner, corner + chunk.size());
+  };
+  const H5D_chunk_iter_op_t note = [](const hsize_t* corner, unsigned /*filters*/,
+                                      haddr_t /*address*/, hsize_t /*bytes*/, void* call) {
+    (*static_cast<decltype(add)*>(call))(corner);
+    return 0;
+  };
+  checked(H5Dchunk_iter(dataset, H5P_DEFAULT, note, &add));
+#else
+  // Each call counts through the chunks before it.
+  if (count > 0 && count > all / count) return std::nullopt;
+  std::vector<hsize_t> corner(H5S_MAX_RANK);
+  for (hsize_t i = 0; i < count; ++i) {
+    checked(H5Dget_chunk_info(dataset, space, i, corner.data(), nullptr, nullptr, nullptr));
+    corners.emplace_back(corner.begin(), corner.begin() + std::ssize(chunk));
+  }
+#endif
+  return corners;
+}
+
 class Hdf5Reader final : public ContainerReader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path)
@@ -106,40 +166,57 @@ class Hdf5Reader final : public ContainerReader {
     guarded("", [&] { file_ = Hdf5Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, serial_access())); });
   }
 
-  /// Links are followed, since a writer may store a record once for several iterations.
-  Tree tree() override {
-    const std::size_t most = (1U << 18U) + file_bytes_ / 128;
-    Tree found;
-    std::vector<std::string> waiting{""};
-    std::vector<std::string> groups_above;
-    while (!waiting.empty()) {
-      const std::string path = std::move(waiting.back());
-      waiting.pop_back();
-      guarded(path, [&] {
-        const std::string name = path.empty() ? "/" : path;
-        if (checked(H5Oexists_by_name(file_, name.c_str(), H5P_DEFAULT)) == 0) {
-          found[path].shape.emplace();  // a link to nothing is listed as unreadable
-          return;
-        }
-        const Hdf5Id object(H5Oopen(file_, name.c_str(), H5P_DEFAULT));
-        const std::string identity = identity_of(object);
-        groups_above.resize(std::ranges::count(path, '/'));
-        if (std::ranges::find(groups_above, identity) != groups_above.end()) return;  // a loop
-        describe(object, found[path]);
-        if (H5Iget_type(object) != H5I_GROUP) return;
-        groups_above.push_back(identity);
-        follow_links(object, path, found, waiting);
-        if (found.nodes().size() + waiting.size() > most) fail("its links lead to too many paths");
-      });
-    }
-    return found;
+  void list(const std::string& path, Depth depth, Tree& tree) override {
+    if (!reaches(path, tree)) return;
+    if (depth == Depth::all) return walk(path, tree);
+    guarded(path, [&] {
+      const Hdf5Id object = open_object(path);
+      describe(object, tree[path]);
+      if (depth == Depth::node || H5Iget_type(object) != H5I_GROUP) return;
+      std::vector<std::string> children;
+      follow_links(object, path, tree, children);
+      for (const std::string& child : children) tree[child];
+    });
   }
 
-  bool is_compressed() const override { return is_compressed_; }
-
-  void read(const std::string& path, const Slab& slab, std::byte* to) override try {
+  std::vector<Slab> blocks(const std::string& path, int /*step*/) override {
+    std::vector<Slab> slabs;
     guarded(path, [&] {
-      const auto& [dataset, type] = open(path);
+      const hid_t dataset = open(path).handle;
+      const Hdf5Id space(H5Dget_space(dataset));
+      const Hdf5Id creation(H5Dget_create_plist(dataset));
+      const Shape whole = shape_of(space);
+      const H5D_layout_t layout = H5Pget_layout(creation);
+      const bool is_unwritten = layout == H5D_CONTIGUOUS && H5Dget_storage_size(dataset) == 0 &&
+                                H5Pget_external_count(creation) == 0;
+      if (!is_unwritten) slabs = {{Shape(whole.size()), whole}};
+      if (layout != H5D_CHUNKED) return;
+      std::vector<hsize_t> sides(whole.size());
+      checked(H5Pget_chunk(creation, static_cast<int>(sides.size()), sides.data()));
+      const Shape chunk(sides.begin(), sides.end());
+      const auto corners = written_chunks(dataset, space, chunk);
+      if (!corners) return;
+      slabs.clear();
+      for (const Shape& corner : *corners) slabs.push_back({corner, chunk});
+    });
+    return slabs;
+  }
+
+  void read_fill(const std::string& path, std::byte* element) override {
+    guarded(path, [&] {
+      const Dataset& dataset = open(path);
+      const Hdf5Id creation(H5Dget_create_plist(dataset.handle));
+      H5D_fill_value_t fill{};
+      checked(H5Pfill_value_defined(creation, &fill));
+      if (fill == H5D_FILL_VALUE_USER_DEFINED && !dataset.leaves_holes)
+        checked(H5Pget_fill_value(creation, dataset.type_in_memory, element));
+    });
+  }
+
+  void read(const std::string& path, int /*step*/, const Slab& slab, std::byte* to) override try {
+    guarded(path, [&] {
+      const auto& [dataset, type, leaves_holes] = open(path);
+      if (leaves_holes) std::fill_n(to, elements_in(slab.count) * H5Tget_size(type), std::byte{});
       checked(
           H5Dread(dataset, type, space_of(slab.count), selection(dataset, slab), H5P_DEFAULT, to));
     });
@@ -156,8 +233,64 @@ class Hdf5Reader final : public ContainerReader {
  private:
   struct Dataset {
     Hdf5Id handle;
-    hid_t type_in_memory;
+    Hdf5Id type_in_memory;
+    bool leaves_holes;  // a read does not touch the elements that were never written
   };
+
+  std::int64_t file_bytes() const override { return file_bytes_; }
+
+  Hdf5Id open_object(const std::string& path) const {
+    return Hdf5Id(H5Oopen(file_, path.empty() ? "/" : path.c_str(), H5P_DEFAULT));
+  }
+
+  /// Whether the path leads through groups of this file to something. What is in the way is listed
+  /// as unreadable.
+  bool reaches(const std::string& path, Tree& found) const {
+    bool is_there = true;
+    for (std::size_t end = 0; is_there && end < path.size();) {
+      end = std::min(path.find('/', end + 1), path.size());
+      const std::string part = path.substr(0, end);
+      guarded(part, [&] {
+        is_there = checked(H5Lexists(file_, part.c_str(), H5P_DEFAULT)) > 0;
+        if (!is_there) return;
+        H5L_info_t link{};
+        checked(H5Lget_info(file_, part.c_str(), &link, H5P_DEFAULT));
+        is_there = link.type != H5L_TYPE_EXTERNAL &&
+                   checked(H5Oexists_by_name(file_, part.c_str(), H5P_DEFAULT)) > 0 &&
+                   (part == path || H5Iget_type(open_object(part)) == H5I_GROUP);
+        if (!is_there) found[part].shape.emplace();
+      });
+    }
+    return is_there;
+  }
+
+  /// Links are followed, since a writer may store a record once for several iterations.
+  void walk(const std::string& start, Tree& found) {
+    const std::size_t most = (1U << 18U) + file_bytes_ / 128;
+    std::vector<std::string> waiting{start};
+    std::vector<std::string> groups_above;
+    std::string root;
+    guarded("", [&] { root = identity_of(open_object("")); });
+    while (!waiting.empty()) {
+      const std::string path = std::move(waiting.back());
+      waiting.pop_back();
+      guarded(path, [&] {
+        if (!path.empty() && checked(H5Oexists_by_name(file_, path.c_str(), H5P_DEFAULT)) == 0) {
+          found[path].shape.emplace();  // a link to nothing is listed as unreadable
+          return;
+        }
+        const Hdf5Id object = open_object(path);
+        const std::string identity = identity_of(object);
+        groups_above.resize(std::ranges::count(path, '/'), root);
+        if (std::ranges::find(groups_above, identity) != groups_above.end()) return;  // a loop
+        describe(object, found[path]);
+        if (H5Iget_type(object) != H5I_GROUP) return;
+        groups_above.push_back(identity);
+        follow_links(object, path, found, waiting);
+        if (found.nodes().size() + waiting.size() > most) fail("its links lead to too many paths");
+      });
+    }
+  }
 
   template <class Work>
   void guarded(const std::string& path, const Work& work) const {
@@ -168,15 +301,22 @@ class Hdf5Reader final : public ContainerReader {
   /// Opening is slow, and each compressed dataset that is open has a cache. A position and its
   /// offset are read in turns, so those two must fit.
   const Dataset& open(const std::string& path) {
-    const std::size_t most_open = is_compressed_ ? 2 : 8;
+    const std::size_t most_open = is_compressed ? 2 : 8;
     const std::size_t cache_bytes = (24 << 20) / most_open;
     if (!datasets_.contains(path)) {
       if (datasets_.size() >= most_open) datasets_.clear();
       const Hdf5Id access(H5Pcreate(H5P_DATASET_ACCESS));
       checked(H5Pset_chunk_cache(access, 10007, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT));
       Hdf5Id handle(H5Dopen2(file_, path.c_str(), access));
-      const hid_t type = native_type(element_of(Hdf5Id(H5Dget_type(handle))));
-      datasets_.emplace(path, Dataset{std::move(handle), type});
+      Hdf5Id type = type_to_read(Hdf5Id(H5Dget_type(handle)));
+      const Hdf5Id creation(H5Dget_create_plist(handle));
+      H5D_fill_time_t fill{};
+      H5D_alloc_time_t allocation{};
+      checked(H5Pget_fill_time(creation, &fill));
+      checked(H5Pget_alloc_time(creation, &allocation));
+      datasets_.emplace(path,
+                        Dataset{std::move(handle), std::move(type),
+                                fill == H5D_FILL_TIME_NEVER && allocation != H5D_ALLOC_TIME_EARLY});
     }
     return datasets_.at(path);
   }
@@ -195,8 +335,8 @@ class Hdf5Reader final : public ContainerReader {
     if (H5Iget_type(object) != H5I_DATASET) return;
     node.type = element_of(Hdf5Id(H5Dget_type(object)));
     node.shape = shape_of(Hdf5Id(H5Dget_space(object)));
-    check_size(node, file_bytes_);
-    is_compressed_ |= H5Pget_nfilters(Hdf5Id(H5Dget_create_plist(object))) > 0;
+    if (!is_possible(*node.shape, node.type)) node = {node.attributes, Shape{}};
+    is_compressed |= H5Pget_nfilters(Hdf5Id(H5Dget_create_plist(object))) > 0;
   }
 
   Datum datum_of(hid_t attribute, const std::string& name) const {
@@ -213,13 +353,13 @@ class Hdf5Reader final : public ContainerReader {
       datum.texts = texts_in(attribute, type, count);
     } else if (!datum.is_text()) {
       datum.bytes.resize(count * datum.type.bytes());
-      checked(H5Aread(attribute, native_type(datum.type), datum.bytes.data()));
+      checked(H5Aread(attribute, type_to_read(type), datum.bytes.data()));
     }
     return datum;
   }
 
   std::int64_t file_bytes_;
-  bool is_compressed_ = false;
+
   Hdf5Id file_;
   std::map<std::string, Dataset> datasets_;
 };

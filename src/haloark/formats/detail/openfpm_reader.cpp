@@ -100,7 +100,7 @@ class OpenFpmReader final : public FileReader {
   }
 
   void read_bytes(std::int64_t offset, std::span<std::byte> bytes) const {
-    container_->read(dataset_, {{offset}, {std::ssize(bytes)}}, bytes.data());
+    container_->read(dataset_, 0, {{offset}, {std::ssize(bytes)}}, bytes.data());
   }
 
   std::int64_t length_of(const Node* node, const std::string& name) const {
@@ -125,7 +125,7 @@ class OpenFpmReader final : public FileReader {
                   " blocks");
 
     std::vector<std::byte> stored(blocks * metadata->type.bytes());
-    container_->read("/metadata", {{0}, {blocks}}, stored.data());
+    container_->read("/metadata", 0, {{0}, {blocks}}, stored.data());
     std::vector<Wide> sizes(blocks);
     read_numbers(metadata->type, stored.data(), metadata->type.bytes(), sizes);
     for (const Wide size : sizes) {

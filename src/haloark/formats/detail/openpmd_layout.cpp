@@ -11,6 +11,7 @@
 #include "haloark/formats/detail/openpmd_names.hpp"
 #include "haloark/io/detail/data_provider.hpp"
 #include "haloark/io/detail/description.hpp"
+#include "haloark/io/detail/saved_points.hpp"
 
 namespace haloark::detail {
 namespace {
@@ -46,9 +47,18 @@ std::string legal(std::string name, const Entry& entry) {
   return name.empty() ? "_" : name;
 }
 
+/// How many of openPMD's components it makes.
+std::int64_t parts_in(const Entry& entry) {
+  return entry.is_complex() ? 1 : entry.element.components;
+}
+
+std::string iteration_path(std::int64_t number, const OpenPmd& format) {
+  return format.variable_based ? "/data" : concat("/data/", number);
+}
+
 /// Where an entry goes.
 struct Place {
-  Place(const Entry& entry, std::int64_t usual_iteration) : iteration(usual_iteration) {
+  Place(const Entry& entry, const OpenPmd& format) : iteration(format.iteration.value_or(0)) {
     const bool is_species = entry.kind == RecordKind::particles;
     std::string owner = entry.species.empty() ? "particles" : entry.species;
     std::string rest = entry.attribute_name();
@@ -58,7 +68,7 @@ struct Place {
       iteration = full->iteration;
       (is_species ? owner : rest) = full->rest;
     }
-    const std::size_t slash = entry.element.components == 1 ? rest.rfind('/') : std::string::npos;
+    const std::size_t slash = parts_in(entry) == 1 ? rest.rfind('/') : std::string::npos;
     // Real files have names like "Hydrogen1+" and "rho_H+", which are kept.
     const auto step_to = [&](const std::string& name) {
       const bool is_kept = is_full && name != "." && clean_path(name) == '/' + name &&
@@ -67,9 +77,9 @@ struct Place {
     };
     record = step_to(rest.substr(0, slash)).substr(1);
     if (slash != std::string::npos) component = step_to(rest.substr(slash + 1));
-    parent = concat("/data/", iteration, '/', section_for(entry), is_species ? step_to(owner) : "");
-    if (is_species && locates() && component.empty() && entry.element.components == 1)
-      component = "/x";
+    parent = concat(iteration_path(iteration, format), '/', section_for(entry),
+                    is_species ? step_to(owner) : "");
+    if (is_species && locates() && component.empty() && parts_in(entry) == 1) component = "/x";
   }
 
   bool locates() const { return record == "position" || record == "positionOffset"; }
@@ -84,7 +94,11 @@ struct Place {
 class Builder {
  public:
   Builder(OpenPmdLayout& layout, const Catalogue& catalogue, const OpenPmd& format)
-      : layout_(layout), tree_(layout.tree), catalogue_(catalogue), format_(format) {
+      : layout_(layout),
+        tree_(layout.tree),
+        catalogue_(catalogue),
+        format_(format),
+        iterations_(layout.iterations) {
     if (format.iteration.value_or(0) < 0) fail("an iteration cannot be negative");
     layout.iteration = format.iteration.value_or(0);
     for (std::size_t record = 0; record < catalogue.entries.size(); ++record) {
@@ -93,6 +107,7 @@ class Builder {
       entry.is_value() ? add_value(record, entry) : add_record(record, entry);
     }
     if (iterations_.empty()) add_iteration(layout.iteration, {});
+    for (const auto& [path, components] : meshes_) pad(path, components);
     for (auto& [path, species] : layout.species) complete(path, species);
     for (const auto& [name, unit] : format.units) {
       if (!units_used_.contains(name))
@@ -104,22 +119,31 @@ class Builder {
     const bool is_file_based = is_pattern(path);
     if (is_file_based && iterations_.size() > 1)
       fail(path, " names one file for each iteration, and there are several");
+    if (format_.variable_based &&
+        (is_file_based || path.extension() == ".h5" || iterations_.size() > 1))
+      fail("cannot save ", path,
+           ": a variable-based series is one ADIOS file, and takes one iteration at a time");
+    const std::string base = format_.variable_based ? "/data" : "/data/%T/";
+    const char* const encoding = format_.variable_based ? "variableBased" : "groupBased";
     auto& root = tree_[""].attributes;
     for (const auto& [key, text] : std::map<std::string, std::string>{
              {"openPMD", "1.1.0"},
-             {"basePath", "/data/%T/"},
+             {"basePath", base},
              {"software", "haloark"},
              {"softwareVersion", HALOARK_VERSION_STRING},
              {"author", format_.author},
              {"date", date},
-             {"iterationEncoding", is_file_based ? "fileBased" : "groupBased"},
-             {"iterationFormat", is_file_based ? path.filename().string() : "/data/%T/"}}) {
+             {"iterationEncoding", is_file_based ? "fileBased" : encoding},
+             {"iterationFormat", is_file_based ? path.filename().string() : base}}) {
       root[key] = Datum::text(text);
     }
     root["openPMDextension"] = Datum::number(std::uint32_t{0});
+    // Every iteration needs each section that the root names, and a later one may bring the other.
+    if (format_.append && !is_file_based) sections_ = {"meshes", "particles"};
     for (const std::string& section : sections_) {
       root[section + "Path"] = Datum::text(section + '/');
-      for (const std::int64_t number : iterations_) tree_[concat("/data/", number, '/', section)];
+      for (const std::int64_t number : iterations_)
+        tree_[concat(iteration_path(number, format_), '/', section)];
     }
     layout_.iteration = *iterations_.rbegin();
   }
@@ -130,15 +154,31 @@ class Builder {
     if (iterations_.contains(number) && !entry.metadata.contains("time")) return;
     if (entry.metadata.contains("time") && !timed_.insert(number).second) return;
     iterations_.insert(number);
-    auto& attributes = tree_[concat("/data/", number)].attributes;
+    auto& attributes = tree_[iteration_path(number, format_)].attributes;
+    if (format_.variable_based) attributes["snapshot"] = Datum::number<std::uint64_t>(number);
     attributes["time"] = Datum::number(known_number(entry, "time", format_.time));
     attributes["dt"] = Datum::number(known_number(entry, "dt", format_.dt));
     attributes["timeUnitSI"] =
         Datum::number(known_number(entry, "timeUnitSI", format_.time_unit_si));
   }
 
-  void note_ranges(std::size_t record, Node& node) {
-    const std::string path = concat(extension::values, "/starts/", record);
+  void note_boxes(std::size_t record, std::int64_t iteration, const Entry& entry, Node& node) {
+    const std::string path = concat(extension::values, '/', iteration, "/boxes/", record);
+    node.attributes[extension::boxes] = Datum::text(path);
+    std::vector<std::int64_t>& list = layout_.lists[path] = {0};
+    node.written = 0;
+    for_each_saved_box(catalogue_, entry, 0, catalogue_.writers,
+                       [&](int /*writer*/, const Box3& box) {
+                         ++list.front();
+                         for (const Index3& corner : {box.lo, box.hi})
+                           list.insert(list.end(), corner.begin(), corner.end());
+                         *node.written += box.size();
+                       });
+    tree_[path] = {.shape = Shape{std::ssize(list)}, .type = element_type<std::int64_t>()};
+  }
+
+  void note_ranges(std::size_t record, std::int64_t iteration, Node& node) {
+    const std::string path = concat(extension::values, '/', iteration, "/starts/", record);
     node.attributes[extension::starts] = Datum::text(path);
     tree_[path] = {.shape = Shape{catalogue_.writers + 1}, .type = element_type<std::int64_t>()};
     layout_.writer_ranges[path] = record;
@@ -155,7 +195,7 @@ class Builder {
                        {extension::kind, Datum::number(static_cast<std::int32_t>(entry.kind))},
                        {extension::type, Datum::text(type_name(entry.element))}};
     if (entry.axes() > 0) node.attributes[extension::length] = Datum::number(entry.shape[0]);
-    if (entry.per_rank) note_ranges(record, node);
+    if (entry.per_rank) note_ranges(record, iteration, node);
     if (entry.box().empty()) return;
     node.shape = Shape{entry.box().size() * entry.element.bytes()};
     node.type = element_type<std::uint8_t>();
@@ -177,7 +217,7 @@ class Builder {
   double time_offset(const Entry& entry, std::int64_t iteration, const OpenPmd::Unit& unit) const {
     const double offset = known_number(entry, "timeOffset", unit.time_offset);
     if (!entry.metadata.contains("time")) return offset;
-    const Node& node = *tree_.find(concat("/data/", iteration));
+    const Node& node = *tree_.find(iteration_path(iteration, format_));
     const auto usual = static_cast<double>(node.number("time", 0));
     const auto usual_unit = static_cast<double>(node.number("timeUnitSI", 1));
     const double own = known_number(entry, "time", usual);
@@ -187,18 +227,18 @@ class Builder {
   }
 
   void add_record(std::size_t record, const Entry& entry) {
-    const Place place(entry, layout_.iteration);
+    const Place place(entry, format_);
     add_iteration(place.iteration, entry);
     sections_.insert(section_for(entry));
     const OpenPmd::Unit unit = unit_for(entry, place);
-    const bool is_split = entry.element.components > 1;
+    const bool is_split = parts_in(entry) > 1;
     const Node* const earlier = tree_.find(place.path());
     if (place.record == "particlePatches" ||
         (earlier != nullptr && (earlier->attributes.contains("unitSI") || place.component.empty() ||
                                 tree_.find(place.path() + place.component) != nullptr))) {
       fail("cannot save \"", entry.name, "\" as openPMD: the path ", place.path(), " is taken");
     }
-    auto& common = tree_[place.path()].attributes;
+    std::map<std::string, Datum> common;
     common["unitDimension"] =
         Datum::list(known(entry, "unitDimension", {unit.dimension.begin(), unit.dimension.end()}));
     common["timeOffset"] = Datum::number(time_offset(entry, place.iteration, unit));
@@ -215,8 +255,9 @@ class Builder {
           Datum::number(std::uint32_t{known_number(entry, "macroWeighted", 0) != 0 ? 1U : 0U});
     }
 
-    for (std::int64_t component = 0; component < entry.element.components; ++component) {
-      const std::string suffix = entry.component_name(component).substr(entry.name.size());
+    for (std::int64_t component = 0; component < parts_in(entry); ++component) {
+      const std::string suffix =
+          is_split ? entry.component_name(component).substr(entry.name.size()) : "";
       const std::string path = concat(place.path(), place.component, suffix);
       Node& node = tree_[path];
       node.attributes["unitSI"] = Datum::number(known_number(entry, "unitSI", unit.si));
@@ -226,21 +267,79 @@ class Builder {
         node.attributes[extension::species] = Datum::text(entry.former_species);
       if (entry.is_filler) node.attributes[extension::filler] = Datum::number(std::int32_t{1});
       if (entry.kind != RecordKind::particles) describe_mesh(entry, common, node);
-      if (entry.kind == RecordKind::array) note_ranges(record, node);
+      if (entry.kind == RecordKind::array) note_ranges(record, place.iteration, node);
+      if (entry.kind != RecordKind::particles) meshes_[place.path()].emplace_back(path, &entry);
+      if (entry.has_gaps) note_boxes(record, place.iteration, entry, node);
+      // In a variable-based series an attribute lasts until it is replaced.
+      if (format_.variable_based && entry.kind == RecordKind::field && !entry.has_gaps)
+        node.attributes[extension::boxes] = Datum::text("");
       if (hold(entry, node))
         layout_.arrays.push_back(
             {path, record, is_split ? component : DataProvider::all_components});
     }
+    share(common, place.path(), entry);
     if (entry.kind == RecordKind::particles)
       layout_.species.emplace(place.parent, OpenPmdLayout::Species{record});
   }
 
+  /// The standard keeps these once for all of a record's components.
+  void share(const std::map<std::string, Datum>& common, const std::string& path,
+             const Entry& entry) {
+    for (const auto& [key, datum] : common) {
+      const Datum& kept = tree_[path].attributes.try_emplace(key, datum).first->second;
+      if (kept.texts != datum.texts ||
+          (kept.bytes != datum.bytes && kept.numbers() != datum.numbers())) {
+        fail("cannot save \"", entry.name, "\" as openPMD: its ", key,
+             " is not that of its record's other components, so give it a name without a slash");
+      }
+    }
+  }
+
+  /// Between walls a staggered component has a point less or more than the others, and readers
+  /// take only records whose components have one shape.
+  void pad(const std::string& record,
+           const std::vector<std::pair<std::string, const Entry*>>& components) {
+    Shape most = components.front().second->listed_shape();
+    for (const auto& [path, entry] : components) {
+      const Shape own = entry->listed_shape();
+      if (own.size() != most.size())
+        fail("cannot save ", record, " as openPMD: its components have different numbers of axes");
+      std::ranges::transform(most, own, most.begin(),
+                             [](auto a, auto b) { return std::max(a, b); });
+    }
+    for (const auto& [path, entry] : components) {
+      const Shape own = entry->listed_shape();
+      Node& node = tree_[path];
+      if (own == most && !format_.variable_based) continue;
+      node.attributes[extension::shape] = Datum::list(own);
+      if (!node.shape)
+        node.attributes["shape"] =
+            Datum::list(std::vector<std::uint64_t>(most.begin(), most.end()));
+      if (node.shape) node.shape = most;
+      Shape covered = most;
+      for (std::size_t axis = 0; axis < own.size(); ++axis) {
+        if (own[axis] == most[axis]) continue;
+        if (own[axis] + 1 < most[axis] || entry->kind != RecordKind::field) {
+          fail("cannot save \"", entry->name, "\", ", entry->summary(),
+               ", as openPMD: its record's other components lie on another grid, so give it a name "
+               "without a slash");
+        }
+        Slab layer{Shape(own.size()), covered};
+        layer.start[axis] = covered[axis] = own[axis];
+        layer.count[axis] = 1;
+        if (node.shape && !entry->has_gaps) layout_.paddings.push_back({path, layer});
+      }
+    }
+  }
+
   /// Makes the node an array, or else a constant. ADIOS forgets an array that has no elements.
   static bool hold(const Entry& entry, Node& node) {
-    const bool is_bool = entry.element.number == Number::boolean;
-    const ElementType type = is_bool ? element_type<std::uint8_t>() : scalar_of(entry.element);
+    ElementType type = entry.is_complex() ? entry.element : scalar_of(entry.element);
+    if (type.number == Number::boolean || type.number == Number::opaque)
+      type = element_type<std::uint8_t>();
     const Shape shape = entry.listed_shape();
-    if (entry.constant.empty() && !entry.box().empty()) {
+    if (node.written == 0) node.written.reset();
+    if (entry.constant.empty() && !entry.box().empty() && (!entry.has_gaps || node.written)) {
       node.shape = shape;
       node.type = type;
       return true;
@@ -311,7 +410,7 @@ class Builder {
         zero.constant.resize(sizeof(double));
         hold(zero, tree_[offset]);
         tree_[offset].attributes["unitSI"] = unit;
-        if (!any.former_name.empty())
+        if (!any.former_name.empty() || parse_full_name(any.name))
           tree_[offset].attributes[extension::filler] = Datum::number(std::int32_t{1});
       }
       species.axes[name] = {
@@ -333,7 +432,9 @@ class Builder {
   Tree& tree_;
   const Catalogue& catalogue_;
   const OpenPmd& format_;
-  std::set<std::int64_t> iterations_;
+  std::set<std::int64_t>& iterations_;
+  /// The path and the entry of each component, by record.
+  std::map<std::string, std::vector<std::pair<std::string, const Entry*>>> meshes_;
   std::set<std::int64_t> timed_;
   std::set<std::string> sections_;
   std::set<std::string> units_used_;

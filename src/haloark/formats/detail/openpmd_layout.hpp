@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "haloark/formats/detail/tree.hpp"
+#include "haloark/formats/detail/container.hpp"
 #include "haloark/formats/openpmd.hpp"
 #include "haloark/io/detail/entry.hpp"
 
@@ -34,14 +35,23 @@ struct OpenPmdLayout {
     std::map<std::string, Axis> axes{};
   };
 
+  /// Zeros that give a component the shape of the others in its record.
+  struct Padding {
+    std::string path;
+    Slab slab;
+  };
+
   /// Throws if a record cannot be stored.
   OpenPmdLayout(const Catalogue& catalogue, const OpenPmd& format,
                 const std::filesystem::path& path, const std::string& date);
 
   Tree tree;
-  std::int64_t iteration = 0;  // the last one in it
+  std::set<std::int64_t> iterations;
+  std::int64_t iteration = 0;  // the last of them
   std::vector<Array> arrays;
-  std::map<std::string, Species> species;  // by path
+  std::vector<Padding> paddings;
+  std::map<std::string, std::vector<std::int64_t>> lists;  // by path
+  std::map<std::string, Species> species;                  // by path
   std::map<std::string, std::size_t>
       writer_ranges;  // the records whose writers' starts go in these arrays
 };

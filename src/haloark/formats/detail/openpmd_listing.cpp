@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "haloark/formats/detail/openpmd_meshes.hpp"
 #include "haloark/formats/detail/openpmd_names.hpp"
-#include "haloark/formats/detail/openpmd_patches.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
 
 namespace haloark::detail {
@@ -15,96 +14,25 @@ bool is_component(const Node& node) { return node.shape || node.attributes.conta
 
 void add_metadata(const Node& node, Metadata& metadata) {
   for (const auto& [key, datum] : node.attributes) {
-    if (key == "value" || key == "shape" || key.starts_with("haloark") || key.starts_with('_'))
+    if (key == "value" || key == "shape" || key == "complex" || key.starts_with("haloark") ||
+        key.starts_with('_'))
       continue;
     const std::vector<Wide> numbers = datum.numbers();
     metadata[key] = {{numbers.begin(), numbers.end()}, datum.texts};
   }
 }
 
-/// Puts a mesh's axes, and all that it says of each, in the order of their labels. The modes of a
-/// thetaMode mesh come last. False if the labels do not fit, as with bookkeeping among the meshes.
-bool sort_axes(Entry& entry) {
-  Metadata& metadata = entry.metadata;
-  const auto says = [&](const char* key, const char* word) {
-    return metadata.contains(key) && metadata[key].texts == std::vector<std::string>{word};
-  };
-  std::vector<std::string> labels;
-  if (metadata.contains("axisLabels")) labels = metadata["axisLabels"].texts;
-  const int modes = says("geometry", "thetaMode") && std::ssize(labels) < entry.axes() ? 1 : 0;
-  const int axes = entry.axes() - modes;
-  if (std::ssize(labels) < axes || axes == 0) return false;
-  labels.resize(axes);
-
-  std::vector<int> listed(axes);  // for each of our axes, its place in the attributes
-  std::iota(listed.begin(), listed.end(), 0);
-  std::ranges::stable_sort(listed, {}, [&](int place) { return labels[place]; });
-  const bool is_reversed = says("dataOrder", "F");
-  const Shape stored = entry.shape;
-  for (int axis = 0; axis < entry.axes(); ++axis) {
-    const int step =
-        axis == axes ? 0 : modes + (is_reversed ? axes - 1 - listed[axis] : listed[axis]);
-    entry.shape[axis] = stored[step];
-    entry.order[step] = axis;
-  }
-  const auto reorder = [&](auto& list) {
-    if (std::ssize(list) < axes) return list.clear();
-    const auto given = list;
-    list.resize(axes);
-    for (int axis = 0; axis < axes; ++axis) list[axis] = given[listed[axis]];
-  };
-  reorder(metadata["axisLabels"].texts);
-  for (const char* key : {"gridSpacing", "gridGlobalOffset", "position"}) {
-    if (metadata.contains(key)) reorder(metadata[key].numbers);
-  }
-  metadata.erase("dataOrder");
-  return true;
-}
-
 class Lister {
  public:
-  Lister(ContainerReader& container, OpenPmdListing& listing)
-      : container_(container), tree_(container.tree()), root_(*tree_.find("")), listing_(listing) {}
+  Lister(ContainerReader& container, const Tree& tree, ListedIteration& listing)
+      : container_(container),
+        tree_(tree),
+        root_(*tree.find("")),
+        listing_(listing),
+        iteration_(listing.about) {}
 
-  void list() {
-    const std::string version = root_.text("openPMD");
-    if (version.empty()) fail(file(), " is not openPMD: it has no attribute of that name");
-    if (!version.starts_with("1.")) {
-      fail(file(), " is openPMD version ", version, ", and haloark reads versions 1.0 and 1.1");
-    }
-    if (root_.text("iterationEncoding") == "variableBased") {
-      fail(file(), " has variable-based iterations, and haloark reads file- and group-based ones");
-    }
-    const std::string base = root_.text("basePath");
-    const std::string data = base.empty() ? "/data" : clean_path(base.substr(0, base.find("%T")));
-    pass_over_if_no_group(data, data);
-    for (const std::string& name : tree_.children(data)) {
-      if (const auto number = parse_iteration(name))
-        add_iteration(*number, concat(data, '/', name));
-    }
-  }
-
- private:
-  const std::filesystem::path& file() const { return container_.file(); }
-  const Node& at(const std::string& path) const { return *tree_.find(path); }
-
-  /// This is no array that can be read; it may be a link to another file.
-  bool pass_over_if_no_group(const std::string& path, const std::string& name) {
-    const Node* const node = tree_.find(path);
-    if (node == nullptr || !node->shape) return false;
-    listing_.passed_over.insert(name);
-    return true;
-  }
-
-  void add_iteration(std::int64_t number, const std::string& path) {
-    if (pass_over_if_no_group(path, concat(number))) return;
-    const Node& node = at(path);
-    iteration_ = {number,
-                  static_cast<double>(node.number("time", 0)),
-                  static_cast<double>(node.number("dt", 1)),
-                  static_cast<double>(node.number("timeUnitSI", 1)),
-                  {},
-                  {}};
+  void add_iteration(const std::string& path) {
+    const std::int64_t number = iteration_.number;
     const std::string meshes = path + clean_path(root_.text("meshesPath"));
     const std::string particles = path + clean_path(root_.text("particlesPath"));
     pass_over_if_no_group(meshes, concat(number, "/meshes"));
@@ -112,16 +40,47 @@ class Lister {
     for (const std::string& name : tree_.children(meshes)) {
       const std::string mesh = concat(meshes, '/', name);
       // With an empty meshesPath, the meshes lie in the iteration itself, among other things.
-      if (meshes != path || at(mesh).attributes.contains("gridSpacing")) add_mesh(name, mesh);
+      if (meshes != path || at(mesh).attributes.contains("gridSpacing")) add_mesh(name, mesh, {});
     }
-    for (const std::string& name : tree_.children(particles)) {
-      const std::string species = concat(particles, '/', name);
-      if (particles != path || tree_.find(species + "/position/x") != nullptr)
-        add_species(name, species);
+    if (is_one_species(particles)) {
+      const std::string name = at(particles).text("speciesType");
+      add_species(name.empty() || name.find('/') != std::string::npos ? "particles" : name,
+                  particles);
+    } else {
+      for (const std::string& name : tree_.children(particles)) {
+        const std::string species = concat(particles, '/', name);
+        if (particles != path || tree_.find(species + "/position/x") != nullptr)
+          add_species(name, species);
+      }
     }
     const std::string values = concat(extension::values, '/', number, "/values");
     for (const std::string& name : tree_.children(values)) add_value(concat(values, '/', name));
-    listing_.iterations.push_back(iteration_);
+  }
+
+  void add_external_field(const std::string& path) {
+    Metadata grid;
+    add_metadata(at(path), grid);
+    for (const std::string& name : tree_.children(path))
+      add_mesh(name, concat(path, '/', name), grid);
+  }
+
+ private:
+  const std::filesystem::path& file() const { return container_.file(); }
+  const Node& at(const std::string& path) const { return *tree_.find(path); }
+
+  /// BeamPhysics leaves out the level of the species' names.
+  bool is_one_species(const std::string& path) const {
+    if (root_.text("openPMD").starts_with("1.") || tree_.find(path) == nullptr) return false;
+    return at(path).attributes.contains("numParticles") ||
+           tree_.find(path + "/position/x") != nullptr;
+  }
+
+  /// This is no array that can be read; it may be a link to another file.
+  bool pass_over_if_no_group(const std::string& path, const std::string& name) {
+    const Node* const node = tree_.find(path);
+    if (node == nullptr || !node->shape) return false;
+    listing_.passed_over.insert(name);
+    return true;
   }
 
   /// A record is one component, or a group of them.
@@ -144,7 +103,8 @@ class Lister {
       }
       Entry entry{name + suffix, kind, node.type, node.shape.value_or(Shape{})};
       if (!node.shape) take_constant(node, record + suffix, entry);
-      if (entry.element.number == Number::opaque || entry.axes() > 3) {
+      if (entry.element.number == Number::opaque || entry.axes() > 3 ||
+          (node.shape && entry.box().size() > max_cells)) {
         listing_.passed_over.insert(entry.name);
         continue;
       }
@@ -154,10 +114,11 @@ class Lister {
                         {"timeUnitSI", {{iteration_.time_unit_si}}}};
       add_metadata(at(record), entry.metadata);
       add_metadata(node, entry.metadata);
+      if (entry.element.components == 2) entry.metadata["complex"] = {{1}};
       entry.former_name = node.text(extension::name);
       entry.former_species = node.text(extension::species);
       entry.is_filler = node.attributes.contains(extension::filler);
-      found.push_back({std::move(entry), file(), record + suffix});
+      found.push_back({std::move(entry), record + suffix, node.step});
     }
     return found;
   }
@@ -177,16 +138,39 @@ class Lister {
                   "the constant ", path, " has no possible shape");
   }
 
-  void add_mesh(const std::string& name, const std::string& path) {
+  /// An external field has the attributes of its `grid` apart.
+  void add_mesh(const std::string& name, const std::string& path, const Metadata& grid) {
+    std::vector<StoredComponent> all =
+        components_of(FullName{iteration_.number, "meshes", name}.text(), path, RecordKind::field);
+    for (StoredComponent& component : all) {
+      component.entry.metadata.insert(grid.begin(), grid.end());
+      if (!grid.empty()) translate_external_grid(component.entry.metadata);
+    }
+    turn_constants(all);
     bool is_mesh = false;
-    for (StoredComponent& component : components_of(
-             FullName{iteration_.number, "meshes", name}.text(), path, RecordKind::field)) {
+    for (StoredComponent& component : all) {
+      drop_padding(component);
       is_mesh |= sort_axes(component.entry);
-      if (component.entry.axes() == 1 && take_starts(component))
+      if (component.entry.axes() == 1 && take_starts(component)) {
         component.entry.kind = RecordKind::array;
+        container_.check_size(component.path, component.entry.shape, component.entry.element);
+      } else {
+        find_boxes(container_, tree_, component);
+      }
       listing_.components.push_back(std::move(component));
     }
     if (is_mesh) iteration_.meshes.push_back(name);
+  }
+
+  void drop_padding(StoredComponent& component) const {
+    const std::vector<Wide> own = at(component.path).numbers(extension::shape);
+    if (own.empty()) return;
+    Shape& shape = component.entry.shape;
+    require_sound(std::ranges::equal(
+                      own, shape,
+                      [](Wide less, std::int64_t more) { return is_index(less) && less <= more; }),
+                  file(), component.path, " is smaller than it says");
+    std::ranges::copy(own, shape.begin());
   }
 
   void add_species(const std::string& name, const std::string& path) {
@@ -199,8 +183,16 @@ class Lister {
                                       RecordKind::particles),
                         std::back_inserter(all));
     }
-    const std::int64_t count = count_of(all);
-    const std::optional<WriterRanges> ranges = read_patches(container_, tree_, path, count);
+    const std::int64_t count = count_of(all, path + "/position");
+    // A species that has no record still is one.
+    if (count == 0 && std::ranges::none_of(all, [&](const StoredComponent& component) {
+          return is_within(component.path, path + "/position");
+        })) {
+      all.push_back({{species + "/position/x", RecordKind::particles, element_type<double>()}, ""});
+      all.back().entry.constant.resize(sizeof(double));
+      all.back().entry.is_filler = true;
+    }
+    const int ranges = keep(read_patches(container_, tree_, path, count));
     for (StoredComponent& component : all) {
       component.entry.species = species;
       component.entry.shape = {count};
@@ -210,14 +202,25 @@ class Lister {
     iteration_.species.push_back(name);
   }
 
+  int keep(std::optional<StoredRanges> ranges) {
+    if (!ranges) return -1;
+    listing_.ranges.push_back(std::move(*ranges));
+    return static_cast<int>(listing_.ranges.size()) - 1;
+  }
+
   /// Many writers give a constant a shape that is not the count, so a real array decides.
-  std::int64_t count_of(const std::vector<StoredComponent>& components) const {
+  /// Some leave out the arrays of a species with no particles, or make them constants of length 0.
+  std::int64_t count_of(const std::vector<StoredComponent>& components,
+                        const std::string& position) const {
+    bool has_positions = tree_.find(position) == nullptr || at(position).shape;
     const StoredComponent* real = nullptr;
     std::int64_t largest = 0;
     for (const StoredComponent& component : components) {
       const Entry& entry = component.entry;
       largest = std::max(largest, entry.shape[0]);
+      has_positions |= is_within(component.path, position) && entry.shape[0] != 0;
       if (!entry.constant.empty()) continue;
+      container_.check_size(component.path, entry.shape, entry.element);
       require_sound(entry.axes() == 1, file(), "the particle record ", component.path, " has ",
                     entry.axes(), " axes");
       if (real == nullptr) real = &component;
@@ -226,15 +229,15 @@ class Lister {
     }
     if (real != nullptr) return real->entry.shape[0];
     require_sound(largest <= max_cells, file(), "a species has an impossible count");
-    return largest;
+    return has_positions ? largest : 0;
   }
 
   bool take_starts(StoredComponent& component) {
     const std::string starts = at(component.path).text(extension::starts);
     if (starts.empty()) return false;
     component.ranges =
-        ranges_from(read_list(container_, tree_, starts), component.entry.box().size());
-    require_sound(component.ranges.has_value(), file(), starts, " does not fit ", component.path);
+        keep(ranges_from(read_list(container_, tree_, starts), component.entry.box().size()));
+    require_sound(component.ranges >= 0, file(), starts, " does not fit ", component.path);
     return true;
   }
 
@@ -255,23 +258,38 @@ class Lister {
       entry.shape = {static_cast<std::int64_t>(length)};
     require_sound(length * entry.element.bytes() == bytes[0] && length == std::floor(length),
                   file(), path, " has another length than it says");
+    container_.check_size(path, bytes, {});
     entry.former_name = name;
     StoredComponent& component =
-        listing_.components.emplace_back(StoredComponent{entry, file(), path});
+        listing_.components.emplace_back(StoredComponent{entry, path, node.step});
     component.entry.per_rank = entry.axes() == 1 && take_starts(component);
   }
 
   ContainerReader& container_;
-  const Tree tree_;
+  const Tree& tree_;
   const Node& root_;
-  OpenPmdListing& listing_;
-  OpenPmd::Iteration iteration_;
+  ListedIteration& listing_;
+  OpenPmd::Iteration& iteration_;
 };
 
 }  // namespace
 
-void list_openpmd(ContainerReader& container, OpenPmdListing& listing) {
-  Lister(container, listing).list();
+ListedIteration list_iteration(ContainerReader& container, const Tree& tree, std::int64_t number,
+                               const std::string& path) {
+  const Node& node = *tree.find(path);
+  const auto attribute = [&](const char* key, Wide otherwise) {
+    return static_cast<double>(node.number(key, otherwise));
+  };
+  ListedIteration iteration{
+      {number, attribute("time", 0), attribute("dt", 1), attribute("timeUnitSI", 1), {}, {}},
+      container.file()};
+  Lister(container, tree, iteration).add_iteration(path);
+  return iteration;
+}
+
+void list_external_field(ContainerReader& container, const Tree& tree, const std::string& path,
+                         ListedIteration& iteration) {
+  Lister(container, tree, iteration).add_external_field(path);
 }
 
 }  // namespace haloark::detail

@@ -49,6 +49,13 @@ const char* section_for(const Entry& entry) {
   return entry.kind == RecordKind::particles ? "particles" : "meshes";
 }
 
+std::vector<std::string> spellings_of(std::int64_t iteration) {
+  constexpr std::size_t most_digits = 20;
+  std::vector spellings{std::to_string(iteration)};
+  while (spellings.back().size() < most_digits) spellings.push_back('0' + spellings.back());
+  return spellings;
+}
+
 bool is_pattern(const fs::path& path) { return pattern_in(path).has_value(); }
 
 fs::path path_for(const fs::path& pattern, std::int64_t iteration) {
@@ -59,13 +66,21 @@ fs::path path_for(const fs::path& pattern, std::int64_t iteration) {
   return pattern.parent_path() / (parts->before + digits + parts->after);
 }
 
-std::multimap<std::int64_t, fs::path> files_matching(const fs::path& pattern) {
+std::multimap<std::int64_t, fs::path> files_matching(const fs::path& pattern,
+                                                     std::optional<std::int64_t> only) {
   const auto [before, width, after] = pattern_in(pattern).value_or(FileNamePattern{});
   std::error_code error;
+  std::multimap<std::int64_t, fs::path> found;
+  if (only) {
+    for (const std::string& digits : spellings_of(*only)) {
+      const fs::path file = pattern.parent_path() / concat(before, digits, after);
+      if (digits.size() >= width && fs::exists(file, error)) found.emplace(*only, file);
+    }
+    if (!found.empty()) return found;
+  }
   const fs::directory_iterator files(pattern.has_parent_path() ? pattern.parent_path() : ".",
                                      error);
   if (error) fail("cannot look for ", pattern, ": ", error.message());
-  std::multimap<std::int64_t, fs::path> found;
   for (const fs::directory_entry& file : files) {
     const std::string name = file.path().filename();
     const std::size_t fixed = before.size() + after.size();
@@ -76,6 +91,7 @@ std::multimap<std::int64_t, fs::path> files_matching(const fs::path& pattern) {
     }
   }
   if (found.empty()) fail("no file matches ", pattern);
+  std::erase_if(found, [&](const auto& file) { return file.first != only.value_or(file.first); });
   return found;
 }
 

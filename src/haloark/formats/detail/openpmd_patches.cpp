@@ -7,12 +7,6 @@
 namespace haloark::detail {
 namespace {
 
-constexpr std::int64_t longest_list = 1 << 20;  // beyond it, a species counts as one writer's
-
-bool is_index(Wide number) {
-  return number >= 0 && number <= max_cells && number == std::floor(number);
-}
-
 /// PIConGPU gives a patch in cells, as integers, whatever its `unitSI` says. Others give lengths.
 std::vector<Box3> boxes_of(ContainerReader& container, const Tree& tree, const std::string& patches,
                            const std::vector<std::size_t>& order) {
@@ -40,34 +34,48 @@ std::vector<Box3> boxes_of(ContainerReader& container, const Tree& tree, const s
 
 }  // namespace
 
-std::vector<Wide> read_list(ContainerReader& container, const Tree& tree, const std::string& path) {
+bool is_index(Wide number) {
+  return number >= 0 && number <= max_cells && number == std::floor(number);
+}
+
+WriterRanges StoredRanges::writer_ranges() const {
+  WriterRanges ranges(starts);
+  if (!cells.empty())
+    ranges.cells = [all = std::make_shared<std::vector<Box3>>(cells)](int writer) {
+      return (*all)[writer];
+    };
+  return ranges;
+}
+
+std::vector<Wide> read_list(ContainerReader& container, const Tree& tree, const std::string& path,
+                            std::int64_t longest) {
   const Node* const node = tree.find(path);
   if (node == nullptr) return {};
   if (!node->shape) {
     const Wide length = node->number("shape", 0);
-    if (!is_index(length) || length > longest_list || node->numbers("value").empty()) return {};
+    if (!is_index(length) || length > longest || node->numbers("value").empty()) return {};
     std::vector<Wide> constant(static_cast<std::size_t>(length), node->number("value", 0));
     return constant;
   }
   const Shape& shape = *node->shape;
   const std::int64_t length = elements_in(shape);
-  if (length == 0 || length > longest_list || node->type.number == Number::opaque) return {};
+  if (length == 0 || length > longest || node->type.number == Number::opaque) return {};
   std::vector<std::byte> bytes(length * node->type.bytes());
-  container.read(path, {Shape(shape.size()), shape}, bytes.data());
+  container.read(path, node->step, {Shape(shape.size()), shape}, bytes.data());
   std::vector<Wide> numbers(length);
   read_numbers(node->type, bytes.data(), node->type.bytes(), numbers);
   return numbers;
 }
 
-std::optional<WriterRanges> ranges_from(const std::vector<Wide>& starts, std::int64_t total) {
+std::optional<StoredRanges> ranges_from(const std::vector<Wide>& starts, std::int64_t total) {
   if (starts.size() < 2 || !std::ranges::all_of(starts, is_index) || starts.front() != 0 ||
       starts.back() != total || !std::ranges::is_sorted(starts)) {
     return std::nullopt;
   }
-  return WriterRanges(std::vector<std::int64_t>(starts.begin(), starts.end()));
+  return StoredRanges{{starts.begin(), starts.end()}};
 }
 
-std::optional<WriterRanges> read_patches(ContainerReader& container, const Tree& tree,
+std::optional<StoredRanges> read_patches(ContainerReader& container, const Tree& tree,
                                          const std::string& species, std::int64_t count) {
   const std::string patches = species + "/particlePatches";
   const std::vector<Wide> counts = read_list(container, tree, patches + "/numParticles");
@@ -97,13 +105,8 @@ std::optional<WriterRanges> read_patches(ContainerReader& container, const Tree&
     if (counts[patch] > 0 && offsets[patch] != starts.back()) return std::nullopt;
     starts.push_back(starts.back() + counts[patch]);
   }
-  std::optional<WriterRanges> ranges = ranges_from(starts, count);
-  std::vector<Box3> boxes =
-      ranges ? boxes_of(container, tree, patches, order) : std::vector<Box3>();
-  if (!boxes.empty())
-    ranges->cells = [all = std::make_shared<std::vector<Box3>>(std::move(boxes))](int writer) {
-      return (*all)[writer];
-    };
+  std::optional<StoredRanges> ranges = ranges_from(starts, count);
+  if (ranges) ranges->cells = boxes_of(container, tree, patches, order);
   return ranges;
 }
 

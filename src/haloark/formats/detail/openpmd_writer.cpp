@@ -9,6 +9,7 @@
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/formats/detail/container.hpp"
+#include "haloark/formats/detail/openpmd_append.hpp"
 #include "haloark/formats/detail/openpmd_layout.hpp"
 #include "haloark/formats/detail/openpmd_names.hpp"
 #include "haloark/io/detail/data_provider.hpp"
@@ -56,6 +57,8 @@ class OpenPmdWriter {
       }
     }
     for (const OpenPmdLayout::Array& array : layout_.arrays) write(array);
+    for (const auto& [path, slab] : layout_.paddings) write_zeros(path, slab);
+    for (const auto& [path, list] : layout_.lists) output_.write_list(path, list);
     for (const auto& [path, record] : layout_.writer_ranges)
       output_.write_list(path, writer_starts(comm_, provider_, record));
     for (const auto& [path, species] : layout_.species)
@@ -93,6 +96,24 @@ class OpenPmdWriter {
       return std::pair(entry.is_value() ? Slab{{tile.box.lo[0] * bytes_each}, {std::ssize(bytes)}}
                                         : slab_of(entry, tile.box),
                        bytes.data());
+    });
+  }
+
+  /// The ranks share a layer's rows.
+  void write_zeros(const std::string& path, const Slab& layer) {
+    Box3 box{{}, {1, 1, 1}};
+    for (int axis = 0; axis < std::ssize(layer.start); ++axis)
+      box = with_range(box, axis, layer.start[axis], layer.start[axis] + layer.count[axis]);
+    const std::int64_t element_bytes = layout_.tree.find(path)->type.bytes();
+    std::vector<Box3> own;
+    std::int64_t number = 0;
+    for_each_slab({box}, round_bytes / element_bytes, [&](const Tile& tile) {
+      if (number++ % comm_.size() == comm_.rank()) own.push_back(tile.box);
+    });
+    std::vector<std::byte> zeros;
+    output_.write(path, own.size(), [&](std::size_t i) {
+      zeros.resize(own[i].size() * element_bytes);
+      return std::pair(slab_of({.name = path, .shape = layer.count}, own[i]), zeros.data());
     });
   }
 
@@ -140,20 +161,29 @@ class OpenPmdWriter {
 void write_file(const Communicator& comm, const std::filesystem::path& path, const OpenPmd& format,
                 DataProvider& provider) {
   const std::string extension = path.extension();
-  std::unique_ptr<OpenPmdLayout> layout;
   const auto failure = failure_of([&] {
     if (extension != ".h5" && extension != ".bp" && extension != ".bp4" && extension != ".bp5") {
       fail("cannot save ", path, " as openPMD: the name must end in .h5, .bp, .bp4 or .bp5");
     }
-    layout = std::make_unique<OpenPmdLayout>(provider.catalogue, format, path, date_now());
   });
-  comm.agree(failure, fingerprint(checksum(path.native()), format.iteration.value_or(0)),
-             "the path or the iteration to save");
+  comm.agree(failure,
+             fingerprint(checksum(path.native()), format.iteration.value_or(0), format.append,
+                         format.variable_based),
+             "the path, the iteration or the kind of series to save");
+
+  const EarlierFile earlier(comm, path, format.append && !is_pattern(path));
+  OpenPmd chosen = format;
+  chosen.variable_based |= is_variable_based(comm, earlier);
+  std::unique_ptr<OpenPmdLayout> layout;
+  comm.run_collectively([&] {
+    layout = std::make_unique<OpenPmdLayout>(provider.catalogue, chosen, path, date_now());
+    if (comm.rank() == 0) fit_to_series(*layout, earlier);
+  });
 
   const std::filesystem::path file = path_for(path, layout->iteration);
   const std::unique_ptr<ContainerWriter> output =
-      extension == ".h5" ? create_hdf5(comm, file, layout->tree, format.hints)
-                         : create_adios(comm, file, layout->tree, "/");
+      extension == ".h5" ? create_hdf5(comm, file, layout->tree, format.hints, earlier.writing())
+                         : create_adios(comm, file, layout->tree, "/", earlier.writing());
   OpenPmdWriter(comm, *layout, provider, *output).write();
 }
 

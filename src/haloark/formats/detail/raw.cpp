@@ -1,3 +1,4 @@
+#include "haloark/comm/detail/collectives.hpp"
 #include "haloark/core/detail/checksum.hpp"
 #include "haloark/formats/detail/capacity.hpp"
 #include "haloark/formats/detail/container.hpp"
@@ -175,8 +176,12 @@ void write_file(const Communicator& comm, const std::filesystem::path& path, con
     });
   };
   const auto move = [&](bool has_one) {
-    if (writes_on_first_rank)
-      return write_on_first_rank(comm, slab, bytes.first(has_one ? bytes.size() : 0), write_runs);
+    if (writes_on_first_rank) {
+      const std::vector<Box3> boxes = gather_on_first(comm, std::vector{slab});
+      return write_on_first_rank(
+          comm, bytes.first(has_one ? bytes.size() : 0),
+          [&](int rank, const std::byte* from) { write_runs(boxes[rank], from); });
+    }
     file->move(has_one ? slab : Box3{}, const_cast<std::byte*>(bytes.data()));
     if (format.sync) output.file().start_sync();
   };

@@ -41,7 +41,7 @@ class SpecfemReader final : public FileReader {
         const Box3 common = intersection(box, block);
         read_by_slabs(record, {&common, 1}, sink, [&](const Tile& tile, std::byte* to) {
           container_->read(
-              kernel.path,
+              kernel.path, 0,
               {{kernel.offsets[writer] + tile.box.lo[0] - block.lo[0]}, {tile.box.size()}}, to);
         });
       }
@@ -61,13 +61,13 @@ class SpecfemReader final : public FileReader {
     Kernel kernel{name + "/array"};
     require_sound(shape.size() == 1 && array.type.number != Number::opaque, path(), kernel.path,
                   " is not a list of numbers");
-    std::vector<Slab> blocks = container_->blocks(kernel.path);
+    std::vector<Slab> blocks = container_->blocks(kernel.path, 0);
     std::erase_if(blocks, [](const Slab& block) { return block.count == Shape{0}; });
     std::ranges::sort(blocks, {}, &Slab::start);
     // A writer that had nothing has no block, but it has a slot.
     const Node* const offsets = tree.find(name + "/offset");
     const auto slots =
-        std::ssize(offsets != nullptr ? container_->blocks(name + "/offset") : blocks);
+        std::ssize(offsets != nullptr ? container_->blocks(name + "/offset", 0) : blocks);
     const std::int64_t stride = slots > std::ssize(blocks) ? shape[0] / slots : 0;
     const auto add_writer = [&](std::int64_t offset, std::int64_t count) {
       kernel.offsets.push_back(offset);

@@ -42,6 +42,11 @@ const Node* Tree::find(const std::string& path) const {
   return found == nodes_.end() ? nullptr : &found->second;
 }
 
+void Tree::erase(const std::string& path) {
+  nodes_.erase(nodes_.lower_bound(path + '/'), nodes_.lower_bound(path + char{'/' + 1}));
+  nodes_.erase(path);
+}
+
 std::vector<std::string> Tree::children(const std::string& path) const {
   const std::string prefix = path + '/';
   std::vector<std::string> names;
@@ -56,7 +61,7 @@ std::vector<std::string> Tree::children(const std::string& path) const {
 std::int64_t Tree::bytes() const {
   std::int64_t sum = 0;
   for (const auto& [path, node] : nodes_) {
-    if (node.shape) sum += elements_in(*node.shape) * node.type.bytes();
+    if (node.shape) sum += node.written.value_or(elements_in(*node.shape)) * node.type.bytes();
   }
   return sum;
 }

@@ -45,7 +45,18 @@ struct Datum {
 struct Node {
   std::map<std::string, Datum> attributes{};
   std::optional<Shape> shape{};  // of an array
-  ElementType type{};            // opaque if its elements are not plain numbers
+  ElementType type{};            // opaque unless they are numbers; a complex one has two components
+  int step = 0;                  // which of an ADIOS variable's versions it is
+
+  // These are for writers, and all but the first for HDF5 alone.
+  std::optional<std::int64_t> written{};  // elements, if this save writes only some
+  bool grows = false;  // it is there in each save, and an array's first axis lengthens
+  std::optional<Datum> last_rows{};  // of an array that grows; they come with the attributes
+  bool takes_over = false;           // the array that has its path, which becomes its first row
+  std::string link{};                // the path that it stands for
+  bool keeps_order = false;          // of its children's creation
+
+  bool is_sparse() const { return written && !grows; }
 
   // Real files have single values for lists, and the reverse, so these take either.
   std::vector<Wide> numbers(const std::string& key) const;
@@ -61,16 +72,23 @@ class Tree {
   /// Makes it, and the groups above it, if need be.
   Node& operator[](const std::string& path);
   const Node* find(const std::string& path) const;
+  /// Removes it, and all beneath it.
+  void erase(const std::string& path);
   /// The names of a node's children, sorted.
   std::vector<std::string> children(const std::string& path) const;
   const std::map<std::string, Node>& nodes() const { return nodes_; }
 
-  /// Counts the bytes in all of its arrays.
+  /// Counts the bytes that a save writes into its arrays.
   std::int64_t bytes() const;
 
  private:
   std::map<std::string, Node> nodes_{{"", {}}};
 };
+
+/// Whether `path` is `outer`, or beneath it.
+inline bool is_within(const std::string& path, const std::string& outer) {
+  return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '/');
+}
 
 /// Gives the path with one slash before each name, and none after.
 std::string clean_path(const std::string& path);

@@ -19,7 +19,8 @@ std::unique_ptr<ContainerReader> open_adios(const std::filesystem::path& path) {
 
 std::unique_ptr<ContainerWriter> create_adios(const Communicator& /*comm*/,
                                               const std::filesystem::path& path,
-                                              const Tree& /*tree*/, const std::string& /*root*/) {
+                                              const Tree& /*tree*/, const std::string& /*root*/,
+                                              Writing /*writing*/) {
   refuse_adios(path);
 }
 

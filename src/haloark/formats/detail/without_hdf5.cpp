@@ -17,7 +17,8 @@ std::unique_ptr<ContainerReader> open_hdf5(const std::filesystem::path& path) { 
 
 std::unique_ptr<ContainerWriter> create_hdf5(const Communicator& /*comm*/,
                                              const std::filesystem::path& path,
-                                             const Tree& /*tree*/, const Hints& /*hints*/) {
+                                             const Tree& /*tree*/, const Hints& /*hints*/,
+                                             Writing /*writing*/) {
   refuse_hdf5(path);
 }
 

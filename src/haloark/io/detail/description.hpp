@@ -14,7 +14,15 @@
 // has any.
 namespace haloark::detail {
 
+/// An attribute that has one value for all particles.
+struct Constant {
+  std::string attribute;
+  ElementType type;
+  std::vector<std::byte> bytes;
+};
+
 struct Description {
+  std::vector<Constant> constants;
   std::function<Domain<3>()> domain;
   int dimensions = 0;
   double length_si = 1;

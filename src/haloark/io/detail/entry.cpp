@@ -16,6 +16,7 @@ std::vector<std::int64_t> Entry::listed_shape() const {
 
 std::string Entry::component_name(std::int64_t component) const {
   if (element.components == 1) return name;
+  if (is_complex()) return name + (component == 0 ? "/real" : "/imag");
   return element.components <= 3 ? concat(name, '/', "xyz"[component])
                                  : name + '/' + std::to_string(component);
 }
@@ -24,8 +25,18 @@ std::string Entry::attribute_name() const {
   return species.empty() ? name : name.substr(species.size() + 1);
 }
 
+std::optional<double> Entry::seconds() const {
+  const auto number = [&](const char* key) {
+    return metadata.contains(key) && !metadata.at(key).numbers.empty()
+               ? std::optional(metadata.at(key).numbers.front())
+               : std::nullopt;
+  };
+  const std::optional<double> time = number("time");
+  return time ? std::optional(*time * number("timeUnitSI").value_or(1)) : time;
+}
+
 std::string Entry::summary() const {
-  const std::string type = type_name(element);
+  const std::string type = is_complex() ? "complex " + scalar_name(element) : type_name(element);
   const std::string each = per_rank ? " for each rank" : "";
   std::string nodal;
   for (int axis = 0; axis < 3; ++axis) {

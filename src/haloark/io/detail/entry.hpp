@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -42,6 +43,9 @@ struct Entry {
   bool has_gaps = false;                        // a field has only the points of its grid's blocks
   int list = 0;  // in a checkpoint, the ranged records that have one list have the same ranges
 
+  /// What a field's gaps read as, in a format that defines that.
+  std::vector<std::byte> background{};
+
   int axes() const { return static_cast<int>(shape.size()); }
   /// Whether each writer has a range of it.
   bool is_ranged() const {
@@ -49,6 +53,12 @@ struct Entry {
   }
   /// Whether it is a value, a string or an Archive.
   bool is_value() const { return kind <= RecordKind::archive; }
+
+  /// Whether its two components are the parts of one number.
+  bool is_complex() const {
+    return element.number == Number::floating && element.components == 2 &&
+           element.scalar_bytes <= 8 && metadata.contains("complex");
+  }
 
   Box3 box() const {
     Box3 whole{{}, {1, 1, 1}};
@@ -58,10 +68,13 @@ struct Entry {
   Box3 within_walls() const { return grown(box(), {-walls.lower, -walls.upper}); }
   std::vector<std::int64_t> listed_shape() const;
 
-  /// "E/x" to "E/z", or "f/0" and so on if there are more than three.
+  /// "E/x" to "E/z", "f/0" and so on if there are more than three, or "f/real" and "f/imag".
   std::string component_name(std::int64_t component) const;
   /// A particle attribute's name without its species.
   std::string attribute_name() const;
+
+  /// Its time in SI units, if it has one.
+  std::optional<double> seconds() const;
 
   /// Such as "a field of 32 x 32 x 32 float64x3".
   std::string summary() const;

@@ -33,18 +33,32 @@ std::size_t FileReader::record_named(const std::string& name) const {
 void FileReader::read_into(std::size_t record, const Tile& tile, std::byte* bytes) {
   const ElementType& element = entry(record).element;
   std::vector<std::byte> arrived;
+  const auto is_whole = [&](const Tile& part) {
+    return part.box == tile.box && part.order == tile.order;
+  };
   const auto place = [&](const Tile& part) {
+    if (is_whole(part)) return bytes;
     arrived.resize(part.box.size() * element.bytes());
     return arrived.data();
   };
   const auto take = [&](const Tile& part) {
     const Box3 common = intersection(part.box, tile.box);
-    if (common.empty()) return;
+    if (common.empty() || is_whole(part)) return;
     copy_on_host(within(tile.array(bytes, element), shifted(common, -tile.box.lo)),
                  within(part.array(arrived.data(), element), shifted(common, -part.box.lo)));
   };
   check_stored(record, {&tile.box, 1});
   read(record, {&tile.box, 1}, {place, take});
+  on_progress(tile.box.size() * element.bytes());
+}
+
+void FileReader::refuse_gap(std::size_t record, const Box3& box, const Box3& missing) const {
+  const Entry& stored = entry(record);
+  const auto text = [&](const Box3& points) {
+    return Grid{stored.axes()}.text(shifted(points, -stored.walls.lower));
+  };
+  fail("in ", path(), ", \"", stored.name, "\" was saved with gaps, and lacks the points ",
+       text(missing), missing == box ? "" : " of " + text(box));
 }
 
 void FileReader::read_by_slabs(std::size_t record, std::span<const Box3> wanted,

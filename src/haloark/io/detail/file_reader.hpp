@@ -57,6 +57,10 @@ class FileReader {
   /// Throws if there is none, saying what there is.
   std::size_t record_named(const std::string& name) const;
 
+  /// These add to the catalogue what opening has left out: all of it, or what may be `wanted`.
+  virtual void list_all() {}
+  virtual void look_for(const Entry& /*wanted*/) {}
+
   /// Throws unless the file has all of the boxes.
   virtual void check_stored(std::size_t /*record*/, std::span<const Box3> /*wanted*/) {}
   /// Hands over disjoint tiles that cover the wanted boxes, and may reach beyond them.
@@ -84,13 +88,21 @@ class FileReader {
   /// Fills the dense bytes of `tile`.
   void read_into(std::size_t record, const Tile& tile, std::byte* bytes);
 
+  /// Hears of the bytes of records that `read_into` or a verification has got through.
+  std::function<void(std::int64_t)> on_progress = [](std::int64_t /*bytes*/) {};
+
  protected:
   /// A `read` for formats that can fetch any tile in the record's own order.
   void read_by_slabs(std::size_t record, std::span<const Box3> wanted, const TileSink& sink,
                      const std::function<void(const Tile&, std::byte*)>& fetch) const;
 
   /// Fills in what the format has found.
-  Catalogue& listing() { return catalogue_; }
+  Catalogue& listing() {
+    records_.clear();
+    return catalogue_;
+  }
+  /// Throws for a box of a field with gaps, of which these points were not saved.
+  [[noreturn]] void refuse_gap(std::size_t record, const Box3& box, const Box3& missing) const;
 
  private:
   std::filesystem::path path_;

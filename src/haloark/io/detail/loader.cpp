@@ -272,9 +272,33 @@ class Loader {
     for (const Box3& box : wanted) {
       for_each_slab({box, reader_.entry(first.records.front()).order},
                     tile_bytes_on(executor_) / element_bytes, [&](const Tile& window) {
-                      for (const Target& target : targets) read(target, {&window.box, 1});
+                      for (const Target& target : targets)
+                        gathers(target) ? read_gathered(target, window)
+                                        : read(target, {&window.box, 1});
                     });
     }
+  }
+
+  /// Whether it is a few components that are stored apart, each with the View's type of number.
+  bool gathers(const Target& target) const {
+    return target.records.size() > 1 && target.records.size() <= 4 &&
+           reader_.interleaved_bytes() == 0 && !reader_.reads_collectively() &&
+           reader_.converts() == Converts::rounding &&
+           std::ranges::all_of(target.records, [&](std::size_t record) {
+             return reader_.entry(record).element == scalar_of(target.local.entry.element);
+           });
+  }
+
+  /// The View is then written once, in whole cache lines, and a GPU takes one upload.
+  void read_gathered(const Target& target, const Tile& window) {
+    const ElementType& element = target.local.entry.element;
+    const std::int64_t count = window.box.size();
+    planes_.resize(std::max<std::size_t>(planes_.size(), count * element.bytes()));
+    for (std::size_t i = 0; i < target.records.size(); ++i)
+      reader_.read_into(target.records[i], window, &planes_[i * count * element.scalar_bytes]);
+    interleave(stager_.place(target.local, window, DataProvider::all_components), planes_.data(),
+               element, count);
+    stager_.unpack(target.local, window, DataProvider::all_components);
   }
 
   void read(const Target& target, std::span<const Box3> wanted) {
@@ -321,6 +345,7 @@ class Loader {
   FileReader& reader_;
   TileStager stager_;
   std::vector<Target> targets_;
+  std::vector<std::byte> planes_;
   LoadResult result_;
 };
 

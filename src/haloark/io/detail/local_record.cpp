@@ -216,6 +216,15 @@ struct Collector {
   }
 };
 
+void add_constants(const Record& species, std::vector<LocalRecord>& locals) {
+  for (const auto& [attribute, type, bytes] : species.description().constants) {
+    LocalRecord& local = locals.emplace_back(LocalRecord(locals.back()));
+    local.entry.name = species.name() + '/' + attribute;
+    local.entry.element = type;
+    local.entry.constant = bytes;
+  }
+}
+
 void describe(const Record& record, LocalRecord& local) {
   const Grid* const grid = local.decomposition != nullptr ? &local.decomposition->grid() : nullptr;
   if (const auto cause = failure_of(
@@ -226,6 +235,11 @@ void describe(const Record& record, LocalRecord& local) {
 }  // namespace
 
 StridedArray LocalRecord::rows() const {
+  if (!entry.constant.empty()) {
+    const StridedArray shape{.extents = StridedArray::shape(entry.shape[0]),
+                             .element = entry.element};
+    return repeated(shape, const_cast<std::byte*>(entry.constant.data()));
+  }
   if (is_range()) return view().describe();
   if (entry.kind == RecordKind::archive) return archive().describe(false);
   const std::span<const std::byte> bytes = value().value->bytes();
@@ -271,6 +285,7 @@ std::vector<LocalRecord> local_records(const Execution& exec, const Communicator
     if (record.name().empty()) fail("a record has no name");
     const std::size_t first = locals.size();
     std::visit(Collector{exec, comm, direction, record.name(), locals}, record.content());
+    if (direction == Direction::pack) add_constants(record, locals);
     for (LocalRecord& local : std::span(locals).subspan(first)) {
       local.content = &record.content();
       if (direction == Direction::pack) describe(record, local);

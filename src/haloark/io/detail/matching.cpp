@@ -1,6 +1,7 @@
 #include "haloark/io/detail/matching.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/io/detail/numbers.hpp"
@@ -23,7 +24,8 @@ std::int64_t floor_of(std::int64_t number, std::int64_t divisor) {
   return number / divisor - (number % divisor < 0 ? 1 : 0);
 }
 
-/// Those of x, y, z and t, or of r, t and z, that the file has; or else those numbered from 0.
+/// Those of x, y, z and t, or of r, t or theta, and z, that the file has; or else those numbered
+/// from 0.
 std::vector<std::size_t> components_of(const FileReader& reader, const LocalRecord& local,
                                        const std::string& name) {
   std::vector<std::size_t> found;
@@ -32,8 +34,10 @@ std::vector<std::size_t> components_of(const FileReader& reader, const LocalReco
     if (record) found.push_back(*record);
     return record.has_value();
   };
-  for (const char letter : std::string_view(reader.find(name + "/r") ? "rtz" : "xyzt"))
-    add({letter});
+  const bool is_polar = reader.find(name + "/r") || reader.find(name + "/theta");
+  for (const char* component :
+       is_polar ? std::array{"r", "t", "theta", "z"} : std::array{"x", "y", "z", "t"})
+    add(component);
   if (found.empty()) {
     while (add(std::to_string(found.size()))) continue;
   }
@@ -49,8 +53,8 @@ std::vector<std::size_t> components_of(const FileReader& reader, const LocalReco
 void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& stored,
                const ElementType& wanted) {
   const Entry& asked = local.entry;
-  if (stored.has_gaps && reader.catalogue().grids[stored.grid].blocks == 0 &&
-      !local.patches.empty())
+  if (stored.has_gaps && stored.background.empty() &&
+      reader.catalogue().grids[stored.grid].blocks == 0 && !local.patches.empty())
     fail("in ", reader.path(), ", \"", stored.name,
          "\" was saved on a level with no block, and has no point");
   const bool convertible =
@@ -64,8 +68,10 @@ void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& 
   fits &= asked.per_rank == stored.per_rank && (asked.per_rank || asked.axes() == stored.axes());
   if (local.is_field() && local.decomposition != nullptr) {
     fits &= asked.info().shape == stored.info().shape;
-    // Only a record that was saved from a Decomposition knows its centring.
-    fits &= stored.grid == Entry::no_grid || asked.centring == stored.centring;
+    // Only a record that was saved from a Decomposition knows its centring. One from openPMD has a
+    // `position`.
+    fits &= stored.grid == Entry::no_grid || stored.metadata.contains("position") ||
+            asked.centring == stored.centring;
   }
   const bool is_box = local.is_field() && local.decomposition == nullptr;
   if (!fits) {
@@ -89,7 +95,8 @@ void check_fit(const FileReader& reader, const LocalRecord& local, const Entry& 
 
 }  // namespace
 
-std::vector<std::size_t> match(const FileReader& reader, const LocalRecord& local) {
+std::vector<std::size_t> match(FileReader& reader, const LocalRecord& local) {
+  reader.look_for(local.entry);
   const std::string name = reader.stored_name(local.entry);
   if (local.entry.is_value() || reader.find(name)) {
     const std::size_t whole = reader.record_named(name);

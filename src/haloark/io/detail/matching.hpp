@@ -10,7 +10,7 @@ namespace haloark::detail {
 
 /// The record that `local` asks for, or one record for each of its components. What it throws says
 /// what the file has.
-std::vector<std::size_t> match(const FileReader& reader, const LocalRecord& local);
+std::vector<std::size_t> match(FileReader& reader, const LocalRecord& local);
 
 /// The rows of a record that this rank takes.
 Box3 rows_of(const Portion& portion, const WriterRanges& ranges, const Communicator& comm);

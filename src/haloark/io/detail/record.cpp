@@ -79,11 +79,22 @@ Record Record::with_unit(const Unit& unit) const {
 Record Record::with_unit(const std::string& attribute, const Unit& unit) const {
   const auto* const species = std::get_if<detail::RangeRecord>(&content_);
   if (species == nullptr ||
-      std::ranges::count(species->attributes, attribute, &NamedAttribute::name) == 0)
+      (std::ranges::count(species->attributes, attribute, &NamedAttribute::name) == 0 &&
+       std::ranges::count(description_.constants, attribute, &detail::Constant::attribute) == 0))
     detail::fail("a unit is given for \"", attribute, "\", which is no attribute of \"", name_,
                  '"');
   Record record = *this;
   record.description_.units[attribute] = unit;
+  return record;
+}
+
+Record Record::with_constant(detail::Constant constant) const {
+  const auto* const species = std::get_if<detail::RangeRecord>(&content_);
+  if (species == nullptr || species->kind != RecordKind::particles)
+    detail::fail("a constant is given for \"", name_, "\", which is no species");
+  if (constant.attribute.empty()) detail::fail("a constant of \"", name_, "\" has no name");
+  Record record = *this;
+  record.description_.constants.push_back(std::move(constant));
   return record;
 }
 

@@ -9,6 +9,7 @@
 #include "haloark/core/detail/fail.hpp"
 #include "haloark/io/detail/data_provider.hpp"
 #include "haloark/io/detail/format.hpp"
+#include "haloark/io/detail/numbers.hpp"
 #include "haloark/io/detail/tile_stager.hpp"
 #include "haloark/plan/detail/listed_partition.hpp"
 
@@ -98,9 +99,15 @@ void RecordProvider::agree_on_order() {
   std::optional<std::string> failure;
   if (twin != by_name.end()) failure = concat("two records are named \"", name_of(*twin), '"');
   comm_.agree(failure, print, "the names, kinds or decompositions of the records to save");
-  for (const std::int64_t local : by_name)
-    print = checksum_of_metadata(locals_[local].entry.metadata, print);
-  comm_.agree({}, print, "the domains, units or times of the records to save", Met::yes);
+  for (const std::int64_t local : by_name) {
+    const Entry& entry = locals_[local].entry;
+    print = checksum_of_metadata(entry.metadata, print);
+    if (entry.constant.empty()) continue;
+    Wide number = 0;  // its bytes may have padding
+    read_numbers(entry.element, entry.constant.data(), 0, {&number, 1});
+    print = fingerprint(print, static_cast<double>(number));
+  }
+  comm_.agree({}, print, "the domains, units, times or constants of the records to save", Met::yes);
 
   std::vector<std::int64_t> places = by_name;
   if (comm_.rank() != 0) std::ranges::fill(places, 0);

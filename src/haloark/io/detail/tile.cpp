@@ -1,6 +1,7 @@
 #include "haloark/io/detail/tile.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "haloark/archive/detail/host_kernels.hpp"
 
@@ -17,6 +18,16 @@ void for_each_part(const Tile& whole, const Index3& size, const VisitTile& visit
         visit({intersection({at, at + size}, box), whole.order});
       }
     }
+  }
+}
+
+template <class Scalar>
+void interleave_three(std::byte* __restrict to, const std::byte* __restrict planes,
+                      std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    for (int component = 0; component < 3; ++component)
+      std::memcpy(to + (3 * i + component) * sizeof(Scalar),
+                  planes + (component * count + i) * sizeof(Scalar), sizeof(Scalar));
   }
 }
 
@@ -49,6 +60,17 @@ void for_each_brick(const Tile& whole, std::int64_t most, const VisitTile& visit
     size[axis] = (size[axis] + 1) / 2;
   }
   for_each_part(whole, size, visit);
+}
+
+void interleave(std::byte* to, const std::byte* planes, const ElementType& element,
+                std::int64_t count) {
+  if (element.components == 3 && element.scalar_bytes == 8)
+    return interleave_three<double>(to, planes, count);
+  if (element.components == 3 && element.scalar_bytes == 4)
+    return interleave_three<float>(to, planes, count);
+  const Tile all{{{}, {count, element.components, 1}}};
+  const ElementType scalar{element.number, element.scalar_bytes};
+  copy_on_host(all.array(to, scalar), Tile{all.box, first_fastest}.array(planes, scalar));
 }
 
 void copy_on_host(const StridedArray& to, const StridedArray& from) {

@@ -36,6 +36,10 @@ void for_each_slab(const Tile& whole, std::int64_t most, const VisitTile& visit)
 /// of them.
 void for_each_brick(const Tile& whole, std::int64_t most, const VisitTile& visit);
 
+/// Makes `count` elements from their components, each of which comes as a dense plane.
+void interleave(std::byte* to, const std::byte* planes, const ElementType& element,
+                std::int64_t count);
+
 /// Assigns one array in host memory to another of the same shape.
 void copy_on_host(const StridedArray& to, const StridedArray& from);
 
