@@ -7,8 +7,8 @@ target_link_libraries(bench_host PRIVATE CLI11::CLI11 MPI::MPI_CXX)
 haloark_warnings(bench_host)
 
 haloark_program(haloark-bench balance.cpp blocks.cpp cell_walk.cpp files.cpp ghost_particles.cpp halo.cpp halves.cpp levels.cpp
-                main.cpp many_blocks.cpp migration.cpp objects.cpp pack.cpp scatter.cpp solo_floor.cpp solo_walk.cpp sort.cpp walk.cpp
-                $<TARGET_OBJECTS:bench_host>)
+                main.cpp many_blocks.cpp migration.cpp objects.cpp openpmd_series.cpp pack.cpp scatter.cpp solo_floor.cpp
+                solo_walk.cpp sort.cpp walk.cpp $<TARGET_OBJECTS:bench_host>)
 foreach(name IN ITEMS hdf5 adios2)
   if(haloark_${name}_library)
     string(TOUPPER "HALOARK_BENCH_${name}" macro)

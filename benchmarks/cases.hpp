@@ -22,6 +22,7 @@ void add_block_cases(std::vector<Case>& cases);
 void add_level_cases(std::vector<Case>& cases);
 void add_many_block_cases(std::vector<Case>& cases, const Options& options);
 void add_file_cases(std::vector<Case>& cases, const Options& options);
+void add_series_cases(std::vector<Case>& cases, const Options& options);
 void add_planning_cases(std::vector<Case>& cases);
 void add_checkpoint_planning_cases(std::vector<Case>& cases, const Options& options);
 

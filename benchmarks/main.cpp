@@ -43,6 +43,9 @@ bool run(int argc, char** argv, bool speak) {
   add_level_cases(cases);
   add_many_block_cases(cases, *options);
   add_file_cases(cases, *options);
+#ifdef HALOARK_BENCH_HDF5
+  add_series_cases(cases, *options);
+#endif
   add_planning_cases(cases);
   add_checkpoint_planning_cases(cases, *options);
   return run_cases(cases, *options);

@@ -7,11 +7,11 @@ class Haloark(CMakePackage):
     """Halo exchange, particle migration and parallel checkpoints for Kokkos and MPI."""
 
     # haloark has no public address, so build from a checkout with `spack develop`.
-    version("0.1.0")
+    version("0.2.0")
 
     variant("shared", default=True, description="Build shared libraries")
     variant("programs", default=True, description="Build the command, mini-apps and benchmark")
-    variant("hdf5", default=True, description="openPMD and OpenFPM files in HDF5")
+    variant("hdf5", default=True, description="openPMD, OpenFPM and VTKHDF files")
     variant("adios2", default=False, description="openPMD and SPECFEM files in ADIOS")
     variant("blosc", default=False, description="Compressed checkpoints")
 

@@ -65,8 +65,7 @@ class Convert(Test):
             result = drive("LoadsEveryKind", copy, ranks=2)
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertEqual(self.inspect(copy)["f/5"]["sum"], 6 * sum(range(36)))
-        result = self.succeed(HALOARK, "convert", copy, self.folder / "pmd.h5")
-        self.assertRegex(result.stdout, "left out: f.*gaps")
+        self.succeed(HALOARK, "compare", copy, self.convert(copy, "pmd.h5"), "--records", "f")
 
     def test_times_and_domains_mean_the_same_in_openpmd(self):
         self.assertEqual(drive("SavesRecordsOfTwoTimes", self.saved, ranks=2).returncode, 0)

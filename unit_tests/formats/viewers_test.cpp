@@ -2,6 +2,7 @@
 #include "haloark/checkpoint/reader.hpp"
 #include "haloark/formats/openpmd.hpp"
 #include "haloark/formats/vtkhdf.hpp"
+#include "support/file_shim.hpp"
 #include "support/formats.hpp"
 
 namespace {
@@ -175,7 +176,7 @@ TEST(Driven, SavesForViewers) {
     save_each_kind<3>(folder, extension);
     save_runs<2>(folder, extension);
     save_runs<3>(folder, extension);
-    if (extension.starts_with(".bp")) save_runs<2>(folder, extension, /*variable_based=*/true);
+    if (extension == ".bp") save_runs<2>(folder, extension, /*variable_based=*/true);
   }
 }
 
@@ -225,7 +226,7 @@ TEST_P(FormatSeries, ComponentsThatCannotShareARecordAreRefused) {
 
 TEST_P(FormatSeries, EachAppendedIterationLoadsBack) {
   for (const bool variable_based : {false, true}) {
-    if (variable_based && GetParam() == ".h5") continue;
+    if (variable_based && GetParam() != ".bp") continue;
     save_runs<2>(folder / "", GetParam(), variable_based);
     const std::string ending = (variable_based ? "_steps" : "") + GetParam();
     for (const int step : {2, 0, 1}) {
@@ -263,12 +264,32 @@ TEST_P(FormatSeries, ARefusedAppendLeavesTheSeries) {
   save(OpenPmd{.iteration = 1, .append = true}, numbered_species<2>("e", 2));
   EXPECT_REFUSED(save(OpenPmd{.iteration = 3, .append = true}, u), "has iteration 3 already");
   EXPECT_REFUSED(save(OpenPmd{.iteration = 4, .append = true, .variable_based = true}, u),
-                 GetParam() == ".h5" ? "ADIOS" : "iterationEncoding");
+                 GetParam() == ".bp" ? "iterationEncoding" : "BP5");
   EXPECT_REFUSED(save(OpenPmd{.iteration = 4, .append = true}, fields.add("no good")), "no good");
   EXPECT_EQ(iterations(), (Extents{1, 3}));
   EXPECT_EQ(folder.names(), Names{"run" + GetParam()});
   save(OpenPmd{.iteration = 4}, u);
   EXPECT_EQ(iterations(), Extents{4});
+}
+
+TEST_P(FormatSeries, OneRankListsTheFilesAndOnlyThoseThatAreWanted) {
+  const Path pattern = folder / ("step_%03T" + GetParam());
+  for (int step = 0; step < 4; ++step)
+    haloark::save(exec(), MPI_COMM_WORLD, pattern, OpenPmd{.iteration = step},
+                  numbered_species<1>("e", step));
+  const auto steps_opened_by = [&](const OpenPmd& format) {
+    std::set<char> steps;
+    const FileFaults spy([&](FileCall call, const std::string& file, std::size_t /*bytes*/) {
+      if (const auto at = file.find("step_00"); call == FileCall::open && at != std::string::npos)
+        steps.insert(file[at + 7]);
+      return Fate{};
+    });
+    const haloark::Reader reader(MPI_COMM_WORLD, folder / ("step_%T" + GetParam()), format);
+    EXPECT_EQ(reader.counts("2/particles/e").back(), 2 * (ranks() - 1));
+    return std::string(steps.begin(), steps.end());
+  };
+  EXPECT_EQ(steps_opened_by({}), rank() == 0 ? "0123" : "");
+  EXPECT_EQ(steps_opened_by({.iteration = 2}), rank() == 0 ? "2" : "");
 }
 
 TEST(FormatVtkHdf, RefusesWhatItCannotShowTruly) {

@@ -78,7 +78,7 @@ class OpenPmd(Test):
 
     def test_appended_iterations(self):
         self.assertEqual(pmd.validator_errors(saved("3d_run.h5")), "")
-        for ending in EXTENSIONS + ["_steps.bp", "_steps.bp4"] * HAS_ADIOS2:
+        for ending in EXTENSIONS + ["_steps.bp"] * HAS_ADIOS2:
             with self.subTest(ending):
                 series = pmd.view(saved(f"2d_run{ending}"))
                 self.assertEqual(series.t.tolist(), [0, 0.5, 1])

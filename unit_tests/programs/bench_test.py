@@ -5,7 +5,7 @@ import os
 import sys
 import unittest
 
-from harness import BUILD, IS_SERIAL, ROOT, Test, run
+from harness import BUILD, IS_SERIAL, ROOT, Test, needs_hdf5, run
 
 BENCH = BUILD / "bin/haloark-bench"
 COMPARE = [sys.executable, ROOT / "scripts/compare_builds.py"]
@@ -39,6 +39,10 @@ class Bench(Test):
         result = self.succeed("/usr/bin/time", "--format=%M", BENCH, *flags, ranks=1)
         self.assertEqual(result.stdout.count("all results are right"), 4)
         self.assertLess(int(result.stderr.split()[-1]), 128 * 1024)
+
+    @needs_hdf5
+    def test_an_iteration_of_a_series_is_right(self):
+        self.assert_right(["series_files_10", "series_groups_10"], ranks=2)
 
     def test_a_case_can_be_scaled(self):
         result = self.succeed(BENCH, "--check", "--filter", "mig_1e4", "--scale", 10, ranks=2)

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
@@ -42,6 +44,10 @@ def read(path):
 def view(path, backend="openpmd-api"):
     from openpmd_viewer import OpenPMDTimeSeries
 
+    if path.is_dir():  # the viewer takes the folder that a BP file is alone in
+        folder = Path(tempfile.mkdtemp(dir=path.parent))
+        (folder / f"series{path.suffix}").symlink_to(path)
+        path = folder
     return OpenPMDTimeSeries(str(path), backend=backend, check_all_files=True)
 
 

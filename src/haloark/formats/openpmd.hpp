@@ -60,7 +60,7 @@ struct OpenPmd {
   /// Adds the iteration to the series at the path, if there is one, instead of replacing that. An
   /// iteration that it has already is an Error.
   bool append = false;
-  /// Makes a new series in ADIOS variable-based, with a step for each iteration. Otherwise it is
+  /// Makes a new series in BP5 variable-based, with a step for each iteration. Otherwise it is
   /// group-based, or with `%T` file-based.
   bool variable_based = false;
 };

@@ -102,6 +102,7 @@ class AdiosReader final : public ContainerReader {
     guarded("", [&] {
       adios_.RemoveIO("steps");
       io = declare("steps");
+      io.SetParameter("StreamReader", "On");  // or BP4 shows the last attributes in every step
       engine = io.Open(file(), adios2::Mode::Read);
     });
     const auto close = [](adios2::Engine* open) { failure_of([&] { open->Close(); }); };

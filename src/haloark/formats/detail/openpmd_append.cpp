@@ -7,8 +7,8 @@
 namespace haloark::detail {
 namespace {
 
-/// Tells openPMD-api that attributes change from step to step, and which groups this one has.
-void add_group_table(Tree& tree, std::uint64_t step) {
+/// Tells openPMD-api which groups this step has, and whether attributes change from step to step.
+void add_group_table(Tree& tree, std::uint64_t step, bool attributes_change) {
   std::vector<std::string> groups;
   for (const auto& [path, node] : tree.nodes()) {
     if (!node.shape && is_within(path, "/data")) groups.push_back(group_table + path);
@@ -17,6 +17,7 @@ void add_group_table(Tree& tree, std::uint64_t step) {
   for (const std::string& path : groups)
     tree[path.substr(0, path.rfind('/'))].attributes[path.substr(path.rfind('/') + 1)] =
         Datum::number(step);
+  if (!attributes_change) return;
   tree["/__openPMD_internal"].attributes = {
       {"openPMD2_adios2_schema", Datum::number(std::uint64_t{20230526})},
       {"useModifiableAttributes", Datum::number(std::uint8_t{1})},
@@ -51,6 +52,7 @@ bool is_variable_based(const Communicator& comm, const EarlierFile& earlier) {
 void fit_to_series(OpenPmdLayout& layout, const EarlierFile& earlier) {
   Tree& tree = layout.tree;
   const bool has_steps = tree[""].text("iterationEncoding") == "variableBased";
+  bool has_table = has_steps;
   std::uint64_t steps = 0;
   const auto check_new = [&](std::int64_t number) {
     if (layout.iterations.contains(number))
@@ -63,13 +65,16 @@ void fit_to_series(OpenPmdLayout& layout, const EarlierFile& earlier) {
     Tree found;
     container->list("", ContainerReader::Depth::node, found);
     fit_root(tree[""], found[""], earlier.path());
-    if (has_steps) {
+    container->list(group_table, ContainerReader::Depth::node, found);
+    has_table |= found.find(group_table) != nullptr;
+    if (has_table) {
       container->for_each_step([&](Tree& step) {
-        check_new(static_cast<std::int64_t>(step["/data"].number("snapshot", steps++)));
+        if (has_steps)
+          check_new(static_cast<std::int64_t>(step["/data"].number("snapshot", steps)));
+        ++steps;
       });
-    } else {
-      container->list("/data", ContainerReader::Depth::names, found);
     }
+    if (!has_steps) container->list("/data", ContainerReader::Depth::names, found);
     for (const std::string& name : found.children("/data")) {
       check_new(parse_iteration(name).value_or(-1));
       for (const std::string section : {"meshes", "particles"}) {
@@ -78,7 +83,9 @@ void fit_to_series(OpenPmdLayout& layout, const EarlierFile& earlier) {
       }
     }
   }
-  if (has_steps) add_group_table(tree, steps);
+  if (!has_table) return;
+  tree["/data"].attributes["snapshot"] = Datum::number<std::uint64_t>(layout.iteration);
+  add_group_table(tree, steps, has_steps);
 }
 
 }  // namespace haloark::detail

@@ -119,10 +119,11 @@ class Builder {
     const bool is_file_based = is_pattern(path);
     if (is_file_based && iterations_.size() > 1)
       fail(path, " names one file for each iteration, and there are several");
-    if (format_.variable_based &&
-        (is_file_based || path.extension() == ".h5" || iterations_.size() > 1))
+    // openPMD-api misreads attributes that change in BP4.
+    if (format_.variable_based && (is_file_based || path.extension() == ".h5" ||
+                                   path.extension() == ".bp4" || iterations_.size() > 1))
       fail("cannot save ", path,
-           ": a variable-based series is one ADIOS file, and takes one iteration at a time");
+           ": a variable-based series is one BP5 file, and takes one iteration at a time");
     const std::string base = format_.variable_based ? "/data" : "/data/%T/";
     const char* const encoding = format_.variable_based ? "variableBased" : "groupBased";
     auto& root = tree_[""].attributes;
@@ -155,7 +156,7 @@ class Builder {
     if (entry.metadata.contains("time") && !timed_.insert(number).second) return;
     iterations_.insert(number);
     auto& attributes = tree_[iteration_path(number, format_)].attributes;
-    if (format_.variable_based) attributes["snapshot"] = Datum::number<std::uint64_t>(number);
+
     attributes["time"] = Datum::number(known_number(entry, "time", format_.time));
     attributes["dt"] = Datum::number(known_number(entry, "dt", format_.dt));
     attributes["timeUnitSI"] =
@@ -425,6 +426,7 @@ class Builder {
     for (const char* list :
          {"/particlePatches/numParticles", "/particlePatches/numParticlesOffset"}) {
       add_list(path + list, element_type<std::uint64_t>(), Datum::number(1.0));
+      tree_[path + list].attributes["unitDimension"] = Datum::list(Numbers(7));
     }
   }
 
