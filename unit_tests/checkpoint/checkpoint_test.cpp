@@ -247,8 +247,8 @@ TEST_F(Checkpoint, LongRowsComeBackBetweenTheirGhosts) {
         haloark::Decomposition<3>::uniform(MPI_COMM_WORLD, cells, haloark::bounded, {0, 1, 1});
     save(field("rho", grid, NumberedField<double, 3>(grid, grid.owned(), layout).array));
     const NumberedField<double, 3> rho(grid,
-                                       {grid.owned().lo - Index3{1, 2, cells[2] > 1},
-                                        grid.owned().hi + Index3{1, 2, cells[2] > 1}},
+                                       {grid.owned().lo - Index3{1, 2, cells[2] > 1 ? 1 : 0},
+                                        grid.owned().hi + Index3{1, 2, cells[2] > 1 ? 1 : 0}},
                                        layout);
     rho.array.assign(std::vector<double>(rho.filled.size(), sentinel));
     load(field("rho", grid, rho.array));

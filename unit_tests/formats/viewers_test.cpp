@@ -147,7 +147,8 @@ void save_runs(const Path& folder, const std::string& extension, bool variable_b
   for (int step = 0; step < 3; ++step) {
     const auto add = [&](const std::string& name, const std::vector<haloark::Record>& records) {
       const Path path =
-          folder / (std::to_string(Dim) + name + (variable_based ? "_steps" : "") + extension);
+          folder /
+          std::to_string(Dim).append(name).append(variable_based ? "_steps" : "").append(extension);
       extension == ".vtkhdf" ? haloark::save(exec(), MPI_COMM_WORLD, path,
                                              VtkHdf{.time = step / 2.0, .append = true}, records)
                              : haloark::save(exec(), MPI_COMM_WORLD, path,

@@ -67,7 +67,8 @@ CheckpointWriter::CheckpointWriter(const Communicator& comm, const SaveTarget& t
   comm.agree(failure_of([&] { check_options(format, catalogue_.writers); }),
              fingerprint(0, format.parts, format.compress), "a checkpoint's `parts` or `compress`");
   // Ranks that share a part must tell each other their compressed lengths, which a thread cannot.
-  group_.emplace(comm, compresses_ && timing == Timing::background ? comm.size() : format.parts);
+  group_ = std::make_unique<PartGroup>(
+      comm, compresses_ && timing == Timing::background ? comm.size() : format.parts);
   plan(format, provider);
   gather_rows(sums_over_ranks(comm, plan_->counts()).before);
   create_files(target, format.hints);
@@ -75,8 +76,9 @@ CheckpointWriter::CheckpointWriter(const Communicator& comm, const SaveTarget& t
 
 void CheckpointWriter::plan(const Checkpoint& format, DataProvider& provider) {
   const auto [first, end] = provider.writers_of(comm_);
-  comm_.run_collectively(
-      [&, first = first, end = end] { plan_.emplace(provider, first, end, format.piece_bytes); });
+  comm_.run_collectively([&, first = first, end = end] {
+    plan_ = std::make_unique<SavePlan>(provider, first, end, format.piece_bytes);
+  });
   std::vector<std::uint64_t> hashes = plan_->count_hashes();
   reduce(comm_, hashes, MPI_SUM);
   assign_lists(catalogue_, hashes);
@@ -97,7 +99,7 @@ void CheckpointWriter::plan(const Checkpoint& format, DataProvider& provider) {
         .json_checksum = checksum(json_)};
   });
   comm_.broadcast(std::as_writable_bytes(std::span(&fields_, 1)), 0);
-  layout_.emplace(catalogue_, fields_.json_bytes);
+  layout_ = std::make_unique<IndexLayout>(catalogue_, fields_.json_bytes);
 
   // Each rank has one extent, after those of the part's lower ranks. Compressed pieces come later.
   const std::uint64_t own = plan_->table_bytes() + (compresses_ ? 0 : bytes());

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,10 +60,10 @@ class CheckpointWriter {
 
   const Communicator& comm_;
   bool compresses_;
-  std::optional<PartGroup> group_;
-  std::optional<SavePlan> plan_;
+  std::unique_ptr<PartGroup> group_;
+  std::unique_ptr<SavePlan> plan_;
   Catalogue catalogue_;
-  std::optional<IndexLayout> layout_;
+  std::unique_ptr<IndexLayout> layout_;
   Format2Fields fields_;  // of this rank's part
   std::string json_;      // on rank 0
   /// On one rank of many, the rows of them all.

@@ -249,8 +249,8 @@ std::vector<std::uint64_t> Format2Reader::verify_share(int rank, int ranks) {
     tilings.emplace_back(rank == 0 ? stored.box() : Box3{});
   Tiling& files = tilings.emplace_back(Box3{});
   for_each_own(fields_.parts + 1, [&](std::int64_t number) {
-    const std::uint64_t start = number == 0 ? layout_.row_offset(fields_.writers) : header_bytes;
-    files.extend(extent_in(number, start, part(number)->bytes - start));
+    const std::uint64_t offset = number == 0 ? layout_.row_offset(fields_.writers) : header_bytes;
+    files.extend(extent_in(number, offset, part(number)->bytes - offset));
   });
   for (std::size_t grid = 0; grid < layout_.trees.size(); ++grid) {
     for (int level = 0; level < layout_.trees[grid].levels(); ++level) {

@@ -21,7 +21,7 @@ const char* irregularity_of(const Entry& entry) {
 /// A level with no block has no type.
 bool is_opaque(const Entry& entry, const Catalogue& catalogue) {
   return entry.element.number == Number::opaque &&
-         !(entry.has_gaps && catalogue.grids[entry.grid].blocks == 0);
+         (!entry.has_gaps || catalogue.grids[entry.grid].blocks > 0);
 }
 
 std::string unfit_species(const Entry& entry, const Catalogue& catalogue) {

@@ -227,18 +227,9 @@ class Builder {
     return (own + offset) * (own_unit / usual_unit) - usual;
   }
 
-  void add_record(std::size_t record, const Entry& entry) {
-    const Place place(entry, format_);
-    add_iteration(place.iteration, entry);
-    sections_.insert(section_for(entry));
-    const OpenPmd::Unit unit = unit_for(entry, place);
-    const bool is_split = parts_in(entry) > 1;
-    const Node* const earlier = tree_.find(place.path());
-    if (place.record == "particlePatches" ||
-        (earlier != nullptr && (earlier->attributes.contains("unitSI") || place.component.empty() ||
-                                tree_.find(place.path() + place.component) != nullptr))) {
-      fail("cannot save \"", entry.name, "\" as openPMD: the path ", place.path(), " is taken");
-    }
+  /// Those of its record, but for a mesh's grid.
+  std::map<std::string, Datum> attributes_of(const Entry& entry, const Place& place,
+                                             const OpenPmd::Unit& unit) const {
     std::map<std::string, Datum> common;
     common["unitDimension"] =
         Datum::list(known(entry, "unitDimension", {unit.dimension.begin(), unit.dimension.end()}));
@@ -255,25 +246,49 @@ class Builder {
       common["macroWeighted"] =
           Datum::number(std::uint32_t{known_number(entry, "macroWeighted", 0) != 0 ? 1U : 0U});
     }
+    return common;
+  }
 
+  /// What only haloark reads.
+  void add_extensions(std::size_t record, const Place& place, const std::string& suffix,
+                      Node& node) {
+    const Entry& entry = catalogue_.entries[record];
+    if (!entry.former_name.empty())
+      node.attributes[extension::name] = Datum::text(entry.former_name + suffix);
+    if (!entry.former_species.empty())
+      node.attributes[extension::species] = Datum::text(entry.former_species);
+    if (entry.is_filler) node.attributes[extension::filler] = Datum::number(std::int32_t{1});
+    if (entry.kind == RecordKind::array) note_ranges(record, place.iteration, node);
+    if (entry.has_gaps) note_boxes(record, place.iteration, entry, node);
+    // In a variable-based series an attribute lasts until it is replaced.
+    if (format_.variable_based && entry.kind == RecordKind::field && !entry.has_gaps)
+      node.attributes[extension::boxes] = Datum::text("");
+  }
+
+  void add_record(std::size_t record, const Entry& entry) {
+    const Place place(entry, format_);
+    add_iteration(place.iteration, entry);
+    sections_.insert(section_for(entry));
+    const OpenPmd::Unit unit = unit_for(entry, place);
+    const bool is_split = parts_in(entry) > 1;
+    const Node* const earlier = tree_.find(place.path());
+    if (place.record == "particlePatches" ||
+        (earlier != nullptr && (earlier->attributes.contains("unitSI") || place.component.empty() ||
+                                tree_.find(place.path() + place.component) != nullptr))) {
+      fail("cannot save \"", entry.name, "\" as openPMD: the path ", place.path(), " is taken");
+    }
+    std::map<std::string, Datum> common = attributes_of(entry, place, unit);
     for (std::int64_t component = 0; component < parts_in(entry); ++component) {
       const std::string suffix =
           is_split ? entry.component_name(component).substr(entry.name.size()) : "";
       const std::string path = concat(place.path(), place.component, suffix);
       Node& node = tree_[path];
       node.attributes["unitSI"] = Datum::number(known_number(entry, "unitSI", unit.si));
-      if (!entry.former_name.empty())
-        node.attributes[extension::name] = Datum::text(entry.former_name + suffix);
-      if (!entry.former_species.empty())
-        node.attributes[extension::species] = Datum::text(entry.former_species);
-      if (entry.is_filler) node.attributes[extension::filler] = Datum::number(std::int32_t{1});
-      if (entry.kind != RecordKind::particles) describe_mesh(entry, common, node);
-      if (entry.kind == RecordKind::array) note_ranges(record, place.iteration, node);
-      if (entry.kind != RecordKind::particles) meshes_[place.path()].emplace_back(path, &entry);
-      if (entry.has_gaps) note_boxes(record, place.iteration, entry, node);
-      // In a variable-based series an attribute lasts until it is replaced.
-      if (format_.variable_based && entry.kind == RecordKind::field && !entry.has_gaps)
-        node.attributes[extension::boxes] = Datum::text("");
+      add_extensions(record, place, suffix, node);
+      if (entry.kind != RecordKind::particles) {
+        describe_mesh(entry, common, node);
+        meshes_[place.path()].emplace_back(path, &entry);
+      }
       if (hold(entry, node))
         layout_.arrays.push_back(
             {path, record, is_split ? component : DataProvider::all_components});

@@ -18,9 +18,9 @@ using Iteration = OpenPmd::Iteration;
 class OpenPmdReader final : public FileReader {
  public:
   /// Collective. Rank 0 lists the iterations that are wanted, or else all.
-  OpenPmdReader(const Communicator& comm, const fs::path& path, const OpenPmd& format,
+  OpenPmdReader(const Communicator& comm, const fs::path& path, OpenPmd format,
                 std::span<const Record> wanted)
-      : FileReader(path), format_(format) {
+      : FileReader(path), format_(std::move(format)) {
     OpenPmdListing found;
     std::int64_t is_whole = 0;
     read_collectively(comm, [&] {
@@ -42,6 +42,7 @@ class OpenPmdReader final : public FileReader {
 
   std::vector<Iteration> iterations() const {
     std::vector<Iteration> all;
+    all.reserve(iterations_.size());
     for (const auto& [number, iteration] : iterations_) all.push_back(iteration);
     return all;
   }
@@ -204,6 +205,7 @@ class OpenPmdReader final : public FileReader {
   /// Its boxes become the blocks of one writer.
   static StoredGrid grid_of(const StoredComponent& component) {
     std::vector<Block> blocks;
+    blocks.reserve(component.boxes.size());
     for (int number = 0; const Box3& box : component.boxes) blocks.push_back({0, number++, box});
     return StoredGrid::of(std::make_shared<ListedPartition>(
         Grid{component.entry.axes(), component.entry.box().hi}, std::move(blocks)));

@@ -85,9 +85,9 @@ class Tree {
   std::map<std::string, Node> nodes_{{"", {}}};
 };
 
-/// Whether `path` is `outer`, or beneath it.
-inline bool is_within(const std::string& path, const std::string& outer) {
-  return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '/');
+/// Whether the path `inner` is `outer`, or beneath it.
+inline bool is_within(const std::string& inner, const std::string& outer) {
+  return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
 }
 
 /// Gives the path with one slash before each name, and none after.

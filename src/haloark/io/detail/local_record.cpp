@@ -218,7 +218,8 @@ struct Collector {
 
 void add_constants(const Record& species, std::vector<LocalRecord>& locals) {
   for (const auto& [attribute, type, bytes] : species.description().constants) {
-    LocalRecord& local = locals.emplace_back(LocalRecord(locals.back()));
+    locals.push_back(locals.back());
+    LocalRecord& local = locals.back();
     local.entry.name = species.name() + '/' + attribute;
     local.entry.element = type;
     local.entry.constant = bytes;
