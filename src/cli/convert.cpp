@@ -9,6 +9,8 @@
 #include "haloark/checkpoint/series.hpp"
 #include "haloark/comm/detail/collectives.hpp"
 #include "haloark/core/detail/fail.hpp"
+#include "haloark/io/detail/destination.hpp"
+#include "haloark/io/detail/replacement.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -56,13 +58,25 @@ void convert(const Communicator& comm, const Options& options) {
   check_flags(options, target, !steps.empty());
 
   Converted result;
-  if (steps.empty()) convert_file(comm, options, target, result);
-  for (const std::int64_t step : steps) {
-    Options one = options;
-    one.files[0] = run.path(step);
-    result.step_in_name = step;
-    convert_file(comm, one, target, result);
+  try {
+    if (steps.empty()) convert_file(comm, options, target, result);
+    for (const std::int64_t step : steps) {
+      Options one = options;
+      one.files[0] = run.path(step);
+      result.step_in_name = step;
+      convert_file(comm, one, target, result);
+    }
+  } catch (const Error&) {
+    if (result.steps > 0 && result.draft.empty())
+      std::cout << "steps written before the error: " << result.steps << '\n';
+    throw;
   }
+  comm.run_collectively([&] {
+    if (!result.draft_folder) return;
+    const fs::path out = destination_of(options.files[1]);
+    inherit_access(result.draft, out);
+    put_in_place(result.draft, out, Sync::yes);
+  });
   for (std::set<std::string> told; const std::string& loss : result.losses) {
     if (told.insert(loss).second) std::cout << "left out: " << printable(loss) << '\n';
   }

@@ -14,6 +14,7 @@
 #include "haloark/formats/specfem.hpp"
 #include "haloark/formats/vtkhdf.hpp"
 #include "haloark/io/detail/corrupt_file.hpp"
+#include "haloark/io/detail/destination.hpp"
 
 namespace haloark::cli {
 namespace {
@@ -69,11 +70,14 @@ class Converter {
     }
     for (std::size_t record = 0; record < entries.size(); ++record) {
       const Entry& entry = entries[record];
-      if (options.selects(entry.name) &&
-          (!entry.is_filler || target_ == Format::openpmd || target_ == Format::vtkhdf)) {
-        conversions_.push_back({record, adapted(entry)});
+      if (options.selects(entry.name) && (!entry.is_filler || target_ == Format::openpmd ||
+                                          (target_ == Format::vtkhdf && is_position(entry)))) {
+        conversions_.push_back({record, entry});
       }
     }
+    check_iteration();
+    restore_names();
+    for (Conversion& conversion : conversions_) conversion.entry = adapted(conversion.entry);
     drop_unfit();
     note_lost_descriptions();
   }
@@ -94,7 +98,10 @@ class Converter {
     }
     if (steps.empty()) steps[std::nullopt];
     if (target_ == Format::vtkhdf) complete_empty_species(steps);
-    std::vector<double> times;
+    const bool has_draft = result_.steps == 0 && (steps.size() > 1 || result_.step_in_name) &&
+                           !options_.append && !is_pattern(options_.files[1]);
+    if (has_draft) start_draft();
+    std::vector<std::optional<double>> times;
     for (const auto& [iteration, conversions] : steps) times.push_back(seconds_of(conversions));
     // Many writers leave every iteration's time at 0.
     const bool has_times = std::ranges::adjacent_find(times, std::greater_equal{}) == times.end();
@@ -107,7 +114,7 @@ class Converter {
 
  private:
   void write(const std::vector<Conversion>& conversions, std::optional<std::int64_t> iteration,
-             double seconds) {
+             std::optional<double> seconds) {
     using Cut = FileProvider::Cut;
     const Cut cut =
         target_ == Format::openfpm || target_ == Format::vtkhdf ? Cut::in_step : Cut::evenly;
@@ -123,9 +130,11 @@ class Converter {
       if (comm_.rank() == 0) check_destination(file, input_, options_.force || openpmd.append);
     });
     try {
+      const fs::path& out = result_.draft.empty() ? options_.files[1] : result_.draft;
       target_ == Format::vtkhdf
-          ? write_file(comm_, file, VtkHdf{.time = seconds, .append = openpmd.append}, provider)
-          : write(options_.files[1], provider, openpmd);
+          ? write_file(comm_, is_file_based ? file : out,
+                       VtkHdf{.time = seconds, .append = openpmd.append}, provider)
+          : write(out, provider, openpmd);
     } catch (const Error& error) {
       if (reduced(comm_, provider.met_damage() ? 1 : 0, MPI_MAX) == 1)
         throw CorruptFile(error.what());
@@ -136,14 +145,57 @@ class Converter {
     result_.how_to_read = how_to_read(provider.catalogue);
   }
 
+  void check_iteration() const {
+    for (const Conversion& conversion : conversions_) {
+      const auto full = parse_full_name(conversion.entry.name);
+      if (full && full->iteration != options_.iteration.value_or(full->iteration))
+        fail("--iteration numbers a checkpoint's records, and ", conversion.entry.name,
+             " has its number: to choose an iteration, give --records ", full->iteration);
+    }
+  }
+
+  /// Those that they had before they became openPMD, unless several iterations would then share
+  /// one.
+  void restore_names() {
+    if (target_ == Format::openpmd) return;
+    for (std::set<std::string> names; const auto& [record, entry] : conversions_) {
+      if (target_ != Format::vtkhdf && !entry.former_name.empty() &&
+          !names.insert(entry.former_name).second)
+        return;
+    }
+    for (auto& [record, entry] : conversions_) {
+      if (entry.former_name.empty()) continue;
+      entry.name = entry.former_name;
+      entry.species =
+          entry.name.starts_with(entry.former_species + '/') ? entry.former_species : "";
+    }
+  }
+
+  void start_draft() {
+    std::string draft;
+    comm_.run_collectively([&] {
+      if (comm_.rank() != 0) return;
+      if (!fs::exists(options_.files[1] / "md.idx")) check_names_a_file(options_.files[1]);
+      const fs::path& folder =
+          result_.draft_folder.emplace(destination_of(options_.files[1])).path();
+      fs::create_directory(folder);
+      inherit_access(folder, options_.files[1]);
+      draft = folder / options_.files[1].filename();
+    });
+    comm_.broadcast(draft, 0);
+    result_.draft = draft;
+  }
+
   bool is_series() const { return target_ == Format::openpmd || target_ == Format::vtkhdf; }
 
-  double seconds_of(const std::vector<Conversion>& conversions) const {
-    if (target_ != Format::vtkhdf) return 0;
+  std::optional<double> seconds_of(const std::vector<Conversion>& conversions) const {
+    if (target_ != Format::vtkhdf) return std::nullopt;
     for (const Conversion& conversion : conversions) {
-      if (const auto seconds = conversion.entry.seconds()) return *seconds;
+      if (const auto seconds = conversion.entry.seconds()) return seconds;
     }
-    return openpmd_options().time;
+    const bool has_step =
+        reader_.find("time") || reader_.find("step") || options_.iteration || result_.step_in_name;
+    return has_step ? std::optional(openpmd_options().time) : std::nullopt;
   }
 
   Entry adapted(Entry entry) {
@@ -153,12 +205,8 @@ class Converter {
       entry.has_gaps = false;
       entry.grid = Entry::no_grid;
     }
-    if (target_ != Format::openpmd && !entry.former_name.empty()) {
-      entry.name = entry.former_name;
-      entry.species =
-          entry.name.starts_with(entry.former_species + '/') ? entry.former_species : "";
-    } else if (target_ == Format::openpmd && input_.format != Format::openpmd &&
-               !parse_full_name(entry.name)) {
+    if (target_ == Format::openpmd && input_.format != Format::openpmd &&
+        !parse_full_name(entry.name)) {
       entry.former_name = entry.name;
       entry.former_species = entry.species;
     }
@@ -261,7 +309,7 @@ class Converter {
 
   OpenPmd openpmd_options() const {
     const auto step = static_cast<std::int64_t>(
-        std::max<Wide>(number_named("step").value_or(result_.step_in_name), 0));
+        std::max<Wide>(number_named("step").value_or(result_.step_in_name.value_or(0)), 0));
     const auto dt = static_cast<double>(number_named("dt").value_or(1));
     const std::int64_t iteration = options_.iteration.value_or(step);
     return {.iteration = iteration,

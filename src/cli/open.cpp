@@ -35,6 +35,10 @@ Format format_of(const fs::path& path, const Options& options) {
   if (is_pattern(path) && !fs::exists(path)) return Format::openpmd;
   if (FolderContents(path).has_parts) return Format::checkpoint;
   if (container_of(path) != Container::none) return format_in_container(path);
+  if (fs::is_directory(path))
+    fail(path,
+         " is a folder, and no checkpoint or BP file: name a file in it, or convert its series of "
+         "checkpoints");
   const std::string start = File(path, File::Mode::read, path).start(header_bytes);
   const auto name = parse_raw_name(path);
   const bool may_be_raw = name || !options.raw.cells.empty() || !options.layouts.empty();

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "haloark/core/detail/fail.hpp"
+
 namespace haloark::cli {
 namespace {
 
@@ -58,7 +60,11 @@ Pairs pair_columns(const Options& options, const Input& a, const Input& b) {
                         of_b.front().record == of_b.back().record;
   std::map<std::string, std::size_t> named;
   for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].name(), i);
-  for (std::size_t i = 0; i < of_b.size(); ++i) named.emplace(of_b[i].former_name(), i);
+  std::set<std::string> repeated;
+  for (std::size_t i = 0; i < of_b.size(); ++i) {
+    const auto [known, is_new] = named.emplace(of_b[i].former_name(), i);
+    if (!is_new && of_b[known->second].name() != known->first) repeated.insert(known->first);
+  }
 
   Pairs pairs;
   Options in_b = options;
@@ -66,6 +72,9 @@ Pairs pair_columns(const Options& options, const Input& a, const Input& b) {
   for (const Column& column : of_a) {
     auto found = named.find(by_place ? of_b[&column - of_a.data()].name() : column.name());
     if (found == named.end()) found = named.find(column.former_name());
+    if (found != named.end() && repeated.contains(found->first))
+      fail(b.reader->path(), " has \"", found->first,
+           "\" in several iterations: name that file first, and choose one with --records");
     if (found == named.end() || !taken.insert(found->second).second) {
       add_unpaired(column, 'A', *b.reader, pairs);
       continue;

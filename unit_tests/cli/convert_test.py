@@ -73,6 +73,31 @@ class Convert(Test):
         for other in (between, self.convert(between, "again.hark")):
             self.succeed(HALOARK, "compare", self.saved, other)
 
+    def test_a_series_is_converted_whole_or_not_at_all(self):
+        run_folder = self.folder / "run"
+        run_folder.mkdir()
+        steps = [
+            hark.write(run_folder / f"step-00000{step}.hark", {"u": np.full((4, 1), 1.0 * step)})
+            for step in (1, 2)
+        ]
+        series = self.convert(run_folder, "run.h5", ranks=2)
+        back = self.inspect(self.convert(series, "back.hark"))
+        self.assertEqual(
+            {name: back[name]["sum"] for name in back}, {"1/meshes/u": 4, "2/meshes/u": 8}
+        )
+        self.assert_refused(run(HALOARK, "compare", steps[1], series), "several iterations")
+        self.succeed(HALOARK, "compare", series, steps[1], "--records", 2)
+        self.assert_refused(
+            run(HALOARK, "convert", series, self.folder / "one.h5", "--iteration", 2), "--records"
+        )
+        for step in steps:
+            self.succeed(HALOARK, "convert", step, self.folder / "run.vtkhdf", "--append")
+
+        before = series.read_bytes(), sorted(self.folder.iterdir())
+        steps[1].write_bytes(steps[1].read_bytes()[:-1])
+        self.assert_exits(1, HALOARK, "convert", run_folder, series, "--force", ranks=2)
+        self.assertEqual((series.read_bytes(), sorted(self.folder.iterdir())), before)
+
     def test_a_format_takes_what_it_can_hold(self):
         result = self.succeed(
             HALOARK, "convert", self.saved, self.folder / "fpm.h5", "--to", "openfpm"

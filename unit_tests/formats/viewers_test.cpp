@@ -289,6 +289,9 @@ TEST_P(FormatSeries, OneRankListsTheFilesAndOnlyThoseThatAreWanted) {
     EXPECT_EQ(reader.counts("2/particles/e").back(), 2 * (ranks() - 1));
     return std::string(steps.begin(), steps.end());
   };
+  EXPECT_REFUSED(
+      haloark::save(exec(), MPI_COMM_WORLD, pattern, OpenPmd{.iteration = 2, .append = true}),
+      "has iteration 2 already");
   EXPECT_EQ(steps_opened_by({}), rank() == 0 ? "0123" : "");
   EXPECT_EQ(steps_opened_by({.iteration = 2}), rank() == 0 ? "2" : "");
 }

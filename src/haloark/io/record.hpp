@@ -48,7 +48,8 @@ class Record {
   [[nodiscard]] Record with_unit(const std::string& attribute, const Unit& unit) const;
 
   /// The same species, with an attribute that has one value for all its particles, such as their
-  /// mass. openPMD stores that once, and other formats for each particle. `load` ignores it.
+  /// mass. openPMD stores that once, and other formats for each particle. The value is copied, and
+  /// `load` ignores it.
   template <class Number>
     requires std::is_arithmetic_v<Number>
   [[nodiscard]] Record with_constant(const std::string& attribute, Number value) const {

@@ -137,29 +137,48 @@ Hdf5Id open_to_change(const std::filesystem::path& path) {
   return Hdf5Id(H5Fopen(path.c_str(), H5F_ACC_RDWR, serial_access()));
 }
 
+/// The file's own tables lead to the new nodes only once those are written, so a kill leaves no
+/// link to nothing.
+void lay_out_aside(const std::filesystem::path& file, const Tree& tree) {
+  Hdf5Id handle = open_to_change(file);
+  Hdf5Id aside(H5Gcreate_anon(handle, H5P_DEFAULT, H5P_DEFAULT));
+  for (const auto& [path, node] : tree.nodes()) {
+    if (!node.grows && !path.empty()) {
+      create(aside, '.' + path, node);
+    } else if (node.shape && node.takes_over) {
+      copy_to_first_row(open_object(handle, path),
+                        create_dataset(aside, '.' + path, node, *node.shape), node, *node.shape);
+    } else if (node.shape && !node.last_rows) {
+      checked(H5Dset_extent(open_object(handle, path), sizes(*node.shape).data()));
+    }
+  }
+  checked(H5Fflush(handle, H5F_SCOPE_LOCAL));
+  // A kill may have left one whose nodes are linked twice, so they are never freed.
+  if (exists(handle, unfinished)) {
+    checked(H5Oincr_refcount(open_object(handle, unfinished)));
+    checked(H5Ldelete(handle, unfinished, H5P_DEFAULT));
+  }
+  checked(H5Olink(aside, handle, unfinished, H5P_DEFAULT, H5P_DEFAULT));
+  aside.close();
+  handle.close();
+}
+
 }  // namespace
 
 std::string place_of(const std::string& path, const Node& node, Writing writing) {
   return writing == Writing::anew || (node.grows && !node.takes_over) ? path : unfinished + path;
 }
 
+void claim_whole_length(const std::filesystem::path& file) {
+  Hdf5Id handle = open_to_change(file);
+  checked(H5Fincrement_filesize(handle, 0));
+  handle.close();
+}
+
 void lay_out(const std::filesystem::path& file, const Tree& tree, Writing writing) {
-  const bool is_new = writing == Writing::anew;
-  Hdf5Id handle = is_new
-                      ? Hdf5Id(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, serial_access()))
-                      : open_to_change(file);
-  if (exists(handle, unfinished)) checked(H5Ldelete(handle, unfinished, H5P_DEFAULT));
-  for (const auto& [path, node] : tree.nodes()) {
-    if (is_new || !node.grows) {
-      create(handle, place_of(path, node, writing), node);
-    } else if (node.shape && node.takes_over) {
-      copy_to_first_row(open_object(handle, path),
-                        create_dataset(handle, place_of(path, node, writing), node, *node.shape),
-                        node, *node.shape);
-    } else if (node.shape && !node.last_rows) {
-      checked(H5Dset_extent(open_object(handle, path), sizes(*node.shape).data()));
-    }
-  }
+  if (writing == Writing::appending) return lay_out_aside(file, tree);
+  Hdf5Id handle(H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, serial_access()));
+  for (const auto& [path, node] : tree.nodes()) create(handle, path, node);
   handle.close();
 }
 
@@ -179,6 +198,7 @@ void publish(const std::filesystem::path& file, const Tree& tree) {
       describe(open_object(handle, path), node);
     }
   }
+  checked(H5Fflush(handle, H5F_SCOPE_LOCAL));
   checked(H5Ldelete(handle, unfinished, H5P_DEFAULT));
   handle.close();
 }

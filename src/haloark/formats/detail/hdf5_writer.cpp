@@ -31,6 +31,7 @@ class Hdf5Writer final : public ContainerWriter {
       info.emplace(hints);
       name_ = std::make_unique<MpiFileName>(written_path());
       if (ranks.rank() != 0) return;
+      if (!fresh_) guarded([&] { claim_whole_length(path); });
       make_room();
       guarded([&] { lay_out(written_path(), tree, writing); });
       output().reserve(output().size());

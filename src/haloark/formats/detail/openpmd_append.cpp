@@ -27,9 +27,15 @@ void add_group_table(Tree& tree, std::uint64_t step, bool attributes_change) {
 /// The root keeps what it has.
 void fit_root(Node& own, const Node& root, const std::filesystem::path& path) {
   if (!root.text("openPMD").starts_with("1."))
-    fail("cannot append to ", path, ": it is no series of openPMD 1");
+    fail("cannot append to ", path, ": it is ",
+         root.text("openPMD").empty()
+             ? "not openPMD"
+             : "openPMD " + root.text("openPMD") + ", and haloark writes version 1");
+  const auto meaning = [](const std::string& text) {
+    return clean_path(text.substr(0, text.find("%T")));
+  };
   for (const char* key : {"iterationEncoding", "basePath", "meshesPath", "particlesPath"}) {
-    if (root.attributes.contains(key) && clean_path(root.text(key)) != clean_path(own.text(key)))
+    if (root.attributes.contains(key) && meaning(root.text(key)) != meaning(own.text(key)))
       fail("cannot append to ", path, ": its ", key, " is \"", root.text(key), "\", not \"",
            own.text(key), '"');
   }

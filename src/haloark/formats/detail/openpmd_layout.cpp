@@ -117,13 +117,12 @@ class Builder {
 
   void describe_file(const std::filesystem::path& path, const std::string& date) {
     const bool is_file_based = is_pattern(path);
-    if (is_file_based && iterations_.size() > 1)
-      fail(path, " names one file for each iteration, and there are several");
+    if ((is_file_based || format_.variable_based) && iterations_.size() > 1)
+      fail(path, " takes one iteration at a time, and there are several");
     // openPMD-api misreads attributes that change in BP4.
-    if (format_.variable_based && (is_file_based || path.extension() == ".h5" ||
-                                   path.extension() == ".bp4" || iterations_.size() > 1))
-      fail("cannot save ", path,
-           ": a variable-based series is one BP5 file, and takes one iteration at a time");
+    if (format_.variable_based &&
+        (is_file_based || path.extension() == ".h5" || path.extension() == ".bp4"))
+      fail("cannot save ", path, ": a variable-based series is one file that ends in .bp or .bp5");
     const std::string base = format_.variable_based ? "/data" : "/data/%T/";
     const char* const encoding = format_.variable_based ? "variableBased" : "groupBased";
     auto& root = tree_[""].attributes;

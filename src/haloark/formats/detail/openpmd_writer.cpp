@@ -177,7 +177,11 @@ void write_file(const Communicator& comm, const std::filesystem::path& path, con
   std::unique_ptr<OpenPmdLayout> layout;
   comm.run_collectively([&] {
     layout = std::make_unique<OpenPmdLayout>(provider.catalogue, chosen, path, date_now());
-    if (comm.rank() == 0) fit_to_series(*layout, earlier);
+    if (comm.rank() != 0) return;
+    fit_to_series(*layout, earlier);
+    if (format.append && is_pattern(path) &&
+        std::filesystem::exists(path_for(path, layout->iteration)))
+      fail("cannot append to ", path, ": it has iteration ", layout->iteration, " already");
   });
 
   const std::filesystem::path file = path_for(path, layout->iteration);

@@ -189,7 +189,8 @@ std::vector<std::int64_t> VtkHdfLayout::rows_in(ContainerReader& earlier,
   for (const auto& [path, node] : tree.nodes()) {
     const std::string difference = difference_of(node, found.find(path));
     if (!difference.empty())
-      refuse("in this step ", path, ' ', difference, "; save such steps to files of their own");
+      refuse("this step has other records or grids than the earlier ones, so that ", path, ' ',
+             difference, "; save such steps to files of their own");
     if (!node.link.empty()) found.erase(path);
   }
   for (const auto& [path, node] : found.nodes()) {

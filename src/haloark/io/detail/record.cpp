@@ -93,6 +93,9 @@ Record Record::with_constant(detail::Constant constant) const {
   if (species == nullptr || species->kind != RecordKind::particles)
     detail::fail("a constant is given for \"", name_, "\", which is no species");
   if (constant.attribute.empty()) detail::fail("a constant of \"", name_, "\" has no name");
+  if (constant.attribute == "position" || constant.attribute == "positionOffset")
+    detail::fail("a constant is one number, so name its axis, as in \"", constant.attribute,
+                 "/x\"");
   Record record = *this;
   record.description_.constants.push_back(std::move(constant));
   return record;
