@@ -59,7 +59,11 @@ class Compare(Test):
 class NotCompared(Compare):
     def test_a_record_that_one_file_hides_is_no_difference(self):
         far = h5py.ExternalLink("other.h5", "/far")
-        for name, value in (("meshes/rho", RHO + 0j), ("meshes/rho", far), ("meshes", far)):
+        for name, value in (
+            ("meshes/rho", np.zeros((1, 1, 1, 1))),
+            ("meshes/rho", far),
+            ("meshes", far),
+        ):
             self.assertIn("NOT COMPARED", self.compare_changed(2, replacing({name: value})))
         files = self.folder / "a.h5", self.folder / "b.h5"
         self.assert_exits(2, HALOARK, "compare", *files, "--records", "7/meshes/rho")
@@ -70,7 +74,7 @@ class NotCompared(Compare):
             self.assertIn("NOT COMPARED", self.compare_changed(2, replacing({name: value})))
 
     def test_a_difference_elsewhere_is_still_one(self):
-        change = replacing({"meshes/rho": RHO + 0j, "particles/e/position/x": -RHO})
+        change = replacing({"meshes/rho": np.zeros((1, 1, 1, 1)), "particles/e/position/x": -RHO})
         self.assertRegex(self.compare_changed(1, change), "7/meshes/rho +NOT COMPARED")
 
     def test_files_in_which_nothing_is_found_do_not_agree(self):
