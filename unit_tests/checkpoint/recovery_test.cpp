@@ -102,6 +102,15 @@ TEST_P(Recovery, APlainPathIsRecoveredWhenAsked) {
   EXPECT_EQ(folder.names(), Names{"state.hark"});
 }
 
+TEST_P(Recovery, SavesThatAreNeverNamedDoNotPileUpAtAPlainPath) {
+  for (int step = 1; step <= 6; ++step) {
+    save_to_path_and_throw(step, /*fails=*/step > 3);
+    EXPECT_LE(folder.names().size(), 2);
+  }
+  EXPECT_TRUE(haloark::recover(MPI_COMM_WORLD, path));
+  EXPECT_EQ(step_in(path), 3);
+}
+
 TEST_P(Recovery, NeverReplacesALaterSave) {
   const auto run = [&] {
     haloark::BackgroundSaver saver(MPI_COMM_WORLD, GetParam().format());

@@ -71,12 +71,13 @@ CheckpointWriter::CheckpointWriter(const Communicator& comm, const SaveTarget& t
       comm, compresses_ && timing == Timing::background ? comm.size() : format.parts);
   plan(format, provider);
   gather_rows(sums_over_ranks(comm, plan_->counts()).before);
+  thin_leftovers(comm, target.path, target.predecessor);
   create_files(target, format.hints);
 }
 
 void CheckpointWriter::plan(const Checkpoint& format, DataProvider& provider) {
-  const auto [first, end] = provider.writers_of(comm_);
-  comm_.run_collectively([&, first = first, end = end] {
+  comm_.run_collectively([&] {
+    const auto [first, end] = provider.writers_of(comm_);
     plan_ = std::make_unique<SavePlan>(provider, first, end, format.piece_bytes);
   });
   std::vector<std::uint64_t> hashes = plan_->count_hashes();

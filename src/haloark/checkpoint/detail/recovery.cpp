@@ -113,6 +113,22 @@ bool recover_path(const Communicator& comm, const fs::path& path) {
   return false;
 }
 
+void thin_leftovers(const Communicator& comm, const fs::path& path, const fs::path& predecessor) {
+  std::vector<UnfinishedSave> saves;
+  // The save itself says what is wrong with its path.
+  if (comm.rank() == 0) failure_of([&] { saves = unfinished_saves(past_links(path)); });
+  for (bool has_whole = false; first_says(comm, !saves.empty());) {
+    const UnfinishedSave save = saves.empty() ? UnfinishedSave{} : saves.back();
+    Leftover found = Leftover::in_use;  // as is one that cannot be read
+    if (!has_whole) failure_of([&] { found = judge_leftover(comm, save.temporary, [] {}); });
+    if (comm.rank() == 0 && (has_whole || found == Leftover::broken))
+      failure_of([&] { clear_if_dead(save.temporary); });
+    has_whole = first_says(comm, has_whole || (comm.rank() == 0 && found == Leftover::whole &&
+                                               !is_outdated(save, predecessor)));
+    if (!saves.empty()) saves.pop_back();
+  }
+}
+
 void adopt_leftover(const fs::path& temporary, const fs::path& path) {
   check_replaceable(path);
   put_in_place(temporary, destination_of(path), Sync::yes);

@@ -27,6 +27,11 @@ enum class Leftover : std::uint8_t {
 Leftover judge_leftover(const Communicator& comm, const std::filesystem::path& temporary,
                         const std::function<void()>& adopt);
 
+/// Collective. Of what killed saves to `path` have left, it keeps only the newest that is whole. So
+/// jobs that all die in their first save do not fill the disk.
+void thin_leftovers(const Communicator& comm, const std::filesystem::path& path,
+                    const std::filesystem::path& predecessor);
+
 /// Gives a whole leftover its name, and prints that.
 void adopt_leftover(const std::filesystem::path& temporary, const std::filesystem::path& path);
 

@@ -69,16 +69,6 @@ ChooseStems only(const fs::path& path) {
   return [own = stem_of(path.filename())](const std::string& stem) { return stem == own; };
 }
 
-void clear_if_dead(const fs::path& partial) {
-  const LockFile lock(lock_of(partial), partial);
-  if (lock.lock() == File::Lock::held_by_another) return;
-  // Without locks, only its age tells whether a file is abandoned.
-  if (lock.lock() == File::Lock::taken ||
-      fs::file_time_type::clock::now() - fs::last_write_time(partial) > std::chrono::hours(1)) {
-    fs::remove_all(partial);
-  }
-}
-
 }  // namespace
 
 fs::path lock_of(fs::path temporary) { return temporary += lock_mark; }
@@ -135,6 +125,16 @@ std::vector<UnfinishedSave> unfinished_saves(const fs::path& folder, const Choos
 
 std::vector<UnfinishedSave> unfinished_saves(const fs::path& path) {
   return unfinished_saves(path.parent_path(), only(path));
+}
+
+void clear_if_dead(const fs::path& partial) {
+  const LockFile lock(lock_of(partial), partial);
+  if (lock.lock() == File::Lock::held_by_another) return;
+  // Without locks, only its age tells whether a file is abandoned.
+  if (lock.lock() == File::Lock::taken ||
+      fs::file_time_type::clock::now() - fs::last_write_time(partial) > std::chrono::hours(1)) {
+    fs::remove_all(partial);
+  }
 }
 
 void clear_dead_temporaries(const fs::path& folder, const ChooseStems& is_meant) {

@@ -62,6 +62,9 @@ std::vector<UnfinishedSave> unfinished_saves(const std::filesystem::path& folder
                                              const ChooseStems& is_meant);
 std::vector<UnfinishedSave> unfinished_saves(const std::filesystem::path& path);
 
+/// Removes it, unless its job may still be running.
+void clear_if_dead(const std::filesystem::path& partial);
+
 /// Removes the temporary files that killed jobs have left. What cannot be removed stays, and does
 /// no harm.
 void clear_dead_temporaries(const std::filesystem::path& folder, const ChooseStems& is_meant);
