@@ -116,7 +116,13 @@ bool recover_path(const Communicator& comm, const fs::path& path) {
 void thin_leftovers(const Communicator& comm, const fs::path& path, const fs::path& predecessor) {
   std::vector<UnfinishedSave> saves;
   // The save itself says what is wrong with its path.
-  if (comm.rank() == 0) failure_of([&] { saves = unfinished_saves(past_links(path)); });
+  failure_of([&] {
+    if (comm.rank() != 0) return;
+    const fs::path destination = past_links(path);
+    saves = unfinished_saves(destination);
+    // Without a file at the path, one that has stepped aside may be the only copy.
+    if (fs::exists(destination)) clear_dead_remnants(destination);
+  });
   for (bool has_whole = false; first_says(comm, !saves.empty());) {
     const UnfinishedSave save = saves.empty() ? UnfinishedSave{} : saves.back();
     Leftover found = Leftover::in_use;  // as is one that cannot be read

@@ -65,6 +65,18 @@ std::vector<std::string> names_in(const fs::path& folder) {
   return names;
 }
 
+/// With those of which only the lock is left.
+std::set<std::string> temporaries_in(const fs::path& folder, const ChooseStems& is_meant) {
+  std::set<std::string> temporaries;
+  for (std::string& name : names_in(folder)) {
+    if (name.ends_with(lock_mark)) name.resize(name.size() - lock_mark.size());
+    for (const Use use : {Use::partial, Use::replaced}) {
+      if (const auto stem = stem_in(name, use); stem && is_meant(*stem)) temporaries.insert(name);
+    }
+  }
+  return temporaries;
+}
+
 ChooseStems only(const fs::path& path) {
   return [own = stem_of(path.filename())](const std::string& stem) { return stem == own; };
 }
@@ -138,14 +150,17 @@ void clear_if_dead(const fs::path& partial) {
 }
 
 void clear_dead_temporaries(const fs::path& folder, const ChooseStems& is_meant) {
-  std::set<std::string> temporaries;
-  for (std::string& name : names_in(folder)) {
-    if (name.ends_with(lock_mark)) name.resize(name.size() - lock_mark.size());
-    for (const Use use : {Use::partial, Use::replaced}) {
-      if (const auto stem = stem_in(name, use); stem && is_meant(*stem)) temporaries.insert(name);
-    }
+  for (const std::string& name : temporaries_in(folder, is_meant))
+    failure_of([&] { clear_if_dead(folder / name); });
+}
+
+void clear_dead_remnants(const fs::path& path) {
+  for (const std::string& name : temporaries_in(path.parent_path(), only(path))) {
+    const fs::path temporary = path.parent_path() / name;
+    failure_of([&] {
+      if (!stem_in(name, Use::partial) || !fs::exists(temporary)) clear_if_dead(temporary);
+    });
   }
-  for (const std::string& name : temporaries) failure_of([&] { clear_if_dead(folder / name); });
 }
 
 void clear_dead_temporaries(const fs::path& path) {

@@ -69,5 +69,7 @@ void clear_if_dead(const std::filesystem::path& partial);
 /// no harm.
 void clear_dead_temporaries(const std::filesystem::path& folder, const ChooseStems& is_meant);
 void clear_dead_temporaries(const std::filesystem::path& path);
+/// The same, but for the unfinished saves.
+void clear_dead_remnants(const std::filesystem::path& path);
 
 }  // namespace haloark::detail
