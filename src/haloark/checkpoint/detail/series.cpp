@@ -140,6 +140,7 @@ Latest Series::latest() {
         if (comm.rank() != 0) break;
         std::fprintf(stderr, "haloark: skipping a checkpoint: %s\n", file.reason.c_str());
       }
+      folder_->trust(step);
       return {path(step), step, std::move(found.skipped)};
     } catch (const Error& error) {
       // A job that is saving may have pruned it since it was listed.

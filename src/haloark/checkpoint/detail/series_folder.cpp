@@ -143,7 +143,7 @@ void SeriesFolder::adopt(const UnfinishedSave& save) const {
   state_->superseded.reset();
   if (newest_from(step) != path(step)) supersede_from(step, step);
   adopt_leftover(save.temporary, path(step));
-  state_->adopted = step;
+  trust(step);
 }
 
 void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
@@ -154,8 +154,11 @@ void SeriesFolder::prepare(std::int64_t step, std::int64_t keep) const {
     return step_in(stem) && std::ranges::none_of(state_->judged, spares);
   });
   // Jobs that are each killed in their only save would otherwise never prune.
-  if (const auto adopted = std::exchange(state_->adopted, {}); adopted && *adopted < step)
-    prune_behind(*adopted, keep);
+  const auto verified = std::exchange(state_->verified, {});
+  if (verified && *verified < step && keep > 0 && std::ssize(steps()) > keep) {
+    sync_folder(folder());  // its job may have died before its name was durable
+    prune_behind(*verified, keep);
+  }
 
   state_->superseded.reset();
   std::error_code ignored;

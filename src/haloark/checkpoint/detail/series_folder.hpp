@@ -43,13 +43,15 @@ class SeriesFolder {
     state_->judged[save.temporary.filename()] = may_be_whole;
   }
 
-  /// Comes next. It removes temporary files, and prunes behind a checkpoint that was adopted. A
+  /// Comes next. It removes temporary files, and prunes behind a checkpoint that was verified. A
   /// save that begins a run keeps the checkpoint that it would replace.
   void prepare(std::int64_t step, std::int64_t keep) const;
   /// Comes once that save is durable. A save that begins a run moves later checkpoints aside, and
   /// each prunes older ones.
   void conclude(std::int64_t saved, std::int64_t keep) const;
 
+  /// The next save may first prune behind one that has been verified.
+  void trust(std::int64_t step) const { state_->verified = step; }
   /// A damaged checkpoint does not count among those that are kept.
   void distrust(std::int64_t step) { state_->damaged.insert(step); }
 
@@ -65,7 +67,7 @@ class SeriesFolder {
     std::set<std::int64_t> damaged;
     std::shared_ptr<Claim> claim;
     std::optional<std::int64_t> last_saved;
-    std::optional<std::int64_t> adopted;
+    std::optional<std::int64_t> verified;
     std::map<std::string, bool> judged;          // by name, whether it may be whole
     std::optional<SupersededFolder> superseded;  // by the save that is under way
   };
