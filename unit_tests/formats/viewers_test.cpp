@@ -265,7 +265,7 @@ TEST_P(FormatSeries, ARefusedAppendLeavesTheSeries) {
   save(OpenPmd{.iteration = 1, .append = true}, numbered_species<2>("e", 2));
   EXPECT_REFUSED(save(OpenPmd{.iteration = 3, .append = true}, u), "has iteration 3 already");
   EXPECT_REFUSED(save(OpenPmd{.iteration = 4, .append = true, .variable_based = true}, u),
-                 GetParam() == ".bp" ? "iterationEncoding" : "BP5");
+                 GetParam() == ".bp" ? "iterationEncoding" : ".bp5");
   EXPECT_REFUSED(save(OpenPmd{.iteration = 4, .append = true}, fields.add("no good")), "no good");
   EXPECT_EQ(iterations(), (Extents{1, 3}));
   EXPECT_EQ(folder.names(), Names{"run" + GetParam()});
