@@ -7,8 +7,8 @@ add_library(haloark_format_objects OBJECT
   detail/capacity.cpp detail/container.cpp detail/earlier_file.cpp detail/gathered_write.cpp
   detail/openfpm_block.cpp detail/openfpm_reader.cpp detail/openfpm_writer.cpp
   detail/openpmd_append.cpp detail/openpmd_broadcast.cpp detail/openpmd_iterations.cpp detail/openpmd_layout.cpp
-  detail/openpmd_listing.cpp detail/openpmd_meshes.cpp detail/openpmd_names.cpp detail/openpmd_patches.cpp
-  detail/openpmd_reader.cpp detail/openpmd_writer.cpp
+  detail/openpmd_listing.cpp detail/openpmd_meshes.cpp detail/openpmd_names.cpp detail/openpmd_padding.cpp
+  detail/openpmd_patches.cpp detail/openpmd_place.cpp detail/openpmd_reader.cpp detail/openpmd_writer.cpp
   detail/raw.cpp detail/raw_file.cpp detail/sieving.cpp detail/specfem.cpp detail/tree.cpp
   detail/vtk_datasets.cpp detail/vtkhdf_layout.cpp detail/vtkhdf_writer.cpp)
 target_link_libraries(haloark_format_objects PUBLIC haloark_objects PRIVATE nlohmann_json::nlohmann_json)

@@ -1,7 +1,6 @@
 #include "haloark/formats/detail/openpmd_layout.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <set>
 
@@ -9,6 +8,8 @@
 #include "haloark/core/version.hpp"
 #include "haloark/formats/detail/capacity.hpp"
 #include "haloark/formats/detail/openpmd_names.hpp"
+#include "haloark/formats/detail/openpmd_padding.hpp"
+#include "haloark/formats/detail/openpmd_place.hpp"
 #include "haloark/io/detail/data_provider.hpp"
 #include "haloark/io/detail/description.hpp"
 #include "haloark/io/detail/saved_points.hpp"
@@ -34,63 +35,6 @@ std::vector<std::string> known_texts(const Entry& entry, const char* key) {
   return entry.metadata.contains(key) ? entry.metadata.at(key).texts : std::vector<std::string>();
 }
 
-/// A name that a conversion brings is mended, since the old one is kept beside it.
-std::string legal(std::string name, const Entry& entry) {
-  const auto is_illegal = [](unsigned char letter) {
-    return letter >= 128 || (std::isalnum(letter) == 0 && letter != '_');
-  };
-  if (entry.former_name.empty() && (name.empty() || std::ranges::any_of(name, is_illegal))) {
-    fail("cannot save \"", entry.name,
-         "\" as openPMD, whose names have only letters, digits and _");
-  }
-  std::ranges::replace_if(name, is_illegal, '_');
-  return name.empty() ? "_" : name;
-}
-
-/// How many of openPMD's components it makes.
-std::int64_t parts_in(const Entry& entry) {
-  return entry.is_complex() ? 1 : entry.element.components;
-}
-
-std::string iteration_path(std::int64_t number, const OpenPmd& format) {
-  return format.variable_based ? "/data" : concat("/data/", number);
-}
-
-/// Where an entry goes.
-struct Place {
-  Place(const Entry& entry, const OpenPmd& format) : iteration(format.iteration.value_or(0)) {
-    const bool is_species = entry.kind == RecordKind::particles;
-    std::string owner = entry.species.empty() ? "particles" : entry.species;
-    std::string rest = entry.attribute_name();
-    const auto full = parse_full_name(is_species ? entry.species : entry.name);
-    const bool is_full = full && full->section == section_for(entry);
-    if (is_full) {
-      iteration = full->iteration;
-      (is_species ? owner : rest) = full->rest;
-    }
-    const std::size_t slash = parts_in(entry) == 1 ? rest.rfind('/') : std::string::npos;
-    // Real files have names like "Hydrogen1+" and "rho_H+", which are kept.
-    const auto step_to = [&](const std::string& name) {
-      const bool is_kept = is_full && name != "." && clean_path(name) == '/' + name &&
-                           name.find('/') == std::string::npos;
-      return '/' + (is_kept ? name : legal(name, entry));
-    };
-    record = step_to(rest.substr(0, slash)).substr(1);
-    if (slash != std::string::npos) component = step_to(rest.substr(slash + 1));
-    parent = concat(iteration_path(iteration, format), '/', section_for(entry),
-                    is_species ? step_to(owner) : "");
-    if (is_species && locates() && component.empty() && parts_in(entry) == 1) component = "/x";
-  }
-
-  bool locates() const { return record == "position" || record == "positionOffset"; }
-  std::string path() const { return parent + '/' + record; }
-
-  std::int64_t iteration;
-  std::string parent;
-  std::string record;
-  std::string component;  // if the entry is just one
-};
-
 class Builder {
  public:
   Builder(OpenPmdLayout& layout, const Catalogue& catalogue, const OpenPmd& format)
@@ -107,7 +51,7 @@ class Builder {
       entry.is_value() ? add_value(record, entry) : add_record(record, entry);
     }
     if (iterations_.empty()) add_iteration(layout.iteration, {});
-    for (const auto& [path, components] : meshes_) pad(path, components);
+    for (const auto& [path, components] : meshes_) pad_components(layout, format, path, components);
     for (auto& [path, species] : layout.species) complete(path, species);
     for (const auto& [name, unit] : format.units) {
       if (!units_used_.contains(name))
@@ -202,7 +146,7 @@ class Builder {
     layout_.arrays.push_back({path, record, DataProvider::all_components});
   }
 
-  OpenPmd::Unit unit_for(const Entry& entry, const Place& place) {
+  OpenPmd::Unit unit_for(const Entry& entry, const RecordPlace& place) {
     OpenPmd::Unit unit;
     if (entry.kind == RecordKind::particles && place.locates())
       unit = {known_number(entry, "gridUnitSI", format_.grid_unit_si), {1}};
@@ -227,7 +171,7 @@ class Builder {
   }
 
   /// Those of its record, but for a mesh's grid.
-  std::map<std::string, Datum> attributes_of(const Entry& entry, const Place& place,
+  std::map<std::string, Datum> attributes_of(const Entry& entry, const RecordPlace& place,
                                              const OpenPmd::Unit& unit) const {
     std::map<std::string, Datum> common;
     common["unitDimension"] =
@@ -249,7 +193,7 @@ class Builder {
   }
 
   /// What only haloark reads.
-  void add_extensions(std::size_t record, const Place& place, const std::string& suffix,
+  void add_extensions(std::size_t record, const RecordPlace& place, const std::string& suffix,
                       Node& node) {
     const Entry& entry = catalogue_.entries[record];
     if (!entry.former_name.empty())
@@ -265,7 +209,7 @@ class Builder {
   }
 
   void add_record(std::size_t record, const Entry& entry) {
-    const Place place(entry, format_);
+    const RecordPlace place(entry, format_);
     add_iteration(place.iteration, entry);
     sections_.insert(section_for(entry));
     const OpenPmd::Unit unit = unit_for(entry, place);
@@ -306,43 +250,6 @@ class Builder {
           (kept.bytes != datum.bytes && kept.numbers() != datum.numbers())) {
         fail("cannot save \"", entry.name, "\" as openPMD: its ", key,
              " is not that of its record's other components, so give it a name without a slash");
-      }
-    }
-  }
-
-  /// Between walls a staggered component has a point less or more than the others, and readers
-  /// take only records whose components have one shape.
-  void pad(const std::string& record,
-           const std::vector<std::pair<std::string, const Entry*>>& components) {
-    Shape most = components.front().second->listed_shape();
-    for (const auto& [path, entry] : components) {
-      const Shape own = entry->listed_shape();
-      if (own.size() != most.size())
-        fail("cannot save ", record, " as openPMD: its components have different numbers of axes");
-      std::ranges::transform(most, own, most.begin(),
-                             [](auto a, auto b) { return std::max(a, b); });
-    }
-    for (const auto& [path, entry] : components) {
-      const Shape own = entry->listed_shape();
-      Node& node = tree_[path];
-      if (own == most && !format_.variable_based) continue;
-      node.attributes[extension::shape] = Datum::list(own);
-      if (!node.shape)
-        node.attributes["shape"] =
-            Datum::list(std::vector<std::uint64_t>(most.begin(), most.end()));
-      if (node.shape) node.shape = most;
-      Shape covered = most;
-      for (std::size_t axis = 0; axis < own.size(); ++axis) {
-        if (own[axis] == most[axis]) continue;
-        if (own[axis] + 1 < most[axis] || entry->kind != RecordKind::field) {
-          fail("cannot save \"", entry->name, "\", ", entry->summary(),
-               ", as openPMD: its record's other components lie on another grid, so give it a name "
-               "without a slash");
-        }
-        Slab layer{Shape(own.size()), covered};
-        layer.start[axis] = covered[axis] = own[axis];
-        layer.count[axis] = 1;
-        if (node.shape && !entry->has_gaps) layout_.paddings.push_back({path, layer});
       }
     }
   }
@@ -449,8 +356,7 @@ class Builder {
   const Catalogue& catalogue_;
   const OpenPmd& format_;
   std::set<std::int64_t>& iterations_;
-  /// The path and the entry of each component, by record.
-  std::map<std::string, std::vector<std::pair<std::string, const Entry*>>> meshes_;
+  std::map<std::string, MeshComponents> meshes_;  // by path
   std::set<std::int64_t> timed_;
   std::set<std::string> sections_;
   std::set<std::string> units_used_;
