@@ -12,6 +12,18 @@ using namespace support;
 using haloark::value;
 namespace fs = std::filesystem;
 
+/// Over TCP, MPICH takes each rank for a node.
+int count_nodes() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int place = 0;
+  MPI_Comm_rank(node, &place);
+  MPI_Comm_free(&node);
+  int leaders = place == 0 ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &leaders, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  return leaders;
+}
+
 class Parts : public FileTest {
  protected:
   void save_in(const Path& to, int parts) {
@@ -55,8 +67,9 @@ TEST_F(Parts, ReplaceEachOtherAndOneFileAndLoadOnAnyRanks) {
 }
 
 TEST_F(Parts, AreWrittenByDefaultOnMoreThanFourNodes) {
+  const int nodes = count_nodes();
   save_in(path, haloark::Checkpoint::per_node);
-  EXPECT_EQ(parts(), 0);
+  EXPECT_EQ(parts(), nodes > 1 ? nodes : 0);
   cluster_shim().has_a_node_a_rank = true;
   save_in(path, haloark::Checkpoint::automatic);
   EXPECT_EQ(parts(), ranks() > 4 ? ranks() : 0);
